@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: MIT
+
+subdir('util')
+subdir('options')
+
+if get_option('sim')
+  subdir('sim')
+endif

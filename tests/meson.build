@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: MIT
+
+dep_cmocka = dependency('cmocka')
+inc_tests = include_directories('.')
+
+# Every test prints TAP, so that each case is counted and a skip is visible.
+test_env = {
+  'CMOCKA_MESSAGE_OUTPUT' : 'TAP',
+  'PYTHONDONTWRITEBYTECODE' : '1',
+  'PYTHONPATH' : meson.current_source_dir(),
+  'TEST_BUILD_DIR' : meson.project_build_root(),
+  'TEST_SOURCE_DIR' : meson.project_source_root(),
+  'TEST_REFERENCE_DIR' : get_option('reference-dir'),
+  'TEST_SECOND_RADV' : get_option('second-radv'),
+}
+
+subdir('util')
+subdir('programs')
+subdir('sim')
+subdir('counters')
+subdir('amd')
+subdir('files')
+subdir('tools')
+subdir('layer')
