@@ -264,9 +264,9 @@
 #define IB_CONTROL_PRE_ENA   (1u << 21)
 #define IB_CONTROL_VALID     (1u << 23)
 
-/* PERF_COUNTER_WINDOW: one of these. */
+/* PERF_COUNTER_WINDOW: one of these. PAL's gfx11 field has two bits, so it starts with 3 there. */
 #define PERF_COUNTER_WINDOW_STOP  0
-#define PERF_COUNTER_WINDOW_START 1
+#define PERF_COUNTER_WINDOW_START 7
 
 /* COND_EXEC: address low and high, 0, dwords to skip if the address holds 0. */
 #define COND_EXEC_COUNT(x)   PM4_SET(x, 0, 14)
