@@ -1,1 +1,14 @@
 # SPDX-License-Identifier: MIT
+
+install_headers(
+  'gpuprof/amd.h',
+  'gpuprof/base.h',
+  'gpuprof/capture.h',
+  'gpuprof/catalog.h',
+  'gpuprof/chip.h',
+  'gpuprof/gpuprof.h',
+  'gpuprof/plan.h',
+  'gpuprof/stream.h',
+  'gpuprof/writer.h',
+  subdir : 'gpuprof',
+)

@@ -1,1 +1,4 @@
 # SPDX-License-Identifier: MIT
+
+subdir('counters')
+subdir('rgp')

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+
+/** A catalog: the named counters of a chip, each a formula over hardware events. */
+
+#ifndef GPUPROF_CATALOG_H
+#define GPUPROF_CATALOG_H
+
+#include <gpuprof/chip.h>
+
+GPUPROF_BEGIN_DECLS
+
+struct gpuprof_catalog;
+
+enum gpuprof_unit {
+   GPUPROF_UNIT_ITEMS,
+   GPUPROF_UNIT_PERCENT,
+   GPUPROF_UNIT_CYCLES,
+   GPUPROF_UNIT_BYTES,
+   GPUPROF_UNIT_BYTES_PER_SECOND,
+   GPUPROF_UNIT_NANOSECONDS,
+   GPUPROF_UNIT_HERTZ,
+   GPUPROF_UNIT_RATIO,
+};
+
+/** No member is NULL; what is not known is "". */
+struct gpuprof_counter_info {
+   const char *name;
+   const char *description;
+   /** The groups that it belongs to, joined by commas. */
+   const char *groups;
+   const char *formula;
+   enum gpuprof_unit unit;
+};
+
+/** Create a catalog that holds the chip's built-in counters. */
+GPUPROF_API int
+gpuprof_catalog_create(const struct gpuprof_chip *chip, struct gpuprof_catalog **out);
+
+/**
+ * Add the counters of a counter file, in gpuprof's syntax or Mesa's. An error is logged with its
+ * file and line, and adds nothing. Load every file before creating a plan or taking a counter info.
+ */
+GPUPROF_API int
+gpuprof_catalog_load_file(struct gpuprof_catalog *catalog, const char *path);
+
+/** NULL past the last counter. */
+GPUPROF_API const struct gpuprof_counter_info *
+gpuprof_catalog_get_counter(const struct gpuprof_catalog *catalog, uint32_t index);
+
+GPUPROF_API void
+gpuprof_catalog_destroy(struct gpuprof_catalog *catalog);
+
+/** The name that counter files and reports use, such as "percent"; NULL if it is not a unit. */
+GPUPROF_API const char *
+gpuprof_unit_get_name(enum gpuprof_unit unit);
+
+GPUPROF_END_DECLS
+
+#endif

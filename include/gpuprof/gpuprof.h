@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+
+/**
+ * gpuprof programs a GPU's performance counters for a driver, and reads the results.
+ *
+ *    chip -> catalog -> plan -> stream -> writer -> capture -> reader
+ *
+ * A chip says what the GPU is and a catalog what it can count. A plan fits a choice of counters
+ * into the hardware. A stream carries that plan out around one job, in memory and command space
+ * that the driver lends. Its samples go to a file or straight to a reader.
+ *
+ * Throughout the API:
+ *
+ *  - A function that returns int gives 0 or a negative errno. On failure it leaves its outputs
+ *    untouched and logs one error, with the cause and the fix.
+ *  - An object must outlive those created from it. Destroying NULL does nothing.
+ *  - Threads may share an object that they pass as const. Otherwise the caller serialises.
+ *  - A struct that the caller fills starts with struct_size, its sizeof. Later releases append
+ *    members, for which zero keeps the old behaviour.
+ *  - A struct that the library returns by pointer lives as long as its object, and may grow.
+ */
+
+#ifndef GPUPROF_H
+#define GPUPROF_H
+
+#include <gpuprof/amd.h>
+#include <gpuprof/base.h>
+#include <gpuprof/capture.h>
+#include <gpuprof/catalog.h>
+#include <gpuprof/chip.h>
+#include <gpuprof/plan.h>
+#include <gpuprof/stream.h>
+#include <gpuprof/writer.h>
+
+#endif

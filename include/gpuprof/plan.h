@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT */
+
+/** A plan: a choice of counters, fitted into the hardware. Making one does no I/O. */
+
+#ifndef GPUPROF_PLAN_H
+#define GPUPROF_PLAN_H
+
+#include <stdio.h>
+
+#include <gpuprof/catalog.h>
+
+GPUPROF_BEGIN_DECLS
+
+struct gpuprof_plan;
+
+/** The kinds of queue, which need different packets. */
+enum gpuprof_queue {
+   GPUPROF_QUEUE_GRAPHICS,
+   GPUPROF_QUEUE_COMPUTE,
+};
+
+struct gpuprof_plan_desc {
+   size_t struct_size;
+   /**
+    * A comma list of counters, groups and raw events. NULL takes the counters of the files loaded
+    * into the catalog or, without any, the vendor's default group.
+    */
+   const char *counters;
+   /** The time between samples. Set at most one; with neither, the vendor chooses. */
+   uint64_t interval_clocks;
+   uint64_t interval_ns;
+   /** Choose an interval that suits seconds of work, not a few frames. */
+   bool long_run;
+};
+
+struct gpuprof_plan_info {
+   uint32_t interval_clocks;
+   uint32_t sample_size_B;
+   /** The hardware values in a sample: one for each event and instance. */
+   uint32_t num_signals;
+};
+
+/**
+ * Returns -ENOENT for an unknown counter, -ERANGE for an interval, event or instance that the chip
+ * does not have, and -ENOSPC for counters that cannot run together.
+ */
+GPUPROF_API int
+gpuprof_plan_create(const struct gpuprof_catalog *catalog, const struct gpuprof_plan_desc *desc,
+                    struct gpuprof_plan **out);
+
+GPUPROF_API const struct gpuprof_plan_info *
+gpuprof_plan_get_info(const struct gpuprof_plan *plan);
+
+/** The counters that the list resolved to, in its order; NULL past the last. */
+GPUPROF_API const struct gpuprof_counter_info *
+gpuprof_plan_get_counter(const struct gpuprof_plan *plan, uint32_t index);
+
+/** Draw, for people, where each event is selected and where it lands in a sample. */
+GPUPROF_API void
+gpuprof_plan_print(const struct gpuprof_plan *plan, FILE *file);
+
+/** Disassemble, for people, the packets that a stream would emit, with a made-up ring address. */
+GPUPROF_API int
+gpuprof_plan_print_packets(const struct gpuprof_plan *plan, enum gpuprof_queue queue, FILE *file);
+
+GPUPROF_API void
+gpuprof_plan_destroy(struct gpuprof_plan *plan);
+
+GPUPROF_END_DECLS
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GP_CATALOG_H
+#define GP_CATALOG_H
+
+#include <gpuprof/catalog.h>
+
+/* A catalog with no counters. It takes raw events and the chip's constants. */
+int
+gp_catalog_create_empty(const struct gpuprof_chip *chip, struct gpuprof_catalog **out);
+
+/* Add the counters in the text of a counter file. Messages name it by origin. */
+int
+gp_catalog_load_text(struct gpuprof_catalog *catalog, const char *origin, const char *text);
+
+/* All counters as the text of a counter file, which the caller frees; NULL if out of memory.
+ * Loading it into an empty catalog gives the same counters and groups.
+ */
+char *
+gp_catalog_to_text(const struct gpuprof_catalog *catalog);
+
+const struct gpuprof_chip *
+gp_catalog_get_chip(const struct gpuprof_catalog *catalog);
+
+#endif

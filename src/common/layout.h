@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GP_LAYOUT_H
+#define GP_LAYOUT_H
+
+#include "common/event.h"
+#include "util/macros.h"
+
+enum gp_signal_kind {
+   /* The events since the previous sample. All ones means that the counter saturated. */
+   GP_SIGNAL_DELTA,
+   /* How many of something there were at the time of the sample. Its total is the mean. */
+   GP_SIGNAL_LEVEL,
+};
+
+/* Little-endian bytes of a sample. */
+struct gp_field {
+   uint32_t offset_B;
+   uint32_t size_B;
+};
+
+/* One event on one instance, and where samples hold it. Hardware may store a value in two parts. */
+struct gp_signal {
+   struct gp_event event;
+   enum gp_signal_kind kind;
+   /* Together at most 4 bytes. high is empty for a value in one part. */
+   struct gp_field low;
+   struct gp_field high;
+};
+
+/* All that is needed to read a plan's samples, with no knowledge of the vendor. */
+struct gp_layout {
+   uint32_t sample_size_B;
+   /* Eight bytes, in ticks of the chip's timestamp_hz. */
+   uint32_t timestamp_offset_B;
+   uint32_t interval_clocks;
+   uint32_t num_signals;
+   /* Sorted by block, event and instance. */
+   struct gp_signal *signals;
+};
+
+/* The samples of one job, oldest first. They are in two spans if the ring wrapped. */
+struct gp_segment {
+   struct {
+      const uint8_t *samples;
+      uint32_t num_samples;
+   } spans[2];
+   /* When sampling started and stopped, in the clock of the samples' timestamps. */
+   uint64_t begin_ticks;
+   uint64_t end_ticks;
+   /* enum gpuprof_flag bits. */
+   uint32_t flags;
+};
+
+static inline uint64_t
+gp_field_read(struct gp_field field, const uint8_t *sample)
+{
+   uint64_t value = 0;
+   for (uint32_t i = 0; i < field.size_B; i++)
+      value |= (uint64_t)sample[field.offset_B + i] << 8 * i;
+   return value;
+}
+
+static inline uint64_t
+gp_layout_read_timestamp(const struct gp_layout *layout, const uint8_t *sample)
+{
+   return gp_field_read((struct gp_field){layout->timestamp_offset_B, sizeof(uint64_t)}, sample);
+}
+
+static inline uint32_t
+gp_signal_read(const struct gp_signal *signal, const uint8_t *sample)
+{
+   return gp_field_read(signal->low, sample) | gp_field_read(signal->high, sample)
+                                                  << 8 * signal->low.size_B;
+}
+
+static inline bool
+gp_signal_is_saturated(const struct gp_signal *signal, uint32_t value)
+{
+   return signal->kind == GP_SIGNAL_DELTA &&
+          value == BITFIELD_MASK(8 * (signal->low.size_B + signal->high.size_B));
+}
+
+#endif

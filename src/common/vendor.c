@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "common/vendor.h"
+
+extern const struct gp_vendor ac_vendor;
+
+const struct gp_vendor *const gp_vendors[] = {
+#if HAVE_AMD
+   &ac_vendor,
+#endif
+   NULL,
+};

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GP_VENDOR_H
+#define GP_VENDOR_H
+
+#include <gpuprof/stream.h>
+
+#include "common/layout.h"
+
+#define GP_REASON_B 512
+
+struct gp_format;
+
+/* What a vendor fills in. Common code never asks which vendor it has. Like the public functions,
+ * these log their own errors unless they say otherwise.
+ */
+struct gp_vendor {
+   const char *name;
+   /* The DRM drivers that it runs on, ending with NULL. */
+   const char *const *kernel_drivers;
+   /* The files that it reads and writes, ending with NULL. */
+   const struct gp_format *const *formats;
+
+   int (*chip_from_fd)(int drm_fd, bool simulated, const struct gpuprof_log *log,
+                       struct gpuprof_chip **out);
+   /* Returns -ENOENT, in silence, for a name that is not this vendor's. */
+   int (*chip_from_name)(const char *name, const struct gpuprof_log *log,
+                         struct gpuprof_chip **out);
+   /* The bytes come from a file, so they are checked. */
+   int (*chip_from_bytes)(const void *bytes, size_t size_B, const struct gpuprof_log *log,
+                          struct gpuprof_chip **out);
+   const char *(*get_chip_name)(uint32_t index);
+   void (*chip_destroy)(struct gpuprof_chip *chip);
+
+   /* The chip's built-in counters, as the text of a counter file. */
+   const char *(*get_counter_definitions)(const struct gpuprof_chip *chip);
+   const char *default_counters;
+   /* Give the block its usual spelling, and check that the chip can stream the event. If not,
+    * return -ENOENT (block) or -ERANGE (event, instance) with a reason, and log nothing.
+    */
+   int (*check_event)(const struct gpuprof_chip *chip, struct gp_event *event,
+                      char reason[GP_REASON_B]);
+
+   /* Set the plan's layout and hw. The events have been checked, and may repeat or overlap. */
+   int (*plan_init)(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc,
+                    const struct gp_event *events, uint32_t num_events);
+   void (*plan_finish)(struct gpuprof_plan *plan);
+   void (*plan_print)(const struct gpuprof_plan *plan, FILE *file);
+
+   /* The size of the buffer that a ring of up to ring_size_B needs, with its bookkeeping. */
+   int (*get_buffer_size)(const struct gpuprof_plan *plan, uint64_t ring_size_B, uint64_t *size_B);
+   /* Write packets to commands, unless that is NULL, and return their size in dwords. */
+   uint32_t (*emit)(const struct gpuprof_stream *stream, enum gpuprof_packets packets,
+                    enum gpuprof_queue queue, uint32_t *commands);
+   void (*print_packets)(const struct gpuprof_chip *chip, const uint32_t *commands,
+                         uint32_t size_dw, FILE *file);
+   void (*reset)(struct gpuprof_stream *stream);
+   void (*read_segment)(const struct gpuprof_stream *stream, struct gp_segment *out);
+};
+
+/* The vendors of this build, ending with NULL. */
+extern const struct gp_vendor *const gp_vendors[];
+
+#endif
