@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef AC_CHIP_H
+#define AC_CHIP_H
+
+#include <gpuprof/amd.h>
+
+#include "common/chip.h"
+
+enum ac_gfx_level {
+   AC_GFX10_1,
+   AC_GFX10_3,
+   AC_GFX11,
+   AC_GFX11_5,
+   AC_GFX12,
+};
+
+#define AC_NUM_CONSTANTS 6
+
+struct ac_family;
+
+struct ac_chip {
+   struct gpuprof_chip base;
+   struct gpuprof_amd_chip_desc desc;
+   const struct ac_family *family;
+   enum ac_gfx_level gfx_level;
+
+   uint32_t se_mask;
+   uint32_t num_cus;
+   /* The width of the widest array's CU mask, holes included. */
+   uint32_t cus_per_sa;
+   uint32_t waves_per_simd;
+
+   struct gp_constant constants[AC_NUM_CONSTANTS];
+   char topology[48];
+};
+
+static inline const struct ac_chip *
+ac_chip(const struct gpuprof_chip *chip)
+{
+   return (const struct ac_chip *)chip;
+}
+
+/* Set the family and external_rev of a description that has only its pci_device_id, as files from
+ * other tools do. An unlisted device gets the largest chip of its generation.
+ */
+void
+ac_chip_desc_set_family(struct gpuprof_amd_chip_desc *desc, enum ac_gfx_level gfx_level);
+
+extern const struct gp_vendor ac_vendor;
+
+#endif
