@@ -28,10 +28,12 @@ struct gpuprof_amd_chip_desc {
    /** Render backends and L2 channels (num_tcc_blocks), harvested ones included. */
    uint32_t num_rb;
    uint32_t num_l2;
-   /** The versions of the graphics (ME, PFP) and compute (MEC) firmware. */
-   uint32_t me_fw_version;
+   /** Non-zero on the virtual GPU. */
+   uint32_t simulated;
+   /** Zero, for either, means that nothing is harvested. */
    uint64_t rb_enabled_mask;
    uint64_t l2_disabled_mask;
+   /** AMDGPU_INFO_FW_GFX_PFP and _MEC. On gfx11 they decide which packets are safe. */
    uint32_t pfp_fw_version;
    uint32_t mec_fw_version;
    uint32_t timestamp_khz;
@@ -40,8 +42,8 @@ struct gpuprof_amd_chip_desc {
    /** AMDGPU_VRAM_TYPE_*. */
    uint32_t vram_type;
    uint32_t vram_bit_width;
-   /** Non-zero on the virtual GPU. */
-   uint32_t simulated;
+   /** Zero. */
+   uint32_t reserved;
    uint64_t vram_size_B;
 };
 

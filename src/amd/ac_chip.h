@@ -18,16 +18,18 @@ enum ac_gfx_level {
 #define AC_NUM_CONSTANTS 6
 
 struct ac_family;
+struct ac_generation;
 
 struct ac_chip {
    struct gpuprof_chip base;
    struct gpuprof_amd_chip_desc desc;
    const struct ac_family *family;
+   const struct ac_generation *generation;
    enum ac_gfx_level gfx_level;
 
    uint32_t se_mask;
    uint32_t num_cus;
-   /* The width of the widest array's CU mask, holes included. */
+   /* The places for CUs in an array, harvested ones included. */
    uint32_t cus_per_sa;
    uint32_t waves_per_simd;
 
@@ -46,6 +48,23 @@ ac_chip(const struct gpuprof_chip *chip)
  */
 void
 ac_chip_desc_set_family(struct gpuprof_amd_chip_desc *desc, enum ac_gfx_level gfx_level);
+
+int
+ac_chip_from_fd(int drm_fd, bool simulated, const struct gpuprof_log *log,
+                struct gpuprof_chip **out);
+
+int
+ac_chip_from_name(const char *name, const struct gpuprof_log *log, struct gpuprof_chip **out);
+
+int
+ac_chip_from_bytes(const void *bytes, size_t size_B, const struct gpuprof_log *log,
+                   struct gpuprof_chip **out);
+
+const char *
+ac_get_chip_name(uint32_t index);
+
+void
+ac_chip_destroy(struct gpuprof_chip *chip);
 
 extern const struct gp_vendor ac_vendor;
 

@@ -1,4 +1,12 @@
 # SPDX-License-Identifier: MIT
 
+gpuprof_sources += files(
+  'ac_chip.c',
+  'ac_chip_boards.c',
+  'ac_chip_kernel.c',
+  'ac_family.c',
+  'ac_generation.c',
+)
+
 subdir('counters')
 subdir('rgp')

@@ -21,6 +21,14 @@
 #define GRBM_SE_BROADCAST       0x80000000u
 #define GRBM_BROADCAST_ALL      (GRBM_SE_BROADCAST | GRBM_SA_BROADCAST | GRBM_INSTANCE_BROADCAST)
 
+/* The instance index of a unit inside a WGP (PerWgpInstanceLayout in gfx9PerfExperiment.cpp). */
+#define GRBM_INSTANCE_WGP_UNIT 0x00000003u
+#define GRBM_INSTANCE_WGP      0x0000001cu
+#define GRBM_INSTANCE_FAR_SIDE 0x00000020u
+
+/* The bits of CP_ME_COHER_CNTL that make ACQUIRE_MEM wait for every render target. */
+#define CP_ME_COHER_ALL_DEST_BASES 0x00287fc3u
+
 #define R_CP_PERFMON_CNTL        0x36020
 #define CP_PERFMON_STATE         0x0000000fu
 #define CP_SPM_PERFMON_STATE     0x000000f0u
@@ -117,6 +125,9 @@
 #define SQ_PERF_SEL             0x000001ffu
 #define SQ_GFX101_SQC_BANK_MASK 0x0000f000u
 #define SQ_SPM_MODE             0x00f00000u
+
+/* The accumulator that SQ_WGP's selects 2n and 2n + 1 share. */
+#define R_SQ_PERFCOUNTER_LO(n) (0x34700 + 8 * (n))
 
 #define SPM_MODE_OFF            0
 #define SPM_MODE_16BIT_CLAMP    1

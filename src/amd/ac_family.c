@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "amd/ac_family.h"
+
+/* Revisions: PAL, src/core/hw/amdgpu_asic.h. Units: InitializeGpuChipProperties in PAL's
+ * gfx9Device.cpp and gfx12Device.cpp, with the SDMA engines whose registers its headers have. PCI
+ * ids: the same header, Linux's amdgpu_drv.c, libdrm's amdgpu.ids and GPUPerfAPI's
+ * counter_generator_tests.h.
+ *
+ * PAL's Linux code overrides near_wgps with 4 on all of gfx11, which leaves the fifth WGP of Navi32
+ * and Strix Halo on a side that its own table calls empty. We follow the table.
+ *
+ * PAL does not list Van Gogh. Its revisions and near_wgps are Mesa's (src/amd/addrlib and
+ * src/amd/common/ac_spm.c); its event ranges, GL2A and EA are taken to be Rembrandt's.
+ */
+/* clang-format off */
+const struct ac_family ac_families[] = {
+   /*                                                       kernel  revisions   near gl2a ea sdma  se sa  cu rb  l2  board   PCI ids */
+   {"navi10",     "gfx1010", AC_GFX10_1, AC_EVENTS_NAVI10,     143, 0x01, 0x0a,    3,  4, 16,  2,   2, 2, 10, 8, 16, 0x731f, 0x7310, 0x731f},
+   {"navi12",     "gfx1011", AC_GFX10_1, AC_EVENTS_NAVI10,     143, 0x0a, 0x14,    3,  4, 16,  2,   2, 2, 10, 8, 16, 0x7360, 0x7360, 0x7362},
+   {"navi14",     "gfx1012", AC_GFX10_1, AC_EVENTS_NAVI10,     143, 0x14, 0x28,    3,  2,  8,  2,   1, 2, 12, 8,  8, 0x7340, 0x7340, 0x734f},
+   {"navi21",     "gfx1030", AC_GFX10_3, AC_EVENTS_NAVI21,     143, 0x28, 0x32,    5,  4, 16,  2,   4, 2, 10, 4, 16, 0x73bf, 0x73a0, 0x73bf},
+   {"navi22",     "gfx1031", AC_GFX10_3, AC_EVENTS_NAVI22,     143, 0x32, 0x3c,    5,  2, 16,  2,   2, 2, 10, 4, 12, 0x73df, 0x73c0, 0x73df},
+   {"navi23",     "gfx1032", AC_GFX10_3, AC_EVENTS_NAVI22,     143, 0x3c, 0x46,    4,  2,  8,  2,   2, 2,  8, 4,  8, 0x73ff, 0x73e0, 0x73ff},
+   {"vangogh",    "gfx1033", AC_GFX10_3, AC_EVENTS_REMBRANDT,  144, 0x01, 0xff,    4,  4,  4,  1,   1, 1,  8, 2,  4, 0x163f, 0x163f, 0x163f},
+   {"navi24",     "gfx1034", AC_GFX10_3, AC_EVENTS_NAVI22,     143, 0x46, 0x50,    5,  2,  8,  1,   1, 2,  8, 2,  8, 0x743f, 0x7420, 0x743f},
+   {"rembrandt",  "gfx1035", AC_GFX10_3, AC_EVENTS_REMBRANDT,  146, 0x01, 0xff,    3,  4,  4,  1,   1, 2,  6, 4,  4, 0x1681, 0x164d, 0x164d},
+   {"raphael",    "gfx1036", AC_GFX10_3, AC_EVENTS_REMBRANDT,  149, 0x01, 0xff,    1,  2,  2,  1,   1, 1,  2, 1,  2, 0x164e, 0x164e, 0x164e},
+   {"mendocino",  "gfx1036", AC_GFX10_3, AC_EVENTS_REMBRANDT,  151, 0x01, 0xff,    1,  2,  2,  1,   1, 1,  2, 1,  2, 0x1506, 0x1506, 0x1506},
+   {"navi31",     "gfx1100", AC_GFX11,   AC_EVENTS_NAVI31,     145, 0x01, 0x10,    4,  4, 24,  2,   6, 2,  8, 4, 24, 0x744c, 0x744c, 0x744c},
+   {"navi32",     "gfx1101", AC_GFX11,   AC_EVENTS_NAVI31,     145, 0x20, 0xff,    5,  2, 16,  2,   3, 2, 10, 4, 16, 0x747e, 0x7460, 0x747e},
+   {"navi33",     "gfx1102", AC_GFX11,   AC_EVENTS_NAVI33,     145, 0x10, 0x20,    4,  2,  8,  2,   2, 2,  8, 4,  8, 0x7480, 0x7480, 0x7480},
+   {"phoenix",    "gfx1103", AC_GFX11,   AC_EVENTS_PHOENIX,    148, 0x01, 0x80,    3,  4,  4,  1,   1, 2,  6, 4,  4, 0x15bf, 0x15bf, 0x15bf},
+   {"phoenix2",   "gfx1103", AC_GFX11,   AC_EVENTS_PHOENIX,    148, 0x80, 0xc0,    2,  4,  4,  1,   1, 1,  4, 1,  4, 0x15c8, 0x15c8, 0x15c8},
+   {"hawkpoint1", "gfx1103", AC_GFX11,   AC_EVENTS_PHOENIX,    148, 0xc0, 0xf0,    3,  4,  4,  1,   1, 2,  6, 4,  4, 0x1900, 0x1900, 0x1900},
+   {"hawkpoint2", "gfx1103", AC_GFX11,   AC_EVENTS_PHOENIX,    148, 0xf0, 0xff,    2,  4,  4,  1,   1, 1,  4, 1,  4, 0x1901, 0x1901, 0x1901},
+   {"strix1",     "gfx1150", AC_GFX11_5, AC_EVENTS_PHOENIX,    150, 0x01, 0x40,    4,  4,  4,  1,   1, 2,  8, 4,  4, 0x150e, 0x150e, 0x150e},
+   {"strix-halo", "gfx1151", AC_GFX11_5, AC_EVENTS_STRIX_HALO, 150, 0xc0, 0xff,    5,  4,  8,  1,   2, 2, 10, 4,  8, 0x1586, 0x1586, 0x1586},
+   {"navi48",     "gfx1201", AC_GFX12,   AC_EVENTS_NAVI48,     152, 0x50, 0xff,    4,  4, 36,  2,   4, 2,  8, 4, 32, 0x7550, 0x7550, 0x7550},
+};
+/* clang-format on */
+
+const uint32_t ac_num_families = ARRAY_SIZE(ac_families);
+
+const struct ac_family *
+ac_family_find(uint32_t kernel_family, uint32_t external_rev)
+{
+   for (uint32_t i = 0; i < ac_num_families; i++) {
+      const struct ac_family *family = &ac_families[i];
+      if (family->kernel_family == kernel_family && external_rev >= family->first_rev &&
+          external_rev < family->end_rev)
+         return family;
+   }
+   return NULL;
+}
+
+static bool
+has_pci_id(const struct ac_family *family, uint32_t id)
+{
+   return id == family->pci_device_id || (id >= family->first_pci_id && id <= family->last_pci_id);
+}
+
+static uint32_t
+count_cus(const struct ac_family *family)
+{
+   return family->num_se * family->num_sa_per_se * family->cus_per_sa;
+}
+
+void
+ac_chip_desc_set_family(struct gpuprof_amd_chip_desc *desc, enum ac_gfx_level gfx_level)
+{
+   const struct ac_family *best = NULL;
+
+   for (uint32_t i = 0; i < ac_num_families; i++) {
+      const struct ac_family *family = &ac_families[i];
+      if (family->gfx_level != gfx_level)
+         continue;
+
+      if (has_pci_id(family, desc->pci_device_id)) {
+         best = family;
+         break;
+      }
+      if (!best || count_cus(family) > count_cus(best))
+         best = family;
+   }
+
+   if (best) {
+      desc->family = best->kernel_family;
+      desc->external_rev = best->first_rev;
+   }
+}
