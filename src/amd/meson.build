@@ -9,6 +9,14 @@ gpuprof_sources += files(
   'ac_perfcounter.c',
   'ac_perfcounter_blocks.c',
   'ac_perfcounter_events.c',
+  'ac_pm4.c',
+  'ac_pm4_print.c',
+  'ac_spm.c',
+  'ac_spm_packets.c',
+  'ac_spm_print.c',
+  'ac_spm_ring.c',
+  'ac_spm_sample.c',
+  'ac_spm_select.c',
 )
 
 subdir('counters')

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef AC_PM4_H
+#define AC_PM4_H
+
+#include <stdio.h>
+
+#include "amd/ac_chip.h"
+
+/* Writes PM4 packets for one queue. With no buffer it only adds up their size. */
+struct ac_pm4 {
+   const struct ac_chip *chip;
+   enum gpuprof_queue queue;
+   uint32_t *buffer;
+   uint32_t size_dw;
+};
+
+/* Registers are byte offsets. */
+void
+ac_pm4_set_uconfig_regs(struct ac_pm4 *pm4, uint32_t reg, const uint32_t *values, uint32_t count);
+
+void
+ac_pm4_set_uconfig_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value);
+
+void
+ac_pm4_set_compute_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value);
+
+/* For a register that is written once per instance, or that lies outside the user's apertures. */
+void
+ac_pm4_set_perf_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value);
+
+/* Feed dwords, one after another, to a single register. */
+void
+ac_pm4_write_port(struct ac_pm4 *pm4, uint32_t reg, const void *data, uint32_t size_dw);
+
+void
+ac_pm4_zero_memory(struct ac_pm4 *pm4, uint64_t address, uint32_t size_dw);
+
+void
+ac_pm4_write_timestamp(struct ac_pm4 *pm4, uint64_t address);
+
+void
+ac_pm4_event(struct ac_pm4 *pm4, uint32_t event);
+
+void
+ac_pm4_wait_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value, uint32_t mask);
+
+/* Wait for the queue's earlier work. This may use the dword at fence_address. */
+void
+ac_pm4_wait_idle(struct ac_pm4 *pm4, uint64_t fence_address);
+
+/* Firmware that has this window needs it open whenever GRBM_GFX_INDEX is not broadcasting. */
+void
+ac_pm4_set_counter_window(struct ac_pm4 *pm4, bool open);
+
+/* Disassemble packets that these functions wrote. */
+void
+ac_pm4_print(const struct gpuprof_chip *chip, const uint32_t *commands, uint32_t size_dw,
+             FILE *file);
+
+#endif
