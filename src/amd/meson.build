@@ -17,6 +17,7 @@ gpuprof_sources += files(
   'ac_spm_ring.c',
   'ac_spm_sample.c',
   'ac_spm_select.c',
+  'ac_vendor.c',
 )
 
 subdir('counters')

@@ -5,6 +5,8 @@ gpuprof_sources += files(
   'event.c',
   'flag.c',
   'log.c',
+  'plan.c',
+  'stream.c',
   'vendor.c',
 )
 

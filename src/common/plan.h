@@ -3,9 +3,12 @@
 #ifndef GP_PLAN_H
 #define GP_PLAN_H
 
-#include <gpuprof/plan.h>
+#include <gpuprof/stream.h>
 
 #include "common/layout.h"
+
+#define GP_NUM_PACKETS (GPUPROF_PACKETS_STOP + 1)
+#define GP_NUM_QUEUES  (GPUPROF_QUEUE_COMPUTE + 1)
 
 struct gp_selection;
 
@@ -15,6 +18,7 @@ struct gpuprof_plan {
    struct gp_selection *selection;
    struct gpuprof_plan_info info;
    struct gp_layout layout;
+   uint32_t packets_size_dw[GP_NUM_PACKETS][GP_NUM_QUEUES];
    /* The vendor's own part. */
    void *hw;
 };

@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "common/plan.h"
+
+#include <stdlib.h>
+
+#include "common/chip.h"
+#include "common/counters/catalog.h"
+#include "common/counters/selection.h"
+#include "common/desc.h"
+#include "common/log.h"
+#include "common/stream.h"
+#include "util/array.h"
+
+/* What packets are shown with, and measured with, when there is no real ring. */
+#define EXAMPLE_ADDRESS     UINT64_C(0x100000000)
+#define EXAMPLE_RING_SIZE_B (32u << 20)
+
+static int
+fit_events(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc)
+{
+   struct gp_array events = {0};
+   const struct gp_input *input;
+   int result = 0;
+
+   for (uint32_t i = 0; !result && (input = gp_selection_get_input(plan->selection, i)); i++) {
+      if (input->kind != GP_INPUT_CLOCKS && input->kind != GP_INPUT_NS &&
+          gp_array_append(&events, &input->event, sizeof(input->event)))
+         result = gp_fail_no_memory(&plan->chip->log);
+   }
+
+   if (!result) {
+      result = plan->chip->vendor->plan_init(plan, desc, events.data,
+                                             gp_array_count(&events, struct gp_event));
+   }
+   gp_array_finish(&events);
+   return result;
+}
+
+static struct gpuprof_stream
+get_example_stream(const struct gpuprof_plan *plan)
+{
+   return (struct gpuprof_stream){
+      .plan = plan,
+      .buffer.gpu_address = EXAMPLE_ADDRESS,
+      .ring_size_B = EXAMPLE_RING_SIZE_B,
+   };
+}
+
+static void
+measure_packets(struct gpuprof_plan *plan)
+{
+   const struct gpuprof_stream stream = get_example_stream(plan);
+
+   for (unsigned packets = 0; packets < GP_NUM_PACKETS; packets++) {
+      for (unsigned queue = 0; queue < GP_NUM_QUEUES; queue++)
+         plan->packets_size_dw[packets][queue] =
+            plan->chip->vendor->emit(&stream, packets, queue, NULL);
+   }
+}
+
+int
+gpuprof_plan_create(const struct gpuprof_catalog *catalog,
+                    const struct gpuprof_plan_desc *caller_desc, struct gpuprof_plan **out)
+{
+   const struct gpuprof_chip *chip = gp_catalog_get_chip(catalog);
+   struct gpuprof_plan_desc desc;
+   gp_copy_desc(&desc, caller_desc);
+
+   if (desc.interval_clocks && desc.interval_ns)
+      return gp_fail(&chip->log, -EINVAL, "give the interval in clocks or in time, not in both");
+
+   struct gpuprof_plan *plan = calloc(1, sizeof(*plan));
+   if (!plan)
+      return gp_fail_no_memory(&chip->log);
+
+   plan->chip = chip;
+   plan->catalog = catalog;
+
+   int result = gp_selection_create(catalog, desc.counters, &plan->selection);
+   if (!result)
+      result = fit_events(plan, &desc);
+   if (result) {
+      gpuprof_plan_destroy(plan);
+      return result;
+   }
+
+   plan->info = (struct gpuprof_plan_info){
+      .interval_clocks = plan->layout.interval_clocks,
+      .sample_size_B = plan->layout.sample_size_B,
+      .num_signals = plan->layout.num_signals,
+   };
+   measure_packets(plan);
+
+   *out = plan;
+   return 0;
+}
+
+const struct gpuprof_plan_info *
+gpuprof_plan_get_info(const struct gpuprof_plan *plan)
+{
+   return &plan->info;
+}
+
+const struct gpuprof_counter_info *
+gpuprof_plan_get_counter(const struct gpuprof_plan *plan, uint32_t index)
+{
+   return gp_selection_get_counter(plan->selection, index);
+}
+
+uint32_t
+gpuprof_plan_get_packets_size_dw(const struct gpuprof_plan *plan, enum gpuprof_packets packets,
+                                 enum gpuprof_queue queue)
+{
+   return plan->packets_size_dw[packets][queue];
+}
+
+void
+gpuprof_plan_print(const struct gpuprof_plan *plan, FILE *file)
+{
+   plan->chip->vendor->plan_print(plan, file);
+}
+
+int
+gpuprof_plan_print_packets(const struct gpuprof_plan *plan, enum gpuprof_queue queue, FILE *file)
+{
+   static const char *const titles[GP_NUM_PACKETS] = {"Setup", "\nStart", "\nStop"};
+   const struct gpuprof_stream stream = get_example_stream(plan);
+
+   for (unsigned packets = 0; packets < GP_NUM_PACKETS; packets++) {
+      const uint32_t size_dw = plan->packets_size_dw[packets][queue];
+      uint32_t *commands = calloc(MAX2(size_dw, 1), sizeof(*commands));
+      if (!commands)
+         return gp_fail_no_memory(&plan->chip->log);
+
+      fprintf(file, "%s, %u dwords\n", titles[packets], size_dw);
+      plan->chip->vendor->emit(&stream, packets, queue, commands);
+      plan->chip->vendor->print_packets(plan->chip, commands, size_dw, file);
+      free(commands);
+   }
+   return 0;
+}
+
+void
+gpuprof_plan_destroy(struct gpuprof_plan *plan)
+{
+   if (!plan)
+      return;
+
+   if (plan->hw)
+      plan->chip->vendor->plan_finish(plan);
+   if (plan->selection)
+      gp_selection_destroy(plan->selection);
+   free(plan);
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "common/stream.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "common/chip.h"
+#include "common/desc.h"
+#include "common/log.h"
+#include "common/plan.h"
+
+int
+gpuprof_stream_create(const struct gpuprof_plan *plan, uint64_t ring_size_B,
+                      const struct gpuprof_driver_ops *ops, void *data, struct gpuprof_stream **out)
+{
+   const struct gpuprof_chip *chip = plan->chip;
+   if (chip->from_name) {
+      return gp_fail(&chip->log, -EINVAL,
+                     "a chip made from a name cannot stream; describe the GPU as the kernel does");
+   }
+
+   uint64_t size_B;
+   int result = chip->vendor->get_buffer_size(plan, ring_size_B, &size_B);
+   if (result)
+      return result;
+
+   struct gpuprof_stream *stream = malloc(sizeof(*stream));
+   if (!stream)
+      return gp_fail_no_memory(&chip->log);
+
+   *stream = (struct gpuprof_stream){.plan = plan, .driver_data = data, .ring_size_B = ring_size_B};
+   gp_copy_desc(&stream->ops, ops);
+
+   result = stream->ops.create_buffer(data, size_B, &stream->buffer);
+   if (result) {
+      free(stream);
+      errno = -result;
+      return gp_fail(&chip->log, result,
+                     "no GPU memory for a ring of %" PRIu64 " bytes: %m; try a smaller buffer size",
+                     size_B);
+   }
+
+   gpuprof_stream_reset(stream);
+   *out = stream;
+   return 0;
+}
+
+void
+gpuprof_stream_emit(const struct gpuprof_stream *stream, enum gpuprof_packets packets,
+                    enum gpuprof_queue queue, void *command_buffer)
+{
+   const uint32_t size_dw = gpuprof_plan_get_packets_size_dw(stream->plan, packets, queue);
+   uint32_t *commands = stream->ops.reserve_commands(stream->driver_data, command_buffer, size_dw);
+
+   stream->plan->chip->vendor->emit(stream, packets, queue, commands);
+}
+
+void
+gpuprof_stream_reset(struct gpuprof_stream *stream)
+{
+   stream->plan->chip->vendor->reset(stream);
+}
+
+void
+gp_stream_read_segment(const struct gpuprof_stream *stream, struct gp_segment *out)
+{
+   stream->plan->chip->vendor->read_segment(stream, out);
+}
+
+void
+gpuprof_stream_destroy(struct gpuprof_stream *stream)
+{
+   if (!stream)
+      return;
+
+   stream->ops.destroy_buffer(stream->driver_data, &stream->buffer);
+   free(stream);
+}
