@@ -1,1 +1,8 @@
 # SPDX-License-Identifier: MIT
+
+libgp_options = static_library(
+  'gp_options',
+  files('options.c', 'value.c'),
+  dependencies : idep_util,
+)
+idep_options = declare_dependency(link_with : libgp_options, dependencies : idep_util)

@@ -1,0 +1,354 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "options/options.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "options/value.h"
+#include "util/macros.h"
+
+#define DEFAULT_MAX_SIZE_B (UINT64_C(1) << 30)
+
+#define CAPTURE_EXTENSION ".gpuprof"
+#define RGP_EXTENSION     ".rgp"
+
+PRINTFLIKE(2, 3)
+static int
+refuse(struct gp_option_error *error, const char *format, ...)
+{
+   va_list arguments;
+   va_start(arguments, format);
+   vsnprintf(error->text, sizeof(error->text), format, arguments);
+   va_end(arguments);
+
+   /* The text quotes the user's, and must stay one line. */
+   for (char *c = error->text; *c; c++) {
+      if ((unsigned char)*c < ' ' || *c == '\x7f')
+         *c = '?';
+   }
+   return -EINVAL;
+}
+
+static int
+refuse_value(struct gp_option_error *error, int result, const char *text, const char *expected)
+{
+   if (result == -ERANGE)
+      return refuse(error, "'%.200s' is too large", text);
+   return refuse(error, "'%.200s' is not %s", text, expected);
+}
+
+static bool
+has_extension(const char *path, const char *extension)
+{
+   const char *dot = strrchr(path, '.');
+   return dot && !strcasecmp(dot, extension);
+}
+
+static int
+store_text(const char *text, const char **out, struct gp_option_error *error)
+{
+   if (!*text)
+      return refuse(error, "the value is empty");
+   *out = text;
+   return 0;
+}
+
+static int
+store_range(const char *text, struct gp_range *out, struct gp_option_error *error)
+{
+   struct gp_range range;
+   const int result = gp_parse_range(text, &range);
+   if (result)
+      return refuse_value(error, result, text, "a number or a range, such as 3 or 3-4");
+   if (range.last < range.first)
+      return refuse(error, "the range '%.200s' ends before it starts", text);
+   *out = range;
+   return 0;
+}
+
+static int
+store_size(const char *text, uint64_t *out_B, struct gp_option_error *error)
+{
+   uint64_t size_B;
+   const int result = gp_parse_size(text, &size_B);
+   if (result || !size_B)
+      return refuse_value(error, result, text, "a size above zero, such as 512K, 64M or 1G");
+   *out_B = size_B;
+   return 0;
+}
+
+static int
+store_switch(const char *text, bool *out, struct gp_option_error *error)
+{
+   const int result = gp_parse_switch(text, out);
+   return result ? refuse_value(error, result, text, "1 or 0") : 0;
+}
+
+static int
+parse_counters(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   return store_text(text, &options->counters, error);
+}
+
+static int
+parse_counter_file(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   return store_text(text, &options->counter_file, error);
+}
+
+static int
+parse_interval(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   uint64_t clocks = 0, time_ns = 0;
+   int result = gp_parse_count(text, &clocks);
+   if (result == -EINVAL)
+      result = gp_parse_time(text, &time_ns);
+   if (result || (!clocks && !time_ns)) {
+      return refuse_value(error, result, text,
+                          "an interval above zero: give whole clocks (4096) or a time (2.5us, "
+                          "0.01ms)");
+   }
+   options->interval_clocks = clocks;
+   options->interval_ns = time_ns;
+   return 0;
+}
+
+static int
+parse_frames(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   return store_range(text, &options->frames, error);
+}
+
+static int
+parse_submits(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   return store_range(text, &options->submits, error);
+}
+
+static int
+parse_trigger(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   return store_text(text, &options->trigger_file, error);
+}
+
+static int
+parse_buffer_size(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   return store_size(text, &options->buffer_size_B, error);
+}
+
+static int
+parse_max_size(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   return store_size(text, &options->max_size_B, error);
+}
+
+static int
+parse_output(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   if (!has_extension(text, CAPTURE_EXTENSION) && !gp_output_is_export(text))
+      return refuse(error, "'%.200s' must end in " CAPTURE_EXTENSION " or " RGP_EXTENSION, text);
+   options->output = text;
+   return 0;
+}
+
+static int
+parse_force(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   return store_switch(text, &options->force, error);
+}
+
+static const struct gp_option table[] = {
+   {
+      .name = "counters",
+      .short_name = 'c',
+      .variable = "GPUPROF_COUNTERS",
+      .argument = "COUNTERS",
+      .help = "comma list of counters, groups and raw events (default: cache)",
+      .parse = parse_counters,
+   },
+   {
+      .name = "counter-file",
+      .variable = "GPUPROF_COUNTER_FILE",
+      .argument = "FILE",
+      .help = "add the counters defined in FILE",
+      .is_path = true,
+      .parse = parse_counter_file,
+   },
+   {
+      .name = "interval",
+      .variable = "GPUPROF_INTERVAL",
+      .argument = "N",
+      .help = "time between samples, in clocks or with us or ms",
+      .parse = parse_interval,
+   },
+   {
+      .name = "frames",
+      .variable = "GPUPROF_FRAMES",
+      .argument = "A[-B]",
+      .help = "capture these frames, counted from 0",
+      .parse = parse_frames,
+   },
+   {
+      .name = "submits",
+      .variable = "GPUPROF_SUBMITS",
+      .argument = "A[-B]",
+      .help = "capture these submits, counted from 0",
+      .parse = parse_submits,
+   },
+   {
+      .name = "trigger",
+      .variable = "GPUPROF_TRIGGER",
+      .argument = "FILE",
+      .help = "capture the next frame or submit each time FILE is created",
+      .is_path = true,
+      .parse = parse_trigger,
+   },
+   {
+      .name = "buffer-size",
+      .variable = "GPUPROF_BUFFER_SIZE",
+      .argument = "SIZE",
+      .help = "room for the samples of one GPU job (default: 32M)",
+      .parse = parse_buffer_size,
+   },
+   {
+      .name = "max-size",
+      .variable = "GPUPROF_MAX_SIZE",
+      .argument = "SIZE",
+      .help = "stop when the capture reaches SIZE (default: 1G)",
+      .parse = parse_max_size,
+   },
+   {
+      .name = "output",
+      .short_name = 'o',
+      .variable = "GPUPROF_OUTPUT",
+      .argument = "FILE",
+      .help = "a .gpuprof or .rgp file (default: PROGRAM-PID.gpuprof)",
+      .is_path = true,
+      .parse = parse_output,
+   },
+   {
+      .name = "force",
+      .variable = "GPUPROF_FORCE",
+      .help = "replace the output if it exists",
+      .parse = parse_force,
+   },
+};
+
+/* Mesa starts a capture at present number N, so what it records is the frame after that present
+ * (Mesa src/vulkan/wsi/wsi_common.c, handle_trace).
+ */
+static int
+parse_mesa_frame(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   uint64_t present;
+   int result = gp_parse_count(text, &present);
+   if (!result && present > UINT32_MAX)
+      result = -ERANGE;
+   if (result)
+      return refuse_value(error, result, text, "a frame number");
+   options->frames = (struct gp_range){.is_set = true, .first = present + 1, .last = present + 1};
+   return 0;
+}
+
+static int
+parse_mesa_per_submit(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   options->submits.last = GP_RANGE_OPEN_END;
+   return store_switch(text, &options->submits.is_set, error);
+}
+
+static int
+read_variable(const struct gp_option *option, struct gp_options *options,
+              struct gp_option_error *error)
+{
+   const char *text = secure_getenv(option->variable);
+   struct gp_option_error cause;
+
+   if (text && *text && option->parse(text, options, &cause))
+      return refuse(error, "%s: %s", option->variable, cause.text);
+   return 0;
+}
+
+/* As in Mesa, a frame and a trigger file work together, and capturing per submit overrides both. */
+static int
+read_mesa_triggers(struct gp_options *options, struct gp_option_error *error)
+{
+   static const struct gp_option per_submit = {
+      .variable = "MESA_VK_TRACE_PER_SUBMIT",
+      .parse = parse_mesa_per_submit,
+   };
+   static const struct gp_option frame = {
+      .variable = "MESA_VK_TRACE_FRAME",
+      .parse = parse_mesa_frame,
+   };
+   static const struct gp_option trigger = {
+      .variable = "MESA_VK_TRACE_TRIGGER",
+      .parse = parse_trigger,
+   };
+
+   int result = read_variable(&per_submit, options, error);
+   if (result || options->submits.is_set)
+      return result;
+   result = read_variable(&frame, options, error);
+   return result ? result : read_variable(&trigger, options, error);
+}
+
+const struct gp_option *
+gp_option_get(size_t index)
+{
+   return index < ARRAY_SIZE(table) ? &table[index] : NULL;
+}
+
+void
+gp_options_init(struct gp_options *options)
+{
+   *options = (struct gp_options){.max_size_B = DEFAULT_MAX_SIZE_B};
+}
+
+int
+gp_options_read_environment(struct gp_options *options, struct gp_option_error *error)
+{
+   gp_options_init(options);
+   for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
+      const int result = read_variable(&table[i], options, error);
+      if (result)
+         return result;
+   }
+   if (gp_options_is_whole_run(options))
+      return read_mesa_triggers(options, error);
+   return gp_options_check(options, error);
+}
+
+int
+gp_options_check(const struct gp_options *options, struct gp_option_error *error)
+{
+   if (options->frames.is_set + options->submits.is_set + !!options->trigger_file > 1) {
+      return refuse(error, "choose one of --frames, --submits and --trigger (GPUPROF_FRAMES, "
+                           "GPUPROF_SUBMITS, GPUPROF_TRIGGER)");
+   }
+   return 0;
+}
+
+bool
+gp_options_is_whole_run(const struct gp_options *options)
+{
+   return !options->frames.is_set && !options->submits.is_set && !options->trigger_file;
+}
+
+bool
+gp_output_is_export(const char *path)
+{
+   return has_extension(path, RGP_EXTENSION);
+}
+
+char *
+gp_output_get_default(const char *program, long pid)
+{
+   char *path;
+   return asprintf(&path, "%s-%ld" CAPTURE_EXTENSION, basename(program), pid) < 0 ? NULL : path;
+}

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The capture options. One table gives the command its flags and help, and the backends their
+ * environment variables.
+ */
+
+#ifndef GP_OPTIONS_H
+#define GP_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Setting this to 1 makes the Vulkan loader load the layer. */
+#define GP_ENABLE_VARIABLE "GPUPROF"
+
+#define GP_RANGE_OPEN_END UINT64_MAX
+
+/* Frames or submits, counted from 0. Both ends are included. */
+struct gp_range {
+   bool is_set;
+   uint64_t first;
+   uint64_t last;
+};
+
+/* NULL and 0 mean that an option was not given. Strings point into the text that was parsed. */
+struct gp_options {
+   const char *counters;
+   const char *counter_file;
+   /* At most one of the two is set. */
+   uint64_t interval_clocks;
+   uint64_t interval_ns;
+   struct gp_range frames;
+   struct gp_range submits;
+   const char *trigger_file;
+   uint64_t buffer_size_B;
+   uint64_t max_size_B;
+   const char *output;
+   bool force;
+};
+
+/* One line for the user, with no newline. */
+struct gp_option_error {
+   char text[512];
+};
+
+struct gp_option {
+   /* The long flag without its dashes, and the short one or 0. */
+   const char *name;
+   char short_name;
+   const char *variable;
+   /* NULL for a switch, whose variable is set to "1". */
+   const char *argument;
+   const char *help;
+   /* The value is a path: make it absolute for a program that may change its directory. */
+   bool is_path;
+   /* Store the value, or return -EINVAL with options untouched. The error quotes the value and
+    * leaves it to the caller to name the flag or the variable.
+    */
+   int (*parse)(const char *text, struct gp_options *options, struct gp_option_error *error);
+};
+
+/* NULL past the last option. */
+const struct gp_option *
+gp_option_get(size_t index);
+
+/* Set the defaults. */
+void
+gp_options_init(struct gp_options *options);
+
+/* Set the defaults, then read each variable that is not empty, and check the result. Mesa's
+ * MESA_VK_TRACE_* triggers apply when none of ours is set. The error names the variable.
+ */
+int
+gp_options_read_environment(struct gp_options *options, struct gp_option_error *error);
+
+/* Returns -EINVAL for options that exclude each other. */
+int
+gp_options_check(const struct gp_options *options, struct gp_option_error *error);
+
+/* Whether the whole run is captured, there being no range and no trigger file. */
+bool
+gp_options_is_whole_run(const struct gp_options *options);
+
+/* Whether an output is made by exporting a capture, instead of being recorded directly. */
+bool
+gp_output_is_export(const char *path);
+
+/* "PROGRAM-PID.gpuprof", given the program's name or path. The caller frees it; NULL if memory
+ * ran out.
+ */
+char *
+gp_output_get_default(const char *program, long pid);
+
+#endif
