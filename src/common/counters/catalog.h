@@ -5,11 +5,15 @@
 
 #include <gpuprof/catalog.h>
 
+#include "common/event.h"
+
 /* A catalog with no counters. It takes raw events and the chip's constants. */
 int
 gp_catalog_create_empty(const struct gpuprof_chip *chip, struct gpuprof_catalog **out);
 
-/* Add the counters in the text of a counter file. Messages name it by origin. */
+/* Add the counters in the text of a counter file. Messages name it by origin. Formulas are not
+ * checked until they are selected.
+ */
 int
 gp_catalog_load_text(struct gpuprof_catalog *catalog, const char *origin, const char *text);
 
@@ -18,6 +22,13 @@ gp_catalog_load_text(struct gpuprof_catalog *catalog, const char *origin, const 
  */
 char *
 gp_catalog_to_text(const struct gpuprof_catalog *catalog);
+
+/* The list, perhaps empty, of the counters whose every event covers one of the signals. Nothing is
+ * logged. The caller frees it; NULL if out of memory.
+ */
+char *
+gp_catalog_find_computable(const struct gpuprof_catalog *catalog, const struct gp_event *signals,
+                           uint32_t num_signals);
 
 const struct gpuprof_chip *
 gp_catalog_get_chip(const struct gpuprof_catalog *catalog);

@@ -1,1 +1,14 @@
 # SPDX-License-Identifier: MIT
+
+gpuprof_sources += files(
+  'catalog.c',
+  'catalog_index.c',
+  'counter_file.c',
+  'formula.c',
+  'program.c',
+  'selection.c',
+  'suggest.c',
+  'syntax.c',
+  'terms.c',
+  'unit.c',
+)

@@ -5,37 +5,10 @@
 
 #include <gpuprof/catalog.h>
 
-#include "common/event.h"
+#include "common/counters/terms.h"
 
 /* A selection is a list of counters, compiled once into a program that works on columns. */
 struct gp_selection;
-
-enum gp_input_kind {
-   /* An event's instances, combined. */
-   GP_INPUT_SUM,
-   GP_INPUT_MAX,
-   GP_INPUT_MIN,
-   GP_INPUT_AVG,
-   /* How long the row lasted. */
-   GP_INPUT_CLOCKS,
-   GP_INPUT_NS,
-};
-
-/* A column that the program needs. */
-struct gp_input {
-   enum gp_input_kind kind;
-   /* Unused by GP_INPUT_CLOCKS and GP_INPUT_NS. */
-   struct gp_event event;
-};
-
-/* The most rows in one evaluation. */
-#define GP_BATCH_ROWS 256
-
-/* An unknown value is NaN. flags are enum gpuprof_flag bits. */
-struct gp_column {
-   double values[GP_BATCH_ROWS];
-   uint16_t flags[GP_BATCH_ROWS];
-};
 
 /* Resolve a comma list as gpuprof_plan_desc describes it. A counter named twice appears once. */
 int
@@ -49,7 +22,13 @@ gp_selection_destroy(struct gp_selection *selection);
 const struct gpuprof_counter_info *
 gp_selection_get_counter(const struct gp_selection *selection, uint32_t index);
 
-/* NULL past the last. No two inputs are the same. */
+/* A list that gives the same counters, also in a catalog reloaded from gp_catalog_to_text(). The
+ * caller frees it; NULL if out of memory.
+ */
+char *
+gp_selection_to_list(const struct gp_selection *selection);
+
+/* NULL past the last. No two inputs are the same, even apart from their width. */
 const struct gp_input *
 gp_selection_get_input(const struct gp_selection *selection, uint32_t index);
 

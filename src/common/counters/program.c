@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "common/counters/program.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <gpuprof/base.h>
+
+#include "util/macros.h"
+
+static_assert(sizeof(struct gp_node) == sizeof(double) + 4 * sizeof(uint32_t), "no padding");
+
+#define FOR_EACH_ROW(statement)                       \
+   for (uint32_t row = 0; row < num_rows; row++) {    \
+      const double x = a->values[row];                \
+      const double y = b->values[row];                \
+      uint16_t flags = a->flags[row] | b->flags[row]; \
+      out->values[row] = (statement);                 \
+      out->flags[row] = flags;                        \
+   }
+
+static inline double
+subtract_clamped(double x, double y, uint16_t *flags)
+{
+   *flags |= x < y ? GPUPROF_FLAG_CLAMPED : 0;
+   return x < y ? 0 : x - y;
+}
+
+static void
+apply(enum gp_op op, const struct gp_column *a, const struct gp_column *b, uint32_t num_rows,
+      struct gp_column *restrict out)
+{
+   switch (op) {
+   case GP_OP_INPUT:
+   case GP_OP_CONSTANT:
+      break;
+   case GP_OP_ADD:
+      FOR_EACH_ROW(x + y);
+      break;
+   case GP_OP_SUB_CLAMPED:
+      FOR_EACH_ROW(subtract_clamped(x, y, &flags));
+      break;
+   case GP_OP_MUL:
+      FOR_EACH_ROW(x * y);
+      break;
+   case GP_OP_DIV_OR_UNKNOWN:
+      FOR_EACH_ROW(y == 0 ? NAN : x / y);
+      break;
+   case GP_OP_MIN:
+      FOR_EACH_ROW(x < y || isnan(x) ? x : y);
+      break;
+   case GP_OP_MAX:
+      FOR_EACH_ROW(x > y || isnan(x) ? x : y);
+      break;
+   }
+}
+
+static const struct gp_node *
+get_node(const struct gp_program *program, uint32_t index)
+{
+   return gp_array_at(&program->nodes, struct gp_node, index);
+}
+
+static int
+add_node(struct gp_program *program, struct gp_node node)
+{
+   const int known = gp_map_find(&program->node_indices, &node, sizeof(node));
+   if (known >= 0)
+      return known;
+
+   const int index = gp_array_count(&program->nodes, struct gp_node);
+   if (index == GP_MAX_NODES)
+      return -E2BIG;
+   if (gp_array_append(&program->nodes, &node, sizeof(node)))
+      return -ENOMEM;
+   return gp_map_add(&program->node_indices, &node, sizeof(node), index);
+}
+
+int
+gp_program_add_input(struct gp_program *program, uint32_t index)
+{
+   return add_node(program, (struct gp_node){.op = GP_OP_INPUT, .a = index});
+}
+
+int
+gp_program_add_constant(struct gp_program *program, double value)
+{
+   return add_node(program, (struct gp_node){.op = GP_OP_CONSTANT, .value = value});
+}
+
+static void
+fill(struct gp_column *column, const struct gp_node *constant, uint32_t num_rows)
+{
+   for (uint32_t row = 0; row < num_rows; row++) {
+      column->values[row] = constant->value;
+      column->flags[row] = constant->flags;
+   }
+}
+
+int
+gp_program_add_op(struct gp_program *program, enum gp_op op, uint32_t a, uint32_t b)
+{
+   assert(op != GP_OP_INPUT && op != GP_OP_CONSTANT);
+   if (get_node(program, a)->op != GP_OP_CONSTANT || get_node(program, b)->op != GP_OP_CONSTANT)
+      return add_node(program, (struct gp_node){.op = op, .a = a, .b = b});
+
+   struct gp_column x, y, folded;
+   fill(&x, get_node(program, a), 1);
+   fill(&y, get_node(program, b), 1);
+   apply(op, &x, &y, 1, &folded);
+   return add_node(program, (struct gp_node){folded.values[0], folded.flags[0], GP_OP_CONSTANT});
+}
+
+int
+gp_program_prepare(struct gp_program *program)
+{
+   const size_t num_nodes = gp_array_count(&program->nodes, struct gp_node);
+
+   gp_map_finish(&program->node_indices);
+   program->columns = calloc(MAX2(num_nodes, 1), sizeof(*program->columns));
+   if (!program->columns)
+      return -ENOMEM;
+
+   for (size_t i = 0; i < num_nodes; i++) {
+      if (get_node(program, i)->op == GP_OP_CONSTANT)
+         fill(&program->columns[i], get_node(program, i), GP_BATCH_ROWS);
+   }
+   return 0;
+}
+
+static const struct gp_column *
+get_column(const struct gp_program *program, const struct gp_column *inputs, uint32_t index)
+{
+   const struct gp_node *node = get_node(program, index);
+   return node->op == GP_OP_INPUT ? &inputs[node->a] : &program->columns[index];
+}
+
+void
+gp_program_run(struct gp_program *program, const struct gp_column *inputs, uint32_t num_rows,
+               const uint32_t *outputs, uint32_t num_outputs, struct gp_column *results)
+{
+   assert(num_rows <= GP_BATCH_ROWS);
+
+   for (size_t i = 0; i < gp_array_count(&program->nodes, struct gp_node); i++) {
+      const struct gp_node *node = get_node(program, i);
+      if (node->op != GP_OP_INPUT && node->op != GP_OP_CONSTANT) {
+         apply(node->op, get_column(program, inputs, node->a), get_column(program, inputs, node->b),
+               num_rows, &program->columns[i]);
+      }
+   }
+
+   for (uint32_t i = 0; i < num_outputs; i++) {
+      const struct gp_column *column = get_column(program, inputs, outputs[i]);
+      for (uint32_t row = 0; row < num_rows; row++)
+         results[i].values[row] = isfinite(column->values[row]) ? column->values[row] : NAN;
+      memcpy(results[i].flags, column->flags, num_rows * sizeof(column->flags[0]));
+   }
+}
+
+void
+gp_program_finish(struct gp_program *program)
+{
+   gp_array_finish(&program->nodes);
+   gp_map_finish(&program->node_indices);
+   free(program->columns);
+   program->columns = NULL;
+}
