@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "amd/ac_spm_packets.h"
+#include "amd/counters/ac_counters.h"
 #include "common/log.h"
 #include "common/plan.h"
 #include "common/stream.h"
@@ -146,6 +147,7 @@ const struct gp_vendor ac_vendor = {
    .get_chip_name = ac_get_chip_name,
    .chip_destroy = ac_chip_destroy,
 
+   .get_counter_definitions = ac_get_counter_definitions,
    .default_counters = "cache",
    .check_event = ac_check_event,
 
