@@ -379,7 +379,7 @@ take_source(struct gp_counter_text *text)
    while (text->rest) {
       char *line = strsep(&text->rest, "\n");
       line = gp_ascii_trim(strsep(&line, "#"));
-      if (strcmp(line, GP_FILE_SEPARATOR) == 0)
+      if (strcmp(line, GP_FILE_SEPARATOR) == 0 || (!text->rest && !*line))
          break;
       end = stpcpy(end, line);
       *end++ = '\n';
