@@ -110,6 +110,16 @@ test_later_file_leaves_earlier_formulas_alone(void **state)
 }
 
 static void
+test_group_named_like_a_counter(void **state)
+{
+   use_chip("navi21");
+   assert_int_equal(load("[waves]\nw32=SQ,5,ALL,sum\n[w64]\nw64=SQ,6,ALL,sum\nb=SQ,8,0,sum"), 0);
+   assert_string_equal(resolve("Waves"), "w32");
+   assert_string_equal(resolve("\"Waves\""), "\"Waves\"");
+   assert_string_equal(resolve("w64"), "w64");
+}
+
+static void
 test_round_trip(void **state)
 {
    use_chip("navi21");
@@ -233,6 +243,7 @@ main(void)
       CATALOG_TEST(test_syntaxes_mix),
       CATALOG_TEST(test_open_comment_is_reported),
       CATALOG_TEST(test_later_file_leaves_earlier_formulas_alone),
+      CATALOG_TEST(test_group_named_like_a_counter),
       CATALOG_TEST(test_round_trip),
       CATALOG_TEST(test_errors_name_their_line_and_add_nothing),
       CATALOG_TEST(test_files_that_are_not_counter_files),

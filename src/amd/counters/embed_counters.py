@@ -83,7 +83,7 @@ def main() -> None:
         output.append(f'\nstatic const char {generation.replace(".", "_")}_counters[] =')
         for counter in counters:
             if counter.name in formulas:
-                formula = NAME.sub(lambda name: events.get(name[0], name[0]), formulas[counter.name])
+                formula = NAME.sub(lambda m: events.get(m[0], m[0]), formulas[counter.name])
                 lines = [f'{counter.name} = {formula}', *counter.attributes]
                 output += ['   ' + json.dumps(line + '\n') for line in lines]
         output[-1] += ';'

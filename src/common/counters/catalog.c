@@ -258,7 +258,7 @@ gp_catalog_find_computable(const struct gpuprof_catalog *catalog, const struct g
       const int node = gp_compile(&compiler, counter->definition);
       failed = node == -ENOMEM || mark_computable(&marks, &compiler.terms, signals, num_signals);
       if (!failed && node >= 0 && marks.data && *gp_array_at(&marks, bool, node))
-         failed = gp_list_add_name(&list, counter->info.name);
+         failed = gp_list_add_name(&list, counter->info.name, counter->behind_group);
       if (failed)
          break;
    }

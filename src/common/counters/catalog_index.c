@@ -76,6 +76,10 @@ add_file(struct gp_catalog_index *index, const struct gp_counter_file *file, uin
       if (!group)
          return -ENOMEM;
       gp_array_finish(&group->members);
+
+      const int counter = gp_map_find_name(&index->counter_names, group->name, strlen(group->name));
+      if (counter >= 0)
+         gp_array_at(&index->counters, struct gp_counter, counter)->behind_group = true;
    }
 
    struct gp_reference reference = {.file = file_index};
@@ -103,7 +107,7 @@ settle_group(struct gp_catalog_index *index, struct gp_group *group,
       members[count++] = *member;
 
       struct gp_counter *counter = gp_array_at(&index->counters, struct gp_counter, *member);
-      if (gp_list_add_name(&counter->groups, group->name))
+      if (gp_list_add_name(&counter->groups, group->name, false))
          return -ENOMEM;
       counter->info.groups = counter->groups.data;
    }

@@ -29,6 +29,8 @@ struct gp_counter {
    struct gp_reference definition;
    /* char: what info.groups points to. */
    struct gp_array groups;
+   /* A later file has a group of the same name, so a list needs quotes to mean the counter. */
+   bool behind_group;
 };
 
 struct gp_group {

@@ -20,6 +20,7 @@ struct selected {
    struct gpuprof_counter_info info;
    /* NULL for a counter of the catalog, whose strings it borrows. */
    struct raw_counter *raw;
+   bool behind_group;
 };
 
 struct gp_selection {
@@ -73,6 +74,7 @@ select_counter(struct resolver *resolver, uint32_t index)
    if (!selected)
       return gp_fail_no_memory(resolver->log);
    selected->info = counter->info;
+   selected->behind_group = counter->behind_group;
    return 0;
 }
 
@@ -136,7 +138,8 @@ select_item(struct resolver *resolver, char *item)
    char reason[GP_REASON_B];
    int event_error = 0;
 
-   if (!gp_unquote(item) && strchr(item, ':')) {
+   const bool quoted = gp_unquote(item);
+   if (!quoted && strchr(item, ':')) {
       struct gp_event event;
       const char *rest = item;
       event_error = gp_read_event(catalog->chip, &rest, &event, reason);
@@ -149,7 +152,8 @@ select_item(struct resolver *resolver, char *item)
    }
 
    const int counter = gp_map_find_name(&catalog->index.counter_names, item, strlen(item));
-   if (counter >= 0)
+   if (counter >= 0 &&
+       (quoted || !gp_array_at(&catalog->index.counters, struct gp_counter, counter)->behind_group))
       return select_counter(resolver, counter);
    const int group = gp_map_find_name(&catalog->index.group_names, item, strlen(item));
    if (group >= 0)
@@ -262,7 +266,7 @@ gp_selection_to_list(const struct gp_selection *selection)
 
    gp_array_foreach(&selection->counters, const struct selected, selected) {
       if (selected->raw ? gp_list_add_item(&list, selected->raw->formula)
-                        : gp_list_add_name(&list, selected->info.name)) {
+                        : gp_list_add_name(&list, selected->info.name, selected->behind_group)) {
          gp_array_finish(&list);
          break;
       }

@@ -137,10 +137,10 @@ gp_list_add_item(struct gp_array *list, const char *item)
 }
 
 int
-gp_list_add_name(struct gp_array *list, const char *name)
+gp_list_add_name(struct gp_array *list, const char *name, bool quote)
 {
    size_t length = strlen(name);
-   if (!strpbrk(name, ",:\"") && !strchr(GP_ASCII_SPACES, name[0]) &&
+   if (!quote && !strpbrk(name, ",:\"") && !strchr(GP_ASCII_SPACES, name[0]) &&
        !strchr(GP_ASCII_SPACES, name[length - 1]))
       return gp_list_add_item(list, name);
 

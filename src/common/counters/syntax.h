@@ -39,8 +39,8 @@ gp_list_take_item(char **cursor);
 int
 gp_list_add_item(struct gp_array *list, const char *item);
 
-/* The same for a name, which is quoted if it could be read as something else. */
+/* The same for a name, which is quoted on request or if it could be read as something else. */
 int
-gp_list_add_name(struct gp_array *list, const char *name);
+gp_list_add_name(struct gp_array *list, const char *name, bool quote);
 
 #endif
