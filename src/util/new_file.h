@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GP_NEW_FILE_H
+#define GP_NEW_FILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A file being written, which can still be taken back without harm to the one it replaces. */
+struct gp_new_file {
+   int fd;
+   char *path;
+   /* Where a replacement is until it is kept; otherwise NULL. */
+   char *temporary_path;
+   bool kept;
+};
+
+/* Returns -EEXIST if the path is taken and replace is not set, -EINVAL if it is taken by something
+ * other than a regular file, or another negative errno.
+ */
+int
+gp_new_file_create(struct gp_new_file *file, const char *path, bool replace);
+
+int
+gp_new_file_write(const struct gp_new_file *file, uint64_t offset_B, const void *data,
+                  size_t size_B);
+
+/* Put the file in its place for good. It stays open for writing. */
+int
+gp_new_file_keep(struct gp_new_file *file);
+
+/* Close the file, and remove it unless it was kept. */
+int
+gp_new_file_close(struct gp_new_file *file);
+
+/* An error of these functions, as the end of a message. */
+const char *
+gp_new_file_describe_error(int error);
+
+#endif
