@@ -12,9 +12,65 @@ GPUPROF_BEGIN_DECLS
 struct gpuprof_capture;
 struct gpuprof_reader;
 
+/** No string is NULL; what is not known is "" or 0. The strings are as the file has them. */
+struct gpuprof_capture_info {
+   /** "gpuprof" or "rgp"; "" for a capture of a stream. */
+   const char *format;
+   const char *program;
+   /** What the file calls the GPU, and its chip: NULL if that is unknown or not supported. */
+   const char *gpu_name;
+   const struct gpuprof_chip *chip;
+
+   uint64_t num_samples;
+   uint32_t interval_clocks;
+   /** What is wrong with any part of it, as enum gpuprof_flag bits. */
+   uint32_t flags;
+
+   /** The jobs that were sampled, and those of them that ended before their first sample. */
+   uint64_t num_jobs;
+   uint64_t num_short_jobs;
+   uint64_t first_frame;
+   uint64_t last_frame;
+   uint64_t first_submit;
+   uint64_t last_submit;
+
+   /** These count everything, while the getters below list only the first of many. */
+   uint64_t num_unmeasured_jobs;
+   uint64_t num_chunks;
+   uint64_t num_defects;
+};
+
+/** The jobs that ran unmeasured for one reason, and the first of them. */
+struct gpuprof_gap {
+   const char *reason;
+   uint64_t num_jobs;
+   uint64_t frame;
+   uint64_t submit;
+};
+
+/** A part of a file that other tools also write. */
+struct gpuprof_chunk {
+   /** "unknown" for a type that has no name. */
+   const char *name;
+   uint32_t type;
+   uint16_t major_version;
+   uint16_t minor_version;
+   uint64_t offset_B;
+   uint64_t size_B;
+   /** The capture takes nothing from it. */
+   bool skipped;
+};
+
+/** Damage to a file. */
+struct gpuprof_defect {
+   const char *chunk;
+   const char *reason;
+   uint64_t offset_B;
+};
+
 /**
- * Open a .gpuprof or .rgp file, recognised by its content. Damaged chunks are logged as warnings
- * and skipped.
+ * Open a .gpuprof or .rgp file, recognised by its content. Damage is not a failure: each defect is
+ * logged as a warning, and what is sound is read.
  */
 GPUPROF_API int
 gpuprof_capture_open(const char *path, const struct gpuprof_log *log, struct gpuprof_capture **out);
@@ -23,6 +79,19 @@ gpuprof_capture_open(const char *path, const struct gpuprof_log *log, struct gpu
 GPUPROF_API int
 gpuprof_capture_create_from_stream(const struct gpuprof_stream *stream,
                                    struct gpuprof_capture **out);
+
+GPUPROF_API const struct gpuprof_capture_info *
+gpuprof_capture_get_info(const struct gpuprof_capture *capture);
+
+/** Each gives NULL past the last. */
+GPUPROF_API const struct gpuprof_gap *
+gpuprof_capture_get_gap(const struct gpuprof_capture *capture, uint32_t index);
+
+GPUPROF_API const struct gpuprof_chunk *
+gpuprof_capture_get_chunk(const struct gpuprof_capture *capture, uint32_t index);
+
+GPUPROF_API const struct gpuprof_defect *
+gpuprof_capture_get_defect(const struct gpuprof_capture *capture, uint32_t index);
 
 /**
  * Write the capture in the format that the path's extension names. Returns -EEXIST if the file
@@ -38,7 +107,7 @@ struct gpuprof_reader_desc {
    size_t struct_size;
    /** A comma list of counters, groups and raw events; NULL for those that were captured. */
    const char *counters;
-   /** Give the hardware's values, one column for each event and instance. */
+   /** Give the values behind the counters instead: a column for each event and instance. */
    bool raw;
 };
 
@@ -52,12 +121,18 @@ struct gpuprof_column {
 /** Consecutive samples. */
 struct gpuprof_batch {
    uint32_t num_rows;
-   /** When each sample was taken, counted from the start of the capture. */
+   /**
+    * When each sample was taken, counted from the start of the capture. It never decreases. NULL
+    * if the rate of the capture's clock is unknown.
+    */
    const uint64_t *time_ns;
+   /** How long the GPU was measured for each row; NaN if unknown. */
+   const double *duration_ns;
    /** One for each counter of the reader. */
    const struct gpuprof_column *columns;
 };
 
+/** Returns -ENOENT for a counter that is unknown, or needs an event that was not captured. */
 GPUPROF_API int
 gpuprof_reader_create(const struct gpuprof_capture *capture, const struct gpuprof_reader_desc *desc,
                       struct gpuprof_reader **out);

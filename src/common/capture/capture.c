@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What a capture holds, and the means for formats to fill it in. */
+
+#include "common/capture/capture.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/chip.h"
+#include "common/log.h"
+
+#define MAX_LISTED_CHUNKS  1024
+#define MAX_LISTED_DEFECTS 32
+#define MAX_LISTED_GAPS    64
+
+static void
+relay_message(void *data, enum gpuprof_log_level level, const char *text)
+{
+   struct gpuprof_capture *capture = data;
+
+   if (capture->loading)
+      snprintf(capture->part_error, sizeof(capture->part_error), "%s", text);
+   else
+      gp_log(&capture->log, level, "%s", text);
+}
+
+int
+gp_capture_create(const struct gp_format *format, const char *path, const struct gpuprof_log *log,
+                  struct gpuprof_capture **out)
+{
+   struct gpuprof_capture *capture = malloc(sizeof(*capture));
+   if (!capture)
+      return gp_fail_no_memory(log);
+
+   *capture = (struct gpuprof_capture){
+      .format = format,
+      .info = {.format = "", .program = "", .gpu_name = ""},
+      .log = log ? *log : (struct gpuprof_log){0},
+      .fd = -1,
+      .part_log = {relay_message, capture},
+   };
+   capture->path = gp_capture_copy_text(capture, path, strlen(path));
+   if (!capture->path) {
+      gpuprof_capture_close(capture);
+      return -ENOMEM;
+   }
+
+   *out = capture;
+   return 0;
+}
+
+void
+gpuprof_capture_close(struct gpuprof_capture *capture)
+{
+   if (!capture)
+      return;
+
+   gpuprof_catalog_destroy(capture->own_catalog);
+   gpuprof_chip_destroy(capture->own_chip);
+   gp_array_foreach(&capture->allocations, void *, allocation)
+      free(*allocation);
+   gp_array_finish(&capture->allocations);
+   gp_array_finish(&capture->series);
+   gp_array_finish(&capture->gaps);
+   gp_array_finish(&capture->chunks);
+   gp_array_finish(&capture->defects);
+   if (capture->fd >= 0)
+      close(capture->fd);
+   free(capture);
+}
+
+void *
+gp_capture_allocate(struct gpuprof_capture *capture, size_t size_B)
+{
+   void **slot = gp_array_add(&capture->allocations, void *);
+   void *memory = slot ? calloc(1, MAX2(size_B, 1)) : NULL;
+
+   if (memory)
+      *slot = memory;
+   else
+      (void)gp_fail_no_memory(&capture->log);
+   return memory;
+}
+
+char *
+gp_capture_copy_text(struct gpuprof_capture *capture, const void *text, size_t max_size_B)
+{
+   const size_t length = strnlen(text, max_size_B);
+   char *copy = gp_capture_allocate(capture, length + 1);
+
+   return copy ? memcpy(copy, text, length) : NULL;
+}
+
+int
+gp_capture_read(const struct gpuprof_capture *capture, uint64_t offset_B, void *data, size_t size_B)
+{
+   for (size_t done_B = 0; done_B < size_B;) {
+      const ssize_t count_B =
+         pread(capture->fd, (char *)data + done_B, size_B - done_B, offset_B + done_B);
+
+      if (count_B > 0)
+         done_B += count_B;
+      else if (count_B == 0)
+         return gp_fail(&capture->log, -EIO, "%s shrank while it was read", capture->path);
+      else if (errno != EINTR)
+         return gp_fail(&capture->log, -EIO, "cannot read %s: %m", capture->path);
+   }
+   return 0;
+}
+
+static int
+append(struct gpuprof_capture *capture, struct gp_array *array, const void *item, size_t size_B)
+{
+   return gp_array_append(array, item, size_B) ? gp_fail_no_memory(&capture->log) : 0;
+}
+
+int
+gp_capture_add_defect(struct gpuprof_capture *capture, const char *chunk, uint64_t offset_B,
+                      const char *format, ...)
+{
+   if (capture->info.num_defects++ >= MAX_LISTED_DEFECTS) {
+      if (capture->info.num_defects == MAX_LISTED_DEFECTS + 1)
+         gp_warn(&capture->log, "%s: there is more damage, which is not listed", capture->path);
+      return 0;
+   }
+
+   char *reason = gp_capture_allocate(capture, GP_REASON_B);
+   if (!reason)
+      return -ENOMEM;
+
+   va_list args;
+   va_start(args, format);
+   vsnprintf(reason, GP_REASON_B, format, args);
+   va_end(args);
+
+   gp_warn(&capture->log, "%s: damaged %s chunk at offset %" PRIu64 ": %s", capture->path, chunk,
+           offset_B, reason);
+   const struct gpuprof_defect defect = {.chunk = chunk, .reason = reason, .offset_B = offset_B};
+   return append(capture, &capture->defects, &defect, sizeof(defect));
+}
+
+int
+gp_capture_add_gap(struct gpuprof_capture *capture, const struct gpuprof_gap *gap)
+{
+   capture->info.flags |= GPUPROF_FLAG_LOST;
+   capture->info.num_unmeasured_jobs += gap->num_jobs;
+
+   gp_array_foreach(&capture->gaps, struct gpuprof_gap, known) {
+      if (strncmp(known->reason, gap->reason, GP_REASON_B) == 0) {
+         known->num_jobs += gap->num_jobs;
+         return 0;
+      }
+   }
+   if (gp_array_count(&capture->gaps, struct gpuprof_gap) == MAX_LISTED_GAPS)
+      return 0;
+
+   struct gpuprof_gap copy = *gap;
+   copy.reason = gp_capture_copy_text(capture, gap->reason, GP_REASON_B);
+   return copy.reason ? append(capture, &capture->gaps, &copy, sizeof(copy)) : -ENOMEM;
+}
+
+int
+gp_capture_add_chunk(struct gpuprof_capture *capture, const struct gpuprof_chunk *chunk)
+{
+   if (capture->info.num_chunks++ >= MAX_LISTED_CHUNKS)
+      return 0;
+   return append(capture, &capture->chunks, chunk, sizeof(*chunk));
+}
+
+void
+gp_capture_set_chip(struct gpuprof_capture *capture, struct gpuprof_chip *chip)
+{
+   if (!chip) {
+      gp_warn(&capture->log, "%s: only its stored values can be shown: %s", capture->path,
+              capture->part_error);
+      return;
+   }
+
+   capture->own_chip = chip;
+   capture->info.chip = chip;
+   if (!*capture->info.gpu_name)
+      capture->info.gpu_name = chip->info.name;
+}
+
+void
+gp_rows_decode(struct gp_rows *rows, const struct gp_layout *layout, const uint8_t *samples,
+               uint32_t num_samples, uint64_t previous_ticks, uint32_t flags)
+{
+   rows->num_rows = MIN2(num_samples, GP_BATCH_ROWS);
+
+   for (uint32_t row = 0; row < rows->num_rows; row++) {
+      const uint8_t *sample = samples + (size_t)row * layout->sample_size_B;
+
+      rows->ticks[row] = gp_layout_read_timestamp(layout, sample);
+      rows->duration_ticks[row] = gp_ticks_between(previous_ticks, rows->ticks[row]);
+      rows->flags[row] = flags;
+      previous_ticks = rows->ticks[row];
+
+      for (uint32_t i = 0; i < layout->num_signals; i++)
+         rows->signals[i][row] = gp_signal_read(&layout->signals[i], sample);
+   }
+}
+
+const struct gpuprof_capture_info *
+gpuprof_capture_get_info(const struct gpuprof_capture *capture)
+{
+   return &capture->info;
+}
+
+#define item_or_null(array, type, index) \
+   ((index) < gp_array_count(array, type) ? gp_array_at(array, type, index) : NULL)
+
+const struct gpuprof_gap *
+gpuprof_capture_get_gap(const struct gpuprof_capture *capture, uint32_t index)
+{
+   return item_or_null(&capture->gaps, struct gpuprof_gap, index);
+}
+
+const struct gpuprof_chunk *
+gpuprof_capture_get_chunk(const struct gpuprof_capture *capture, uint32_t index)
+{
+   return item_or_null(&capture->chunks, struct gpuprof_chunk, index);
+}
+
+const struct gpuprof_defect *
+gpuprof_capture_get_defect(const struct gpuprof_capture *capture, uint32_t index)
+{
+   return item_or_null(&capture->defects, struct gpuprof_defect, index);
+}

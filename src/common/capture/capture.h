@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GP_CAPTURE_H
+#define GP_CAPTURE_H
+
+#include "common/capture/format.h"
+#include "common/layout.h"
+#include "common/vendor.h"
+
+/* What a file may ask for. They bound a reader's memory, and are far above any hardware's needs. */
+#define GP_MAX_SIGNALS 16384
+#define GP_MAX_SERIES  2048
+#define GP_MAX_TEXT_B  (4u << 20)
+
+#define GP_NO_SERIES UINT32_MAX
+
+/* A column of finished values, from a tool that keeps neither formulas nor the hardware's data. */
+struct gp_series {
+   struct gpuprof_counter_info info;
+   /* It is a term of other series, and shown only among raw values. */
+   bool is_term;
+   /* For a ratio, the series that holds its divisor; otherwise GP_NO_SERIES. */
+   uint32_t divisor;
+};
+
+struct gpuprof_capture {
+   const struct gp_format *format;
+   struct gpuprof_capture_info info;
+   struct gpuprof_log log;
+
+   /* For messages. */
+   const char *path;
+   int fd;
+   uint64_t size_B;
+
+   /* Only a .gpuprof file or a stream has samples; other formats give the signals' widths. */
+   struct gp_layout layout;
+   /* 0 if unknown. */
+   uint64_t timestamp_hz;
+   /* The flags that hold for every sample. */
+   uint32_t row_flags;
+
+   /* NULL without a chip. */
+   const struct gpuprof_catalog *catalog;
+   /* The list to read by default, or NULL for the raw signals. */
+   const char *counters;
+   /* The list is what the capture was made for. If not, any series are shown instead. */
+   bool has_own_counters;
+   /* Its writer sampled whichever instances it liked, so a counter has to make do with those. */
+   bool partial_instances;
+   struct gp_array series;
+
+   struct gp_array gaps;
+   struct gp_array chunks;
+   struct gp_array defects;
+   /* The format's own. */
+   const void *data;
+
+   struct gpuprof_chip *own_chip;
+   struct gpuprof_catalog *own_catalog;
+   struct gp_array allocations;
+
+   /* The log of the chip and catalog. While they load from a file, their errors are only kept. */
+   struct gpuprof_log part_log;
+   bool loading;
+   char part_error[GP_REASON_B];
+};
+
+int
+gp_capture_create(const struct gp_format *format, const char *path, const struct gpuprof_log *log,
+                  struct gpuprof_capture **out);
+
+/* Zeroed memory and a string that live as long as the capture. NULL, logged, if out of memory. */
+void *
+gp_capture_allocate(struct gpuprof_capture *capture, size_t size_B);
+
+char *
+gp_capture_copy_text(struct gpuprof_capture *capture, const void *text, size_t max_size_B);
+
+/* Read all of the bytes from the file, or fail. */
+int
+gp_capture_read(const struct gpuprof_capture *capture, uint64_t offset_B, void *data,
+                size_t size_B);
+
+/* Warn of damage and list it. The chunk's name must outlive the capture. */
+int
+gp_capture_add_defect(struct gpuprof_capture *capture, const char *chunk, uint64_t offset_B,
+                      const char *format, ...) PRINTFLIKE(4, 5);
+
+/* The reason is copied. */
+int
+gp_capture_add_gap(struct gpuprof_capture *capture, const struct gpuprof_gap *gap);
+
+int
+gp_capture_add_chunk(struct gpuprof_capture *capture, const struct gpuprof_chunk *chunk);
+
+/* Take over a chip that was created with part_log. With NULL, warn that there is none, and why. */
+void
+gp_capture_set_chip(struct gpuprof_capture *capture, struct gpuprof_chip *chip);
+
+/* Load the catalog and the list that a file keeps. If either is NULL or does not load, take the
+ * chip's built-in counters, and of those the ones that the signals allow.
+ */
+int
+gp_capture_set_counters(struct gpuprof_capture *capture, const char *catalog_text,
+                        const char *list);
+
+/* Fill the rows from whole samples, of which the first followed previous_ticks (0 if unknown). */
+void
+gp_rows_decode(struct gp_rows *rows, const struct gp_layout *layout, const uint8_t *samples,
+               uint32_t num_samples, uint64_t previous_ticks, uint32_t flags);
+
+static inline uint64_t
+gp_ticks_between(uint64_t previous_ticks, uint64_t ticks)
+{
+   return previous_ticks && previous_ticks <= ticks ? ticks - previous_ticks : GP_UNKNOWN_TICKS;
+}
+
+/* When the oldest sample of a segment began; 0 if that was overwritten. */
+static inline uint64_t
+gp_segment_get_first_ticks(const struct gp_segment *segment)
+{
+   return segment->flags & GPUPROF_FLAG_WRAPPED ? 0 : segment->begin_ticks;
+}
+
+#endif

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Gives a capture from a file its catalog, and the counters that it shows by default. */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/capture/capture.h"
+#include "common/counters/catalog.h"
+#include "common/log.h"
+
+static int
+load_catalog(struct gpuprof_capture *capture, const char *text)
+{
+   if (!text)
+      return gpuprof_catalog_create(capture->own_chip, &capture->own_catalog);
+
+   int result = gp_catalog_create_empty(capture->own_chip, &capture->own_catalog);
+   if (!result)
+      result = gp_catalog_load_text(capture->own_catalog, "counters", text);
+   return result;
+}
+
+static int
+check_list(const struct gpuprof_capture *capture, const char *list)
+{
+   struct gp_selection *selection = NULL;
+   const int result = gp_selection_create(capture->own_catalog, list, &selection);
+
+   gp_selection_destroy(selection);
+   return result;
+}
+
+static int
+list_computable(struct gpuprof_capture *capture, const char **out)
+{
+   const struct gp_layout *layout = &capture->layout;
+   struct gp_event *events = calloc(layout->num_signals + 1, sizeof(*events));
+   if (!events)
+      return gp_fail_no_memory(&capture->log);
+
+   for (uint32_t i = 0; i < layout->num_signals; i++)
+      events[i] = layout->signals[i].event;
+   char *list = gp_catalog_find_computable(capture->catalog, events, layout->num_signals);
+   free(events);
+   if (!list)
+      return gp_fail_no_memory(&capture->log);
+
+   const char *copy = gp_capture_copy_text(capture, list, strlen(list));
+   free(list);
+   if (!copy)
+      return -ENOMEM;
+
+   *out = *copy ? copy : NULL;
+   return 0;
+}
+
+int
+gp_capture_set_counters(struct gpuprof_capture *capture, const char *catalog_text, const char *list)
+{
+   if (!capture->own_chip)
+      return 0;
+
+   int result = load_catalog(capture, catalog_text);
+   if (!result && catalog_text && list)
+      result = check_list(capture, list);
+
+   if (result && result != -ENOMEM && catalog_text) {
+      gp_warn(&capture->log, "%s: using the built-in counters, as its own do not load: %s",
+              capture->path, capture->part_error);
+      gpuprof_catalog_destroy(capture->own_catalog);
+      capture->own_catalog = NULL;
+      return gp_capture_set_counters(capture, NULL, NULL);
+   }
+   if (result)
+      return gp_fail(&capture->log, result, "%s: %s", capture->path, capture->part_error);
+
+   capture->catalog = capture->own_catalog;
+   capture->has_own_counters = catalog_text && list;
+   capture->counters = list;
+   return capture->has_own_counters ? 0 : list_computable(capture, &capture->counters);
+}

@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The .gpuprof file, which docs/formats.md describes. Its structs have no padding on any ABI. */
+
+#ifndef GP_FILE_H
+#define GP_FILE_H
+
+#include <assert.h>
+#include <xxhash.h>
+
+#include "common/capture/capture.h"
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the structs are written as they are");
+
+#define GP_FILE_MAGIC   "GPUPROF"
+#define GP_FILE_VERSION 1
+#define GP_CHUNK_MAGIC  0x4b435047 /* "GPCK" */
+
+#define GP_MAX_PAYLOAD_B GP_MAX_TEXT_B
+#define GP_VENDOR_NAME_B 16
+
+enum gp_chunk_type {
+   /* Text. */
+   GP_CHUNK_PROGRAM = 1,
+   /* The vendor's name in GP_VENDOR_NAME_B bytes, then the vendor's description of the chip. */
+   GP_CHUNK_CHIP,
+   /* A counter file. */
+   GP_CHUNK_CATALOG,
+   /* The comma list of the counters that were asked for. */
+   GP_CHUNK_COUNTERS,
+   /* A gp_file_layout, then its gp_file_signals. */
+   GP_CHUNK_LAYOUT,
+   /* A gp_file_samples, then its samples. */
+   GP_CHUNK_SAMPLES,
+   /* A gp_file_gap, then the reason as text. */
+   GP_CHUNK_GAP,
+   /* A gp_file_end. */
+   GP_CHUNK_END,
+};
+
+struct gp_file_header {
+   char magic[GP_MAGIC_B];
+   uint32_t version;
+   uint32_t reserved;
+};
+
+struct gp_chunk_header {
+   uint32_t magic;
+   uint32_t type;
+   uint64_t payload_hash;
+   uint32_t payload_size_B;
+   /* With this, a reader can trust the size of a chunk whose payload is damaged. */
+   uint32_t header_hash;
+};
+
+struct gp_file_layout {
+   uint64_t timestamp_hz;
+   uint32_t flags;
+   uint32_t sample_size_B;
+   uint32_t timestamp_offset_B;
+   uint32_t interval_clocks;
+   uint32_t num_signals;
+   uint32_t reserved;
+};
+
+struct gp_file_signal {
+   char block[GP_BLOCK_NAME_B];
+   uint32_t event;
+   uint32_t instance;
+   uint32_t low_offset_B;
+   uint32_t high_offset_B;
+   uint8_t low_size_B;
+   uint8_t high_size_B;
+   /* enum gp_signal_kind. */
+   uint8_t kind;
+   uint8_t reserved;
+};
+
+struct gp_file_job {
+   uint64_t frame;
+   uint64_t submit;
+   uint32_t queue;
+   uint32_t flags;
+};
+
+/* Some of a job's samples. Each such chunk can be read without the others. */
+struct gp_file_samples {
+   struct gp_file_job job;
+   uint64_t begin_ticks;
+   uint64_t end_ticks;
+   /* When the first sample here began; 0 if unknown. */
+   uint64_t previous_ticks;
+   /* Counted from the job's oldest. */
+   uint32_t first_sample;
+   uint32_t num_samples;
+};
+
+struct gp_file_gap {
+   struct gp_file_job job;
+   uint64_t num_jobs;
+};
+
+struct gp_file_end {
+   uint64_t num_samples;
+   uint32_t flags;
+   uint32_t reserved;
+};
+
+static_assert(sizeof(struct gp_file_header) == 16 && sizeof(struct gp_chunk_header) == 24 &&
+                 sizeof(struct gp_file_layout) == 32 && sizeof(struct gp_file_signal) == 36 &&
+                 sizeof(struct gp_file_samples) == 56 && sizeof(struct gp_file_gap) == 32 &&
+                 sizeof(struct gp_file_end) == 16,
+              "a struct has padding");
+
+static inline uint32_t
+gp_chunk_header_hash(const struct gp_chunk_header *header)
+{
+   return XXH32(header, offsetof(struct gp_chunk_header, header_hash), 0);
+}
+
+static inline uint64_t
+gp_chunk_payload_hash(const void *payload, size_t size_B)
+{
+   return XXH64(payload, size_B, 0);
+}
+
+/* A chunk as found in a file. Its payload is in the cursor's buffer, followed by a zero. */
+struct gp_file_chunk {
+   /* 0 if not even that is known. */
+   uint32_t type;
+   uint32_t size_B;
+   uint64_t offset_B;
+   /* Why it cannot be used, or NULL. */
+   const char *damage;
+   /* The file ends inside it. */
+   bool cut;
+};
+
+/* Read the chunk at *offset_B, which is inside the file, and move on to the next. */
+int
+gp_file_read_chunk(const struct gpuprof_capture *capture, uint64_t *offset_B,
+                   struct gp_array *payload, struct gp_file_chunk *chunk);
+
+#endif

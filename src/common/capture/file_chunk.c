@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Finds the chunks of a .gpuprof file, also after damage. */
+
+#include <string.h>
+
+#include "common/capture/file.h"
+#include "common/log.h"
+
+#define SEARCH_WINDOW_B 4096
+
+static bool
+header_is_sound(const struct gp_chunk_header *header)
+{
+   return header->magic == GP_CHUNK_MAGIC && header->header_hash == gp_chunk_header_hash(header);
+}
+
+/* Move to the first sound header at or after the offset, or to the end of the file. */
+static int
+find_header(const struct gpuprof_capture *capture, uint64_t *offset_B)
+{
+   uint8_t window[SEARCH_WINDOW_B];
+   struct gp_chunk_header header;
+
+   while (*offset_B + sizeof(header) <= capture->size_B) {
+      const size_t size_B = MIN2(sizeof(window), capture->size_B - *offset_B);
+      const int result = gp_capture_read(capture, *offset_B, window, size_B);
+      if (result)
+         return result;
+
+      for (size_t i = 0; i + sizeof(header) <= size_B; i++, ++*offset_B) {
+         memcpy(&header, window + i, sizeof(header));
+         if (header_is_sound(&header))
+            return 0;
+      }
+   }
+   *offset_B = capture->size_B;
+   return 0;
+}
+
+static int
+read_payload(const struct gpuprof_capture *capture, const struct gp_chunk_header *header,
+             struct gp_array *payload, struct gp_file_chunk *chunk)
+{
+   if (chunk->size_B > GP_MAX_PAYLOAD_B) {
+      chunk->damage = "it is larger than a chunk can be";
+      return 0;
+   }
+
+   payload->size_B = 0;
+   if (!gp_array_grow(payload, chunk->size_B + 1))
+      return gp_fail_no_memory(&capture->log);
+
+   const int result =
+      gp_capture_read(capture, chunk->offset_B + sizeof(*header), payload->data, chunk->size_B);
+   if (!result && gp_chunk_payload_hash(payload->data, chunk->size_B) != header->payload_hash)
+      chunk->damage = "its checksum is wrong";
+   return result;
+}
+
+int
+gp_file_read_chunk(const struct gpuprof_capture *capture, uint64_t *offset_B,
+                   struct gp_array *payload, struct gp_file_chunk *chunk)
+{
+   struct gp_chunk_header header;
+   const uint64_t left_B = capture->size_B - *offset_B;
+
+   *chunk = (struct gp_file_chunk){.offset_B = *offset_B};
+   if (left_B >= sizeof(header)) {
+      const int result = gp_capture_read(capture, *offset_B, &header, sizeof(header));
+      if (result)
+         return result;
+
+      if (!header_is_sound(&header)) {
+         chunk->damage = "its header is corrupt";
+         return find_header(capture, offset_B);
+      }
+
+      chunk->type = header.type;
+      chunk->size_B = header.payload_size_B;
+      if (chunk->size_B <= left_B - sizeof(header)) {
+         *offset_B += (uint64_t)sizeof(header) + chunk->size_B;
+         return read_payload(capture, &header, payload, chunk);
+      }
+   }
+
+   chunk->damage = "the file ends inside it";
+   chunk->cut = true;
+   *offset_B = capture->size_B;
+   return 0;
+}

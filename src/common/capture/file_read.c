@@ -1,0 +1,386 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Reads a .gpuprof file: all of it once to check it, then its samples for each reader. */
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/capture/file.h"
+#include "common/log.h"
+
+#define FLAGS_MASK BITFIELD_MASK(16)
+
+struct loader {
+   struct gpuprof_capture *capture;
+   /* The chunk at hand. A handler sets its damage to refuse it. */
+   struct gp_file_chunk chunk;
+   const uint8_t *payload;
+
+   /* Bits of enum gp_chunk_type. */
+   uint32_t seen;
+   const char *catalog_text;
+   const char *list;
+   bool have_job;
+};
+
+static int
+refuse(struct loader *loader, const char *damage)
+{
+   loader->chunk.damage = damage;
+   return 0;
+}
+
+static int
+keep_text(struct loader *loader, const char **text)
+{
+   const char *copy = gp_capture_copy_text(loader->capture, loader->payload, loader->chunk.size_B);
+   if (!copy)
+      return -ENOMEM;
+
+   *text = copy;
+   return 0;
+}
+
+static int
+load_program(struct loader *loader)
+{
+   return keep_text(loader, &loader->capture->info.program);
+}
+
+static int
+load_catalog(struct loader *loader)
+{
+   return keep_text(loader, &loader->catalog_text);
+}
+
+static int
+load_counters(struct loader *loader)
+{
+   return keep_text(loader, &loader->list);
+}
+
+static int
+load_chip(struct loader *loader)
+{
+   struct gpuprof_capture *capture = loader->capture;
+   const char *name = (const char *)loader->payload;
+   struct gpuprof_chip *chip = NULL;
+
+   const struct gp_vendor *const *vendor = gp_vendors;
+   while (*vendor && strncmp((*vendor)->name, name, GP_VENDOR_NAME_B) != 0)
+      vendor++;
+
+   if (*vendor) {
+      (*vendor)->chip_from_bytes(name + GP_VENDOR_NAME_B, loader->chunk.size_B - GP_VENDOR_NAME_B,
+                                 &capture->part_log, &chip);
+   } else {
+      gp_log(&capture->part_log, GPUPROF_LOG_ERROR, "this build does not support %.*s GPUs",
+             GP_VENDOR_NAME_B, name);
+   }
+   gp_capture_set_chip(capture, chip);
+   return 0;
+}
+
+static bool
+field_fits(struct gp_field field, uint32_t sample_size_B)
+{
+   return field.size_B <= sample_size_B && field.offset_B <= sample_size_B - field.size_B;
+}
+
+static bool
+decode_signal(const struct gp_file_signal *stored, uint32_t sample_size_B, struct gp_signal *signal)
+{
+   const uint32_t size_B = stored->low_size_B + stored->high_size_B;
+
+   *signal = (struct gp_signal){
+      .event = {.id = stored->event, .instance = stored->instance},
+      .kind = stored->kind,
+      .low = {stored->low_offset_B, stored->low_size_B},
+      .high = {stored->high_offset_B, stored->high_size_B},
+   };
+   memcpy(signal->event.block, stored->block, strnlen(stored->block, GP_BLOCK_NAME_B - 1));
+
+   return stored->kind <= GP_SIGNAL_LEVEL && stored->low_size_B && size_B <= sizeof(uint32_t) &&
+          field_fits(signal->low, sample_size_B) && field_fits(signal->high, sample_size_B);
+}
+
+static int
+load_layout(struct loader *loader)
+{
+   struct gpuprof_capture *capture = loader->capture;
+   const struct gp_file_layout *stored = (const void *)loader->payload;
+   const struct gp_file_signal *stored_signals = (const void *)(stored + 1);
+   const struct gp_field timestamp = {stored->timestamp_offset_B, sizeof(uint64_t)};
+
+   if (stored->num_signals > GP_MAX_SIGNALS)
+      return refuse(loader, "it has more signals than a capture can");
+   if (stored->num_signals * sizeof(*stored_signals) > loader->chunk.size_B - sizeof(*stored))
+      return refuse(loader, "it is too short for its signals");
+   if (!field_fits(timestamp, stored->sample_size_B) || stored->num_signals > stored->sample_size_B)
+      return refuse(loader, "its samples are too small for what they hold");
+
+   struct gp_signal *signals = gp_capture_allocate(capture, stored->num_signals * sizeof(*signals));
+   if (!signals)
+      return -ENOMEM;
+   for (uint32_t i = 0; i < stored->num_signals; i++) {
+      if (!decode_signal(&stored_signals[i], stored->sample_size_B, &signals[i]))
+         return refuse(loader, "a signal is malformed or lies outside the sample");
+   }
+
+   capture->timestamp_hz = stored->timestamp_hz;
+   capture->row_flags |= stored->flags & FLAGS_MASK;
+   capture->layout = (struct gp_layout){
+      .sample_size_B = stored->sample_size_B,
+      .timestamp_offset_B = stored->timestamp_offset_B,
+      .interval_clocks = stored->interval_clocks,
+      .num_signals = stored->num_signals,
+      .signals = signals,
+   };
+   return 0;
+}
+
+static bool
+samples_fit(const struct gp_layout *layout, const void *payload, uint32_t size_B)
+{
+   const struct gp_file_samples *samples = payload;
+
+   return size_B >= sizeof(*samples) &&
+          (uint64_t)samples->num_samples * layout->sample_size_B == size_B - sizeof(*samples);
+}
+
+static void
+note_job(struct loader *loader, const struct gp_file_job *job)
+{
+   struct gpuprof_capture_info *info = &loader->capture->info;
+
+   info->first_frame = loader->have_job ? MIN2(info->first_frame, job->frame) : job->frame;
+   info->first_submit = loader->have_job ? MIN2(info->first_submit, job->submit) : job->submit;
+   info->last_frame = MAX2(info->last_frame, job->frame);
+   info->last_submit = MAX2(info->last_submit, job->submit);
+   info->flags |= job->flags & FLAGS_MASK;
+   loader->have_job = true;
+}
+
+static int
+load_samples(struct loader *loader)
+{
+   struct gpuprof_capture *capture = loader->capture;
+   const struct gp_file_samples *samples = (const void *)loader->payload;
+
+   if (!capture->layout.sample_size_B)
+      return refuse(loader, "no sound layout chunk comes before it");
+   if (!samples_fit(&capture->layout, samples, loader->chunk.size_B))
+      return refuse(loader, "its size is not that of its samples");
+
+   note_job(loader, &samples->job);
+   capture->info.num_samples += samples->num_samples;
+   if (samples->first_sample == 0) {
+      capture->info.num_jobs++;
+      capture->info.num_short_jobs +=
+         !samples->num_samples && !(samples->job.flags & GPUPROF_FLAG_LOST);
+   }
+   return 0;
+}
+
+static int
+load_gap(struct loader *loader)
+{
+   const struct gp_file_gap *stored = (const void *)loader->payload;
+   const struct gpuprof_gap gap = {
+      .reason = (const char *)(stored + 1),
+      .num_jobs = stored->num_jobs,
+      .frame = stored->job.frame,
+      .submit = stored->job.submit,
+   };
+
+   return gp_capture_add_gap(loader->capture, &gap);
+}
+
+static int
+load_end(struct loader *loader)
+{
+   struct gpuprof_capture *capture = loader->capture;
+   const struct gp_file_end *end = (const void *)loader->payload;
+
+   capture->row_flags |= end->flags & FLAGS_MASK;
+   if (end->num_samples == capture->info.num_samples || capture->info.num_defects)
+      return 0;
+
+   capture->row_flags |= GPUPROF_FLAG_LOST;
+   return gp_capture_add_defect(capture, "end", loader->chunk.offset_B,
+                                "it counts %" PRIu64 " samples, but the file has %" PRIu64,
+                                end->num_samples, capture->info.num_samples);
+}
+
+static const struct chunk_type {
+   const char *name;
+   uint32_t min_size_B;
+   bool repeats;
+   int (*load)(struct loader *loader);
+} chunk_types[] = {
+   [0] = {"unknown", 0, true, NULL},
+   [GP_CHUNK_PROGRAM] = {"program", 0, false, load_program},
+   [GP_CHUNK_CHIP] = {"chip", GP_VENDOR_NAME_B, false, load_chip},
+   [GP_CHUNK_CATALOG] = {"catalog", 0, false, load_catalog},
+   [GP_CHUNK_COUNTERS] = {"counters", 0, false, load_counters},
+   [GP_CHUNK_LAYOUT] = {"layout", sizeof(struct gp_file_layout), false, load_layout},
+   [GP_CHUNK_SAMPLES] = {"samples", sizeof(struct gp_file_samples), true, load_samples},
+   [GP_CHUNK_GAP] = {"gap", sizeof(struct gp_file_gap), true, load_gap},
+   [GP_CHUNK_END] = {"end", sizeof(struct gp_file_end), false, load_end},
+};
+
+static int
+load_chunk(struct loader *loader)
+{
+   struct gp_file_chunk *chunk = &loader->chunk;
+   const uint32_t index = chunk->type < ARRAY_SIZE(chunk_types) ? chunk->type : 0;
+   const struct chunk_type *type = &chunk_types[index];
+
+   if (!chunk->damage && type->load) {
+      int result;
+      if (chunk->size_B < type->min_size_B)
+         result = refuse(loader, "it is too short");
+      else if (!type->repeats && (loader->seen & BITFIELD_BIT(index)))
+         result = refuse(loader, "a capture has only one");
+      else
+         result = type->load(loader);
+      if (result)
+         return result;
+   }
+
+   if (!chunk->damage) {
+      loader->seen |= BITFIELD_BIT(index);
+      return 0;
+   }
+   if (!chunk->cut)
+      loader->capture->row_flags |= GPUPROF_FLAG_LOST;
+   return gp_capture_add_defect(loader->capture, type->name, chunk->offset_B, "%s", chunk->damage);
+}
+
+static int
+check_header(const struct gpuprof_capture *capture)
+{
+   struct gp_file_header header;
+
+   if (capture->size_B < sizeof(header))
+      return gp_fail(&capture->log, -EINVAL, "%s ends inside its header", capture->path);
+
+   const int result = gp_capture_read(capture, 0, &header, sizeof(header));
+   if (!result && header.version != GP_FILE_VERSION) {
+      return gp_fail(&capture->log, -ENOTSUP,
+                     "%s has format version %u, and this gpuprof reads version %u", capture->path,
+                     header.version, GP_FILE_VERSION);
+   }
+   return result;
+}
+
+/* The readers need to know where the samples that can be read begin. */
+struct file_state {
+   uint64_t after_layout_B;
+};
+
+static int
+open_capture(struct gpuprof_capture *capture)
+{
+   struct file_state *state = gp_capture_allocate(capture, sizeof(*state));
+   if (!state)
+      return -ENOMEM;
+   capture->data = state;
+
+   struct loader loader = {.capture = capture};
+   struct gp_array payload = {0};
+   uint64_t offset_B = sizeof(struct gp_file_header);
+   int result = check_header(capture);
+
+   while (!result && offset_B < capture->size_B) {
+      result = gp_file_read_chunk(capture, &offset_B, &payload, &loader.chunk);
+      if (!capture->layout.sample_size_B)
+         state->after_layout_B = offset_B;
+      loader.payload = payload.data;
+      if (!result)
+         result = load_chunk(&loader);
+   }
+   gp_array_finish(&payload);
+   if (result)
+      return result;
+
+   if (!(loader.seen & BITFIELD_BIT(GP_CHUNK_END)))
+      capture->row_flags |= GPUPROF_FLAG_TRUNCATED;
+   return gp_capture_set_counters(capture, loader.catalog_text, loader.list);
+}
+
+/* Leave the next chunk that has samples in the buffer, or at the end nothing. */
+static int
+find_samples(const struct gpuprof_capture *capture, struct gp_rows *rows)
+{
+   const struct file_state *state = capture->data;
+   struct gp_array *buffer = &rows->cursor.buffer;
+
+   rows->cursor.offset_B = MAX2(rows->cursor.offset_B, state->after_layout_B);
+   rows->cursor.sample = 0;
+
+   while (rows->cursor.offset_B < capture->size_B) {
+      struct gp_file_chunk chunk;
+      const int result = gp_file_read_chunk(capture, &rows->cursor.offset_B, buffer, &chunk);
+      if (result) {
+         buffer->size_B = 0;
+         return result;
+      }
+      if (chunk.damage)
+         continue;
+
+      const struct gp_file_samples *samples = buffer->data;
+      if (chunk.type == GP_CHUNK_GAP) {
+         rows->cursor.next_flags |= GPUPROF_FLAG_LOST;
+      } else if (chunk.type == GP_CHUNK_SAMPLES &&
+                 samples_fit(&capture->layout, samples, chunk.size_B)) {
+         if (samples->num_samples)
+            return 0;
+         rows->cursor.next_flags |= samples->job.flags & GPUPROF_FLAG_LOST;
+      }
+   }
+   buffer->size_B = 0;
+   return 0;
+}
+
+static int
+read_rows(const struct gpuprof_capture *capture, struct gp_rows *rows)
+{
+   const struct gp_layout *layout = &capture->layout;
+   const struct gp_array *buffer = &rows->cursor.buffer;
+   const struct gp_file_samples *samples = buffer->data;
+
+   rows->num_rows = 0;
+   if (!buffer->size_B || rows->cursor.sample == samples->num_samples) {
+      const int result = find_samples(capture, rows);
+      if (result || !buffer->size_B)
+         return result;
+      samples = buffer->data;
+   }
+
+   const uint32_t first = rows->cursor.sample;
+   const uint8_t *bytes = (const uint8_t *)(samples + 1) + first * layout->sample_size_B;
+   const uint64_t previous_ticks =
+      first ? gp_layout_read_timestamp(layout, bytes - layout->sample_size_B)
+            : samples->previous_ticks;
+
+   gp_rows_decode(rows, layout, bytes, samples->num_samples - first, previous_ticks,
+                  samples->job.flags);
+   rows->flags[0] |= rows->cursor.next_flags;
+   rows->cursor.next_flags = 0;
+   rows->cursor.sample += rows->num_rows;
+   return 0;
+}
+
+static bool
+matches(const uint8_t magic[GP_MAGIC_B])
+{
+   return memcmp(magic, GP_FILE_MAGIC, GP_MAGIC_B) == 0;
+}
+
+const struct gp_format gp_file_format = {
+   .name = "gpuprof",
+   .matches = matches,
+   .open = open_capture,
+   .read = read_rows,
+};

@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Chooses the format that opens a file, or that an export is written in. */
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/capture/capture.h"
+#include "common/log.h"
+#include "util/ascii.h"
+#include "util/list_text.h"
+#include "util/new_file.h"
+
+/* NULL past the last. */
+static const struct gp_format *
+get_format(uint32_t index)
+{
+   if (index-- == 0)
+      return &gp_file_format;
+
+   for (const struct gp_vendor *const *vendor = gp_vendors; *vendor; vendor++) {
+      for (const struct gp_format *const *format = (*vendor)->formats; *format; format++) {
+         if (index-- == 0)
+            return *format;
+      }
+   }
+   return NULL;
+}
+
+static int
+open_file(struct gpuprof_capture *capture)
+{
+   struct stat status;
+
+   /* Without O_NONBLOCK, opening a pipe would wait for its writer. */
+   capture->fd = open(capture->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+   if (capture->fd < 0 || fstat(capture->fd, &status) < 0) {
+      const int error = -errno;
+      return gp_fail(&capture->log, error, "cannot open %s: %m", capture->path);
+   }
+   if (!S_ISREG(status.st_mode))
+      return gp_fail(&capture->log, -EINVAL, "%s is not a regular file", capture->path);
+   if (!status.st_size)
+      return gp_fail(&capture->log, -EINVAL, "%s is empty", capture->path);
+
+   capture->size_B = status.st_size;
+   return 0;
+}
+
+static int
+load(struct gpuprof_capture *capture)
+{
+   uint8_t magic[GP_MAGIC_B] = {0};
+   int result = gp_capture_read(capture, 0, magic, MIN2(sizeof(magic), capture->size_B));
+   if (result)
+      return result;
+
+   char known[GP_REASON_B] = "";
+   for (uint32_t i = 0; (capture->format = get_format(i)); i++) {
+      if (capture->format->matches(magic))
+         break;
+      gp_list_append(known, sizeof(known), capture->format->name);
+   }
+   if (!capture->format) {
+      return gp_fail(&capture->log, -EINVAL,
+                     "%s is not a capture: the magic number at offset 0 is of no known format (%s)",
+                     capture->path, known);
+   }
+
+   capture->info.format = capture->format->name;
+   capture->loading = true;
+   result = capture->format->open(capture);
+   capture->loading = false;
+
+   capture->info.flags |= capture->row_flags;
+   capture->info.interval_clocks = capture->layout.interval_clocks;
+   return result;
+}
+
+int
+gpuprof_capture_open(const char *path, const struct gpuprof_log *log, struct gpuprof_capture **out)
+{
+   struct gpuprof_capture *capture;
+   int result = gp_capture_create(NULL, path, log, &capture);
+   if (result)
+      return result;
+
+   result = open_file(capture);
+   if (!result)
+      result = load(capture);
+
+   if (result)
+      gpuprof_capture_close(capture);
+   else
+      *out = capture;
+   return result;
+}
+
+static int
+write_file(const struct gpuprof_capture *capture, const struct gp_format *format, const char *path,
+           bool force)
+{
+   struct gp_new_file file;
+   int result = gp_new_file_create(&file, path, force);
+
+   if (!result) {
+      const int write_result = format->write(capture, &file);
+      result = write_result ? 0 : gp_new_file_keep(&file);
+      const int close_result = gp_new_file_close(&file);
+      if (write_result)
+         return write_result;
+      result = result ? result : close_result;
+   }
+
+   if (result)
+      return gp_fail(&capture->log, result, "cannot write %s: %s", path,
+                     gp_new_file_describe_error(result));
+   return 0;
+}
+
+int
+gpuprof_capture_export(const struct gpuprof_capture *capture, const char *path, bool force)
+{
+   const char *dot = strrchr(path, '.');
+   const struct gp_format *format;
+   char known[GP_REASON_B] = "";
+
+   for (uint32_t i = 0; (format = get_format(i)); i++) {
+      if (!format->write)
+         continue;
+      if (dot && gp_ascii_matches(dot + 1, strlen(dot + 1), format->name))
+         return write_file(capture, format, path, force);
+      gp_list_append(known, sizeof(known), format->name);
+   }
+   return gp_fail(&capture->log, -EINVAL, "cannot export to %s: its extension is not one of: %s",
+                  path, known);
+}

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A capture that reads a stream's ring in place. */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/capture/capture.h"
+#include "common/chip.h"
+#include "common/log.h"
+#include "common/plan.h"
+#include "common/stream.h"
+
+static const uint8_t *
+get_sample(const struct gp_segment *segment, const struct gp_layout *layout, uint32_t index)
+{
+   const bool second = index >= segment->spans[0].num_samples;
+
+   if (second)
+      index -= segment->spans[0].num_samples;
+   return segment->spans[second].samples + (size_t)index * layout->sample_size_B;
+}
+
+static int
+read_rows(const struct gpuprof_capture *capture, struct gp_rows *rows)
+{
+   const struct gp_segment *segment = capture->data;
+   const struct gp_layout *layout = &capture->layout;
+   const uint32_t first = rows->cursor.sample;
+   const uint32_t span_end = first < segment->spans[0].num_samples ? segment->spans[0].num_samples
+                                                                   : capture->info.num_samples;
+   rows->num_rows = 0;
+   if (first == span_end)
+      return 0;
+
+   const uint64_t previous_ticks =
+      first ? gp_layout_read_timestamp(layout, get_sample(segment, layout, first - 1))
+            : gp_segment_get_first_ticks(segment);
+   gp_rows_decode(rows, layout, get_sample(segment, layout, first), span_end - first,
+                  previous_ticks, 0);
+   rows->cursor.sample += rows->num_rows;
+   return 0;
+}
+
+static const struct gp_format stream_format = {.read = read_rows};
+
+static int
+describe(struct gpuprof_capture *capture, const struct gpuprof_stream *stream)
+{
+   const struct gpuprof_plan *plan = stream->plan;
+   const struct gpuprof_chip_info *chip = &plan->chip->info;
+
+   char *list = gp_selection_to_list(plan->selection);
+   if (!list)
+      return gp_fail_no_memory(&capture->log);
+   capture->counters = gp_capture_copy_text(capture, list, strlen(list));
+   free(list);
+
+   struct gp_segment *segment = gp_capture_allocate(capture, sizeof(*segment));
+   if (!capture->counters || !segment)
+      return -ENOMEM;
+   gp_stream_read_segment(stream, segment);
+
+   capture->data = segment;
+   capture->layout = plan->layout;
+   capture->catalog = plan->catalog;
+   capture->has_own_counters = true;
+   capture->timestamp_hz = chip->timestamp_hz;
+   capture->row_flags = segment->flags | (chip->simulated ? GPUPROF_FLAG_SIMULATED : 0);
+
+   struct gpuprof_capture_info *info = &capture->info;
+   info->chip = plan->chip;
+   info->gpu_name = chip->name;
+   info->num_samples = segment->spans[0].num_samples + segment->spans[1].num_samples;
+   info->interval_clocks = plan->layout.interval_clocks;
+   info->flags = capture->row_flags;
+   info->num_jobs = 1;
+   info->num_short_jobs = !info->num_samples && !(segment->flags & GPUPROF_FLAG_LOST);
+   return 0;
+}
+
+int
+gpuprof_capture_create_from_stream(const struct gpuprof_stream *stream,
+                                   struct gpuprof_capture **out)
+{
+   struct gpuprof_capture *capture;
+   int result = gp_capture_create(&stream_format, "the stream", &stream->plan->chip->log, &capture);
+   if (result)
+      return result;
+
+   result = describe(capture, stream);
+   if (result)
+      gpuprof_capture_close(capture);
+   else
+      *out = capture;
+   return result;
+}

@@ -1,0 +1,241 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What every reader shares: batches, time, and the flags of rows. */
+
+#include "common/capture/reader.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/desc.h"
+#include "common/log.h"
+
+#define NS_PER_S UINT64_C(1000000000)
+
+static int
+create_columns(struct gpuprof_reader *reader)
+{
+   reader->num_counters = gp_array_count(&reader->counters, struct gpuprof_counter_info);
+   reader->results = calloc(reader->num_counters + 1, sizeof(*reader->results));
+   reader->columns = calloc(reader->num_counters + 1, sizeof(*reader->columns));
+   if (!reader->results || !reader->columns)
+      return gp_fail_no_memory(&reader->capture->log);
+
+   for (uint32_t i = 0; i < reader->num_counters; i++) {
+      const struct gp_column *result = &reader->results[i];
+      reader->columns[i] = (struct gpuprof_column){result->values, result->flags};
+   }
+
+   reader->batch = (struct gpuprof_batch){
+      .time_ns = reader->capture->timestamp_hz ? reader->time_ns : NULL,
+      .duration_ns = reader->duration_ns,
+      .columns = reader->columns,
+   };
+   return 0;
+}
+
+int
+gp_reader_create(const struct gpuprof_capture *capture, const struct gp_reader_ops *ops,
+                 const struct gpuprof_reader_desc *desc, struct gpuprof_reader **out)
+{
+   struct gpuprof_reader *reader = calloc(1, sizeof(*reader));
+   if (!reader)
+      return gp_fail_no_memory(&capture->log);
+
+   reader->capture = capture;
+   reader->ops = ops;
+
+   int result = ops->init(reader, desc);
+   if (!result)
+      result = create_columns(reader);
+
+   if (result)
+      gpuprof_reader_destroy(reader);
+   else
+      *out = reader;
+   return result;
+}
+
+static bool
+wants_series(const struct gpuprof_capture *capture, const struct gpuprof_reader_desc *desc)
+{
+   if (!capture->series.size_B)
+      return false;
+   if (!capture->layout.num_signals)
+      return true;
+   if (desc->raw || capture->has_own_counters)
+      return false;
+   return !desc->counters || gp_series_has_all(capture, desc->counters);
+}
+
+int
+gpuprof_reader_create(const struct gpuprof_capture *capture,
+                      const struct gpuprof_reader_desc *caller_desc, struct gpuprof_reader **out)
+{
+   struct gpuprof_reader_desc desc = {0};
+   if (caller_desc)
+      gp_copy_desc(&desc, caller_desc);
+
+   if (!capture->layout.num_signals && !capture->series.size_B)
+      return gp_fail(&capture->log, -ENODATA, "%s holds no counters", capture->path);
+
+   return gp_reader_create(
+      capture, wants_series(capture, &desc) ? &gp_series_reader_ops : &gp_signal_reader_ops, &desc,
+      out);
+}
+
+void
+gpuprof_reader_destroy(struct gpuprof_reader *reader)
+{
+   if (!reader)
+      return;
+
+   reader->ops->finish(reader);
+   gp_array_finish(&reader->counters);
+   gp_array_finish(&reader->rows.cursor.buffer);
+   free(reader->rows.signals);
+   free(reader->rows.series);
+   free(reader->results);
+   free(reader->columns);
+   free(reader);
+}
+
+const struct gpuprof_counter_info *
+gpuprof_reader_get_counter(const struct gpuprof_reader *reader, uint32_t index)
+{
+   return index < reader->num_counters
+             ? gp_array_at(&reader->counters, struct gpuprof_counter_info, index)
+             : NULL;
+}
+
+static uint64_t
+add_saturating(uint64_t a, uint64_t b)
+{
+   return a + MIN2(b, UINT64_MAX - a);
+}
+
+static uint64_t
+ticks_to_time_ns(uint64_t ticks, uint64_t hz)
+{
+   if (!hz)
+      return 0;
+   if (ticks / hz > UINT64_MAX / NS_PER_S)
+      return UINT64_MAX;
+
+   /* The second form is for rates so absurd that the first would overflow. */
+   const uint64_t rest = ticks % hz;
+   const uint64_t rest_ns = hz <= UINT64_MAX / NS_PER_S
+                               ? rest * NS_PER_S / hz
+                               : MIN2(rest / (hz / NS_PER_S), NS_PER_S - 1);
+   return add_saturating(ticks / hz * NS_PER_S, rest_ns);
+}
+
+static double
+ticks_to_duration_ns(double ticks, uint64_t hz)
+{
+   return hz ? ticks * (double)NS_PER_S / (double)hz : NAN;
+}
+
+/* A clock that steps back, as a GPU reset makes it, adds no time. */
+static void
+advance_clock(struct gpuprof_reader *reader, uint32_t row)
+{
+   const uint64_t hz = reader->capture->timestamp_hz;
+   const uint64_t ticks = reader->rows.ticks[row];
+   const uint64_t duration_ticks = reader->rows.duration_ticks[row];
+   const bool timed = duration_ticks != GP_UNKNOWN_TICKS;
+
+   uint64_t step_ticks = timed ? duration_ticks : 0;
+   if (reader->num_samples && ticks >= reader->previous_ticks)
+      step_ticks = ticks - reader->previous_ticks;
+
+   reader->elapsed_ticks = add_saturating(reader->elapsed_ticks, step_ticks);
+   reader->previous_ticks = ticks;
+   reader->num_samples++;
+   if (timed) {
+      reader->num_timed_samples++;
+      reader->timed_ticks = add_saturating(reader->timed_ticks, duration_ticks);
+   }
+
+   reader->time_ns[row] = ticks_to_time_ns(reader->elapsed_ticks, hz);
+   reader->duration_ns[row] = timed ? ticks_to_duration_ns(duration_ticks, hz) : NAN;
+}
+
+static int
+fetch_rows(struct gpuprof_reader *reader)
+{
+   const struct gpuprof_capture *capture = reader->capture;
+   struct gp_rows *rows = &reader->rows;
+
+   const int result = capture->format->read(capture, rows);
+   if (result)
+      return result;
+
+   for (uint32_t row = 0; row < rows->num_rows; row++) {
+      advance_clock(reader, row);
+      rows->flags[row] |= capture->row_flags;
+      reader->flags |= rows->flags[row];
+   }
+   reader->ops->accumulate(reader);
+   return 0;
+}
+
+static const struct gpuprof_batch *
+finish_batch(struct gpuprof_reader *reader, const uint16_t *flags, uint32_t num_rows)
+{
+   for (uint32_t i = 0; i < reader->num_counters; i++) {
+      for (uint32_t row = 0; row < num_rows; row++)
+         reader->results[i].flags[row] |= flags[row];
+   }
+   reader->batch.num_rows = num_rows;
+   return &reader->batch;
+}
+
+int
+gpuprof_reader_next(struct gpuprof_reader *reader, const struct gpuprof_batch **out)
+{
+   const int result = fetch_rows(reader);
+   if (result)
+      return result;
+
+   *out = NULL;
+   if (reader->rows.num_rows) {
+      reader->ops->evaluate(reader);
+      *out = finish_batch(reader, reader->rows.flags, reader->rows.num_rows);
+   }
+   return 0;
+}
+
+/* The sample after an overwritten one has no start, but its events are in the totals. All samples
+ * span the same number of clocks, so it is taken to have lasted as long as the others.
+ */
+static double
+get_total_duration_ns(const struct gpuprof_reader *reader)
+{
+   if (!reader->num_timed_samples)
+      return NAN;
+
+   const double mean_ticks = (double)reader->timed_ticks / (double)reader->num_timed_samples;
+   const double untimed_ticks =
+      mean_ticks * (double)(reader->num_samples - reader->num_timed_samples);
+   return ticks_to_duration_ns((double)reader->timed_ticks + untimed_ticks,
+                               reader->capture->timestamp_hz);
+}
+
+int
+gpuprof_reader_get_totals(struct gpuprof_reader *reader, const struct gpuprof_batch **out)
+{
+   do {
+      const int result = fetch_rows(reader);
+      if (result)
+         return result;
+   } while (reader->rows.num_rows);
+
+   const uint16_t flags = reader->flags | reader->capture->info.flags;
+
+   reader->time_ns[0] = ticks_to_time_ns(reader->elapsed_ticks, reader->capture->timestamp_hz);
+   reader->duration_ns[0] = get_total_duration_ns(reader);
+   reader->ops->evaluate_totals(reader);
+   *out = finish_batch(reader, &flags, 1);
+   return 0;
+}

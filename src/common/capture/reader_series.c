@@ -1,0 +1,221 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Reads values that another tool computed, and totals them as well as that can be done. */
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/capture/reader.h"
+#include "common/log.h"
+#include "util/ascii.h"
+#include "util/list_text.h"
+
+struct choice {
+   uint32_t series;
+   double sum;
+   double weight;
+};
+
+static const struct gp_series *
+get_series(const struct gpuprof_capture *capture, uint32_t index)
+{
+   return index < gp_array_count(&capture->series, struct gp_series)
+             ? gp_array_at(&capture->series, struct gp_series, index)
+             : NULL;
+}
+
+/* Take the next name off a comma list. Returns false at the end. */
+static bool
+next_name(const char **list, const char **name, int *length)
+{
+   *name = *list + strspn(*list, "," GP_ASCII_SPACES);
+   *length = strcspn(*name, ",");
+   *list = *name + *length;
+
+   while (*length && strchr(GP_ASCII_SPACES, (*name)[*length - 1]))
+      --*length;
+   return *length;
+}
+
+static bool
+answers_to(const struct gp_series *series, const char *name, int length)
+{
+   return gp_ascii_matches(name, length, series->info.name) ||
+          gp_ascii_matches(name, length, series->info.groups);
+}
+
+bool
+gp_series_has_all(const struct gpuprof_capture *capture, const char *list)
+{
+   const char *name;
+   int length;
+
+   while (next_name(&list, &name, &length)) {
+      bool found = false;
+      gp_array_foreach(&capture->series, struct gp_series, series)
+         found |= answers_to(series, name, length);
+      if (!found)
+         return false;
+   }
+   return true;
+}
+
+static int
+choose(struct gpuprof_reader *reader, uint32_t index)
+{
+   const struct gpuprof_counter_info *info = &get_series(reader->capture, index)->info;
+   const size_t count = gp_array_count(&reader->counters, struct gpuprof_counter_info);
+   struct choice *choices = reader->data;
+
+   for (size_t i = 0; i < count; i++) {
+      if (choices[i].series == index)
+         return 0;
+   }
+
+   choices[count].series = index;
+   if (gp_array_append(&reader->counters, info, sizeof(*info)))
+      return gp_fail_no_memory(&reader->capture->log);
+   return 0;
+}
+
+static int
+fail_unknown(const struct gpuprof_capture *capture, const char *name, int length)
+{
+   char known[2 * GP_REASON_B] = "";
+
+   gp_array_foreach(&capture->series, struct gp_series, series) {
+      if (!series->is_term)
+         gp_list_append(known, sizeof(known), series->info.name);
+   }
+   return gp_fail(&capture->log, -ENOENT,
+                  "%s has no counter '%.*s', and no hardware values to compute it from; it has %s",
+                  capture->path, length, name, known);
+}
+
+static int
+choose_list(struct gpuprof_reader *reader, const char *list)
+{
+   const struct gp_series *series;
+   const char *name;
+   int length;
+
+   while (next_name(&list, &name, &length)) {
+      bool found = false;
+      for (uint32_t i = 0; (series = get_series(reader->capture, i)); i++) {
+         if (!answers_to(series, name, length))
+            continue;
+         found = true;
+         if (choose(reader, i))
+            return -ENOMEM;
+      }
+      if (!found)
+         return fail_unknown(reader->capture, name, length);
+   }
+   return reader->counters.size_B ? 0 : fail_unknown(reader->capture, "", 0);
+}
+
+static int
+init(struct gpuprof_reader *reader, const struct gpuprof_reader_desc *desc)
+{
+   const struct gpuprof_capture *capture = reader->capture;
+   const size_t count = gp_array_count(&capture->series, struct gp_series);
+
+   reader->data = calloc(count, sizeof(struct choice));
+   reader->rows.series = calloc(count, sizeof(*reader->rows.series));
+   if (!reader->data || !reader->rows.series)
+      return gp_fail_no_memory(&capture->log);
+
+   if (desc->counters)
+      return choose_list(reader, desc->counters);
+
+   for (uint32_t i = 0; i < count; i++) {
+      if ((desc->raw || !get_series(capture, i)->is_term) && choose(reader, i))
+         return -ENOMEM;
+   }
+   return 0;
+}
+
+static void
+finish(struct gpuprof_reader *reader)
+{
+   free(reader->data);
+}
+
+static double
+get_weight(const struct gpuprof_reader *reader, uint32_t index, uint32_t row)
+{
+   const uint32_t divisor = get_series(reader->capture, index)->divisor;
+
+   return divisor == GP_NO_SERIES ? 1 : reader->rows.series[divisor][row];
+}
+
+/* Such tools write 0 for a ratio over zero, which to us is unknown. */
+static double
+get_value(const struct gpuprof_reader *reader, uint32_t index, uint32_t row)
+{
+   const double value = reader->rows.series[index][row];
+
+   return isfinite(value) && (value != 0 || get_weight(reader, index, row) != 0) ? value : NAN;
+}
+
+static void
+accumulate(struct gpuprof_reader *reader)
+{
+   struct choice *choices = reader->data;
+
+   for (uint32_t i = 0; i < reader->num_counters; i++) {
+      for (uint32_t row = 0; row < reader->rows.num_rows; row++) {
+         const double value = get_value(reader, choices[i].series, row);
+         const double weight = get_weight(reader, choices[i].series, row);
+
+         if (isfinite(value * weight)) {
+            choices[i].sum += value * weight;
+            choices[i].weight += weight;
+         }
+      }
+   }
+}
+
+static void
+evaluate(struct gpuprof_reader *reader)
+{
+   const struct choice *choices = reader->data;
+
+   for (uint32_t i = 0; i < reader->num_counters; i++) {
+      for (uint32_t row = 0; row < reader->rows.num_rows; row++) {
+         reader->results[i].values[row] = get_value(reader, choices[i].series, row);
+         reader->results[i].flags[row] = 0;
+      }
+   }
+}
+
+static bool
+adds_up(enum gpuprof_unit unit)
+{
+   return unit == GPUPROF_UNIT_ITEMS || unit == GPUPROF_UNIT_CYCLES || unit == GPUPROF_UNIT_BYTES ||
+          unit == GPUPROF_UNIT_NANOSECONDS;
+}
+
+/* Weighted by its divisor, the mean of a ratio is the ratio of the totals. */
+static void
+evaluate_totals(struct gpuprof_reader *reader)
+{
+   const struct choice *choices = reader->data;
+
+   for (uint32_t i = 0; i < reader->num_counters; i++) {
+      const enum gpuprof_unit unit = get_series(reader->capture, choices[i].series)->info.unit;
+      const double total = adds_up(unit) ? choices[i].sum : choices[i].sum / choices[i].weight;
+
+      reader->results[i].values[0] = choices[i].weight > 0 ? total : NAN;
+      reader->results[i].flags[0] = 0;
+   }
+}
+
+const struct gp_reader_ops gp_series_reader_ops = {
+   .init = init,
+   .finish = finish,
+   .accumulate = accumulate,
+   .evaluate = evaluate,
+   .evaluate_totals = evaluate_totals,
+};

@@ -1,0 +1,424 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Feeds a selection's inputs from a capture's signals, or gives the signals as they are. */
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/capture/reader.h"
+#include "common/chip.h"
+#include "common/log.h"
+#include "util/list_text.h"
+
+/* No block has instances beyond this. */
+#define MAX_INSTANCES 512
+#define MAX_INPUTS    (2 * GP_MAX_SIGNALS)
+
+/* The signals that make up an input. */
+struct binding {
+   enum gp_input_kind kind;
+   /* A range of the members array. */
+   uint32_t first;
+   uint32_t count;
+   uint16_t flags;
+};
+
+struct signal_total {
+   uint64_t sum;
+   bool saturated;
+};
+
+struct signal_reader {
+   /* NULL when the inputs are the results. */
+   struct gp_selection *selection;
+   struct gp_column *inputs;
+
+   struct gp_array bindings;
+   /* Indices of signals. */
+   struct gp_array members;
+   struct signal_total *totals;
+   char (*raw_names)[GP_EVENT_NAME_B];
+};
+
+static bool
+is_event(enum gp_input_kind kind)
+{
+   return kind != GP_INPUT_CLOCKS && kind != GP_INPUT_NS;
+}
+
+static const uint32_t *
+get_members(const struct signal_reader *self, const struct binding *binding)
+{
+   return gp_array_at(&self->members, uint32_t, binding->first);
+}
+
+/* Find an instance of the event that the chip has and the binding lacks. Other tools number the
+ * instances of a harvested chip in their own way, so it is the count that decides.
+ */
+static bool
+find_missing_instance(const struct gpuprof_reader *reader, const struct binding *binding,
+                      struct gp_event *event)
+{
+   const struct gpuprof_capture *capture = reader->capture;
+   const struct gpuprof_chip *chip = capture->info.chip;
+   const uint32_t *members = get_members(reader->data, binding);
+   bool captured[MAX_INSTANCES] = {false};
+   uint32_t num_instances = 0, missing = GP_ALL_INSTANCES;
+   char reason[GP_REASON_B];
+
+   for (uint32_t i = 0; i < binding->count; i++) {
+      const uint32_t instance = capture->layout.signals[members[i]].event.instance;
+      if (instance < MAX_INSTANCES)
+         captured[instance] = true;
+   }
+
+   for (event->instance = 0; event->instance < MAX_INSTANCES; event->instance++) {
+      if (chip->vendor->check_event(chip, event, reason) == 0) {
+         num_instances++;
+         if (!captured[event->instance])
+            missing = MIN2(missing, event->instance);
+      }
+   }
+   event->instance = missing;
+   return binding->count < num_instances;
+}
+
+static int
+fail_missing(const struct gpuprof_capture *capture, const char *list, const struct gp_event *event)
+{
+   char name[GP_EVENT_NAME_B];
+
+   return gp_fail(&capture->log, -ENOENT,
+                  "%s cannot give '%s': the event %s was not captured; record again with it in -c",
+                  capture->path, list, gp_event_get_name(event, name));
+}
+
+static int
+add_member(struct gpuprof_reader *reader, struct binding *binding, uint32_t signal)
+{
+   struct signal_reader *self = reader->data;
+
+   if (gp_array_append(&self->members, &signal, sizeof(signal)))
+      return gp_fail_no_memory(&reader->capture->log);
+   binding->count++;
+   return 0;
+}
+
+/* Returns NULL, logged, if out of memory. */
+static struct binding *
+add_binding(struct gpuprof_reader *reader, enum gp_input_kind kind)
+{
+   struct signal_reader *self = reader->data;
+   struct binding *binding = gp_array_add(&self->bindings, struct binding);
+
+   if (binding)
+      *binding = (struct binding){kind, gp_array_count(&self->members, uint32_t)};
+   else
+      (void)gp_fail_no_memory(&reader->capture->log);
+   return binding;
+}
+
+/* An input that lacks instances is refused if strict, and otherwise has its block listed. */
+static int
+bind_input(struct gpuprof_reader *reader, const struct gp_input *input, const char *list,
+           bool strict, char partial_blocks[GP_REASON_B])
+{
+   const struct gpuprof_capture *capture = reader->capture;
+   struct binding *binding = add_binding(reader, input->kind);
+   if (!binding)
+      return -ENOMEM;
+   if (!is_event(input->kind))
+      return 0;
+
+   for (uint32_t i = 0; i < capture->layout.num_signals; i++) {
+      if (gp_event_covers(&input->event, &capture->layout.signals[i].event) &&
+          add_member(reader, binding, i))
+         return -ENOMEM;
+   }
+   if (!binding->count)
+      return fail_missing(capture, list, &input->event);
+
+   struct gp_event missing = input->event;
+   if (missing.instance != GP_ALL_INSTANCES || !find_missing_instance(reader, binding, &missing))
+      return 0;
+   if (strict)
+      return fail_missing(capture, list, &missing);
+
+   binding->flags = GPUPROF_FLAG_LOST;
+   if (!strstr(partial_blocks, missing.block))
+      gp_list_append(partial_blocks, GP_REASON_B, missing.block);
+   return 0;
+}
+
+static int
+select_counters(struct gpuprof_reader *reader, const char *list)
+{
+   const struct gpuprof_capture *capture = reader->capture;
+   struct signal_reader *self = reader->data;
+
+   if (!capture->catalog) {
+      return gp_fail(&capture->log, -ENOENT,
+                     "%s cannot give '%s', as its chip is not known; --raw shows what it holds",
+                     capture->path, list);
+   }
+   return gp_selection_create(capture->catalog, list, &self->selection);
+}
+
+static int
+init_formulas(struct gpuprof_reader *reader, const char *list, bool strict)
+{
+   const struct gpuprof_capture *capture = reader->capture;
+   struct signal_reader *self = reader->data;
+   char partial_blocks[GP_REASON_B] = "";
+
+   int result = select_counters(reader, list);
+   if (!result && (gp_selection_get_input(self->selection, MAX_INPUTS) ||
+                   gp_selection_get_counter(self->selection, GP_MAX_SIGNALS)))
+      result = gp_fail(&capture->log, -E2BIG, "%s: too many counters at once", capture->path);
+
+   const struct gp_input *input;
+   for (uint32_t i = 0; !result && (input = gp_selection_get_input(self->selection, i)); i++)
+      result = bind_input(reader, input, list, strict, partial_blocks);
+   if (result)
+      return result;
+
+   const struct gpuprof_counter_info *info;
+   for (uint32_t i = 0; (info = gp_selection_get_counter(self->selection, i)); i++) {
+      if (gp_array_append(&reader->counters, info, sizeof(*info)))
+         return gp_fail_no_memory(&capture->log);
+   }
+
+   self->inputs =
+      calloc(gp_array_count(&self->bindings, struct binding) + 1, sizeof(*self->inputs));
+   if (!self->inputs)
+      return gp_fail_no_memory(&capture->log);
+
+   if (*partial_blocks) {
+      gp_warn(&capture->log,
+              "%s covers only some instances of %s; the values that use them are flagged as lost",
+              capture->path, partial_blocks);
+   }
+   return 0;
+}
+
+/* Mark the signals behind a list of counters. */
+static int
+choose_signals(struct gpuprof_reader *reader, const char *list, bool *chosen)
+{
+   const struct gp_layout *layout = &reader->capture->layout;
+   struct signal_reader *self = reader->data;
+
+   int result = select_counters(reader, list);
+   const struct gp_input *input;
+   for (uint32_t i = 0; !result && (input = gp_selection_get_input(self->selection, i)); i++) {
+      bool found = false;
+      if (!is_event(input->kind))
+         continue;
+
+      for (uint32_t j = 0; j < layout->num_signals; j++) {
+         if (gp_event_covers(&input->event, &layout->signals[j].event))
+            found = chosen[j] = true;
+      }
+      if (!found)
+         result = fail_missing(reader->capture, list, &input->event);
+   }
+
+   gp_selection_destroy(self->selection);
+   self->selection = NULL;
+   return result;
+}
+
+static int
+add_raw_counter(struct gpuprof_reader *reader, uint32_t signal)
+{
+   struct signal_reader *self = reader->data;
+   const char *name =
+      gp_event_get_name(&reader->capture->layout.signals[signal].event, self->raw_names[signal]);
+   const struct gpuprof_counter_info info = {name, "", "", name, GPUPROF_UNIT_ITEMS};
+
+   if (gp_array_append(&reader->counters, &info, sizeof(info)))
+      return gp_fail_no_memory(&reader->capture->log);
+
+   struct binding *binding = add_binding(reader, GP_INPUT_SUM);
+   return binding ? add_member(reader, binding, signal) : -ENOMEM;
+}
+
+static int
+init_raw(struct gpuprof_reader *reader, const char *list)
+{
+   const uint32_t num_signals = reader->capture->layout.num_signals;
+   struct signal_reader *self = reader->data;
+
+   self->raw_names = calloc(num_signals, sizeof(*self->raw_names));
+   bool *chosen = self->raw_names ? calloc(num_signals, sizeof(*chosen)) : NULL;
+   if (!chosen)
+      return gp_fail_no_memory(&reader->capture->log);
+
+   int result = list ? choose_signals(reader, list, chosen) : 0;
+   for (uint32_t i = 0; !result && i < num_signals; i++) {
+      if (!list || chosen[i])
+         result = add_raw_counter(reader, i);
+   }
+   free(chosen);
+   return result;
+}
+
+static int
+init(struct gpuprof_reader *reader, const struct gpuprof_reader_desc *desc)
+{
+   const struct gpuprof_capture *capture = reader->capture;
+   struct signal_reader *self = calloc(1, sizeof(*self));
+   if (!self)
+      return gp_fail_no_memory(&capture->log);
+
+   reader->data = self;
+   reader->rows.signals = calloc(capture->layout.num_signals, sizeof(*reader->rows.signals));
+   self->totals = calloc(capture->layout.num_signals, sizeof(*self->totals));
+   if (!reader->rows.signals || !self->totals)
+      return gp_fail_no_memory(&capture->log);
+
+   if (desc->raw || (!desc->counters && !capture->counters))
+      return init_raw(reader, desc->counters);
+   if (desc->counters)
+      return init_formulas(reader, desc->counters, !capture->partial_instances);
+   return init_formulas(reader, capture->counters, false);
+}
+
+static void
+finish(struct gpuprof_reader *reader)
+{
+   struct signal_reader *self = reader->data;
+   if (!self)
+      return;
+
+   gp_selection_destroy(self->selection);
+   gp_array_finish(&self->bindings);
+   gp_array_finish(&self->members);
+   free(self->inputs);
+   free(self->totals);
+   free(self->raw_names);
+   free(self);
+}
+
+static void
+accumulate(struct gpuprof_reader *reader)
+{
+   const struct gp_layout *layout = &reader->capture->layout;
+   const struct gp_rows *rows = &reader->rows;
+   struct signal_reader *self = reader->data;
+
+   for (uint32_t i = 0; i < layout->num_signals; i++) {
+      uint64_t sum = 0;
+      uint32_t highest = 0;
+
+      for (uint32_t row = 0; row < rows->num_rows; row++) {
+         sum += rows->signals[i][row];
+         highest = MAX2(highest, rows->signals[i][row]);
+      }
+      self->totals[i].sum += sum;
+      self->totals[i].saturated |= gp_signal_is_saturated(&layout->signals[i], highest);
+   }
+}
+
+/* Take one more instance into a value. Whole numbers add exactly, up to 2^53. */
+static double
+combine(enum gp_input_kind kind, bool first, double so_far, double value)
+{
+   if (first)
+      return value;
+   if (kind == GP_INPUT_MAX)
+      return MAX2(so_far, value);
+   if (kind == GP_INPUT_MIN)
+      return MIN2(so_far, value);
+   return so_far + value;
+}
+
+static void
+take_rows(const struct gpuprof_reader *reader, enum gp_input_kind kind, uint32_t index, bool first,
+          struct gp_column *column)
+{
+   const struct gp_signal *signal = &reader->capture->layout.signals[index];
+   const uint32_t *values = reader->rows.signals[index];
+
+   for (uint32_t row = 0; row < reader->rows.num_rows; row++) {
+      column->values[row] = combine(kind, first, column->values[row], values[row]);
+      if (gp_signal_is_saturated(signal, values[row]))
+         column->flags[row] |= GPUPROF_FLAG_SATURATED;
+   }
+}
+
+static void
+take_total(const struct gpuprof_reader *reader, enum gp_input_kind kind, uint32_t index, bool first,
+           struct gp_column *column)
+{
+   const struct signal_reader *self = reader->data;
+   const struct signal_total *total = &self->totals[index];
+   double value = reader->num_samples ? (double)total->sum : NAN;
+
+   if (reader->capture->layout.signals[index].kind == GP_SIGNAL_LEVEL)
+      value /= (double)reader->num_samples;
+   column->values[0] = combine(kind, first, column->values[0], value);
+   if (total->saturated)
+      column->flags[0] |= GPUPROF_FLAG_SATURATED;
+}
+
+static void
+fill_input(const struct gpuprof_reader *reader, const struct binding *binding, bool totals,
+           struct gp_column *column)
+{
+   const uint32_t num_rows = totals ? 1 : reader->rows.num_rows;
+   const double clocks =
+      (double)reader->capture->layout.interval_clocks * (totals ? (double)reader->num_samples : 1);
+
+   for (uint32_t row = 0; row < num_rows; row++) {
+      column->flags[row] = binding->flags;
+      if (binding->kind == GP_INPUT_CLOCKS)
+         column->values[row] = clocks > 0 ? clocks : NAN;
+      else if (binding->kind == GP_INPUT_NS)
+         column->values[row] = reader->duration_ns[row];
+   }
+
+   for (uint32_t i = 0; i < binding->count; i++) {
+      const uint32_t signal = get_members(reader->data, binding)[i];
+      (totals ? take_total : take_rows)(reader, binding->kind, signal, i == 0, column);
+   }
+
+   for (uint32_t row = 0; binding->kind == GP_INPUT_AVG && row < num_rows; row++)
+      column->values[row] /= binding->count;
+}
+
+static void
+compute(struct gpuprof_reader *reader, bool totals)
+{
+   struct signal_reader *self = reader->data;
+   struct gp_column *column = self->selection ? self->inputs : reader->results;
+
+   gp_array_foreach(&self->bindings, struct binding, binding)
+      fill_input(reader, binding, totals, column++);
+
+   if (self->selection) {
+      gp_selection_evaluate(self->selection, self->inputs, totals ? 1 : reader->rows.num_rows,
+                            reader->results);
+   }
+}
+
+static void
+evaluate(struct gpuprof_reader *reader)
+{
+   compute(reader, false);
+}
+
+static void
+evaluate_totals(struct gpuprof_reader *reader)
+{
+   compute(reader, true);
+}
+
+const struct gp_reader_ops gp_signal_reader_ops = {
+   .init = init,
+   .finish = finish,
+   .accumulate = accumulate,
+   .evaluate = evaluate,
+   .evaluate_totals = evaluate_totals,
+};

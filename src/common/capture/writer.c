@@ -1,0 +1,359 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <gpuprof/writer.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/capture/file.h"
+#include "common/chip.h"
+#include "common/counters/catalog.h"
+#include "common/desc.h"
+#include "common/log.h"
+#include "common/plan.h"
+#include "common/stream.h"
+#include "util/new_file.h"
+
+/* What damage to one byte can cost, and what a reader has to hold at a time. */
+#define SAMPLES_PER_CHUNK_B (256u << 10)
+
+#define CHUNK_SIZE_B(payload_size_B) (sizeof(struct gp_chunk_header) + (payload_size_B))
+#define END_CHUNK_B                  CHUNK_SIZE_B(sizeof(struct gp_file_end))
+
+struct gpuprof_writer {
+   const struct gpuprof_plan *plan;
+   const struct gpuprof_log *log;
+   struct gp_new_file file;
+   uint64_t size_B;
+   uint64_t max_size_B;
+   uint64_t num_samples;
+
+   /* Once the file is full or a write has failed, every later call gives the same error. */
+   int error;
+   bool full;
+   struct gp_array chunk;
+};
+
+static int
+write_bytes(struct gpuprof_writer *writer, const void *data, size_t size_B)
+{
+   writer->error = gp_new_file_write(&writer->file, writer->size_B, data, size_B);
+   if (writer->error) {
+      return gp_fail(writer->log, writer->error, "cannot write %s: %s", writer->file.path,
+                     strerror(-writer->error));
+   }
+
+   writer->size_B += size_B;
+   return 0;
+}
+
+/* Write a chunk whose payload is a head and a tail, in one piece. */
+static int
+write_chunk(struct gpuprof_writer *writer, enum gp_chunk_type type, const void *head, size_t head_B,
+            const void *tail, size_t tail_B)
+{
+   const size_t size_B = head_B + tail_B;
+   if (size_B > GP_MAX_PAYLOAD_B) {
+      writer->error = -E2BIG;
+      return gp_fail(writer->log, -E2BIG, "cannot write %s: the counters take more than %u MiB",
+                     writer->file.path, GP_MAX_PAYLOAD_B >> 20);
+   }
+
+   writer->chunk.size_B = 0;
+   struct gp_chunk_header *header = gp_array_grow(&writer->chunk, CHUNK_SIZE_B(size_B));
+   if (!header) {
+      writer->error = -ENOMEM;
+      return gp_fail_no_memory(writer->log);
+   }
+
+   uint8_t *payload = (uint8_t *)(header + 1);
+   memcpy(payload, head, head_B);
+   if (tail_B)
+      memcpy(payload + head_B, tail, tail_B);
+
+   header->magic = GP_CHUNK_MAGIC;
+   header->type = type;
+   header->payload_size_B = size_B;
+   header->payload_hash = gp_chunk_payload_hash(payload, size_B);
+   header->header_hash = gp_chunk_header_hash(header);
+   return write_bytes(writer, header, CHUNK_SIZE_B(size_B));
+}
+
+/* Takes the text, which is NULL if making it ran out of memory. */
+static int
+write_text(struct gpuprof_writer *writer, enum gp_chunk_type type, char *text)
+{
+   if (!text)
+      return gp_fail_no_memory(writer->log);
+
+   const int result = write_chunk(writer, type, text, strlen(text), NULL, 0);
+   free(text);
+   return result;
+}
+
+static int
+write_chip(struct gpuprof_writer *writer)
+{
+   const struct gpuprof_chip *chip = writer->plan->chip;
+   char vendor[GP_VENDOR_NAME_B] = {0};
+
+   snprintf(vendor, sizeof(vendor), "%s", chip->vendor->name);
+   return write_chunk(writer, GP_CHUNK_CHIP, vendor, sizeof(vendor), chip->bytes, chip->size_B);
+}
+
+static int
+write_layout(struct gpuprof_writer *writer)
+{
+   const struct gpuprof_chip_info *chip = &writer->plan->chip->info;
+   const struct gp_layout *layout = &writer->plan->layout;
+   const struct gp_file_layout stored = {
+      .timestamp_hz = chip->timestamp_hz,
+      .flags = chip->simulated ? GPUPROF_FLAG_SIMULATED : 0,
+      .sample_size_B = layout->sample_size_B,
+      .timestamp_offset_B = layout->timestamp_offset_B,
+      .interval_clocks = layout->interval_clocks,
+      .num_signals = layout->num_signals,
+   };
+
+   struct gp_file_signal *signals = calloc(layout->num_signals + 1, sizeof(*signals));
+   if (!signals)
+      return gp_fail_no_memory(writer->log);
+
+   for (uint32_t i = 0; i < layout->num_signals; i++) {
+      const struct gp_signal *signal = &layout->signals[i];
+      signals[i] = (struct gp_file_signal){
+         .event = signal->event.id,
+         .instance = signal->event.instance,
+         .low_offset_B = signal->low.offset_B,
+         .high_offset_B = signal->high.offset_B,
+         .low_size_B = signal->low.size_B,
+         .high_size_B = signal->high.size_B,
+         .kind = signal->kind,
+      };
+      memcpy(signals[i].block, signal->event.block, GP_BLOCK_NAME_B);
+   }
+
+   const int result = write_chunk(writer, GP_CHUNK_LAYOUT, &stored, sizeof(stored), signals,
+                                  layout->num_signals * sizeof(*signals));
+   free(signals);
+   return result;
+}
+
+static int
+write_preamble(struct gpuprof_writer *writer, const char *program)
+{
+   const struct gp_file_header header = {GP_FILE_MAGIC, GP_FILE_VERSION};
+
+   int result = write_bytes(writer, &header, sizeof(header));
+   if (!result)
+      result = write_text(writer, GP_CHUNK_PROGRAM, strndup(program ? program : "", GP_REASON_B));
+   if (!result)
+      result = write_chip(writer);
+   if (!result)
+      result = write_text(writer, GP_CHUNK_CATALOG, gp_catalog_to_text(writer->plan->catalog));
+   if (!result)
+      result = write_text(writer, GP_CHUNK_COUNTERS, gp_selection_to_list(writer->plan->selection));
+   if (!result)
+      result = write_layout(writer);
+   return result;
+}
+
+/* The bytes that may follow a head of this size in one more chunk; negative if even that is too
+ * much. Room is kept for the end.
+ */
+static int64_t
+get_room_B(const struct gpuprof_writer *writer, size_t head_B)
+{
+   return (int64_t)writer->max_size_B -
+          (int64_t)(writer->size_B + CHUNK_SIZE_B(head_B) + END_CHUNK_B);
+}
+
+static int
+start_file(struct gpuprof_writer *writer, const struct gpuprof_writer_desc *desc)
+{
+   int result = write_preamble(writer, desc->program);
+   if (result)
+      return result;
+
+   const int64_t spare_B =
+      get_room_B(writer, sizeof(struct gp_file_samples)) - writer->plan->layout.sample_size_B;
+   if (spare_B < 0) {
+      return gp_fail(writer->log, -ERANGE,
+                     "a size limit of %" PRIu64 " bytes is too small: the description of the "
+                     "counters and one sample take %" PRIu64,
+                     writer->max_size_B, writer->max_size_B - spare_B);
+   }
+
+   result = gp_new_file_keep(&writer->file);
+   if (result)
+      return gp_fail(writer->log, result, "cannot replace %s: %s", desc->path, strerror(-result));
+   return 0;
+}
+
+static int
+destroy(struct gpuprof_writer *writer)
+{
+   const int result = gp_new_file_close(&writer->file);
+
+   gp_array_finish(&writer->chunk);
+   free(writer);
+   return result;
+}
+
+int
+gpuprof_writer_create(const struct gpuprof_plan *plan,
+                      const struct gpuprof_writer_desc *caller_desc, struct gpuprof_writer **out)
+{
+   const struct gpuprof_log *log = &plan->chip->log;
+   struct gpuprof_writer_desc desc;
+   gp_copy_desc(&desc, caller_desc);
+
+   if (!desc.path)
+      return gp_fail(log, -EINVAL, "a writer needs a path");
+
+   struct gpuprof_writer *writer = calloc(1, sizeof(*writer));
+   if (!writer)
+      return gp_fail_no_memory(log);
+
+   writer->plan = plan;
+   writer->log = log;
+   writer->max_size_B = desc.max_size_B ? MIN2(desc.max_size_B, INT64_MAX) : INT64_MAX;
+
+   int result = gp_new_file_create(&writer->file, desc.path, desc.force);
+   if (result) {
+      free(writer);
+      return gp_fail(log, result, "cannot write %s: %s", desc.path,
+                     gp_new_file_describe_error(result));
+   }
+
+   result = start_file(writer, &desc);
+   if (result)
+      destroy(writer);
+   else
+      *out = writer;
+   return result;
+}
+
+static int
+fail_full(struct gpuprof_writer *writer)
+{
+   writer->full = true;
+   writer->error = -EFBIG;
+   return gp_fail(writer->log, -EFBIG,
+                  "%s reached its size limit of %" PRIu64 " bytes and is truncated; raise "
+                  "--max-size or --interval, or capture less",
+                  writer->file.path, writer->max_size_B);
+}
+
+static struct gp_file_job
+encode_job(const struct gpuprof_job_desc *caller_job)
+{
+   struct gpuprof_job_desc job;
+   gp_copy_desc(&job, caller_job);
+
+   return (struct gp_file_job){job.frame, job.submit, job.queue, job.flags};
+}
+
+/* Write samples that are adjacent in memory, and advance the header past them. */
+static int
+write_span(struct gpuprof_writer *writer, struct gp_file_samples *header, const uint8_t *samples,
+           uint32_t num_samples)
+{
+   const struct gp_layout *layout = &writer->plan->layout;
+   const uint32_t max_per_chunk = MAX2(SAMPLES_PER_CHUNK_B / layout->sample_size_B, 1);
+
+   while (num_samples) {
+      const int64_t num_fitting = get_room_B(writer, sizeof(*header)) / layout->sample_size_B;
+      if (num_fitting <= 0)
+         return fail_full(writer);
+
+      header->num_samples = MIN2(MIN2(num_samples, max_per_chunk), num_fitting);
+      const size_t size_B = (size_t)header->num_samples * layout->sample_size_B;
+      const int result =
+         write_chunk(writer, GP_CHUNK_SAMPLES, header, sizeof(*header), samples, size_B);
+      if (result)
+         return result;
+
+      samples += size_B;
+      num_samples -= header->num_samples;
+      writer->num_samples += header->num_samples;
+      header->first_sample += header->num_samples;
+      header->previous_ticks = gp_layout_read_timestamp(layout, samples - layout->sample_size_B);
+   }
+   return 0;
+}
+
+static int
+write_record(struct gpuprof_writer *writer, enum gp_chunk_type type, const void *head,
+             size_t head_B, const char *text)
+{
+   const size_t length = strnlen(text, GP_REASON_B);
+
+   if (get_room_B(writer, head_B + length) < 0)
+      return fail_full(writer);
+   return write_chunk(writer, type, head, head_B, text, length);
+}
+
+int
+gpuprof_writer_add_stream(struct gpuprof_writer *writer, const struct gpuprof_stream *stream,
+                          const struct gpuprof_job_desc *job)
+{
+   if (stream->plan != writer->plan)
+      return gp_fail(writer->log, -EINVAL, "the stream is not of the writer's plan");
+   if (writer->error)
+      return writer->error;
+
+   struct gp_segment segment;
+   gp_stream_read_segment(stream, &segment);
+
+   struct gp_file_samples header = {
+      .job = encode_job(job),
+      .begin_ticks = segment.begin_ticks,
+      .end_ticks = segment.end_ticks,
+      .previous_ticks = gp_segment_get_first_ticks(&segment),
+   };
+   header.job.flags |= segment.flags;
+
+   if (!segment.spans[0].num_samples && !segment.spans[1].num_samples)
+      return write_record(writer, GP_CHUNK_SAMPLES, &header, sizeof(header), "");
+
+   int result = 0;
+   for (uint32_t i = 0; !result && i < ARRAY_SIZE(segment.spans); i++)
+      result = write_span(writer, &header, segment.spans[i].samples, segment.spans[i].num_samples);
+   return result;
+}
+
+int
+gpuprof_writer_add_gap(struct gpuprof_writer *writer, const struct gpuprof_job_desc *job,
+                       uint64_t num_jobs, const char *reason)
+{
+   const struct gp_file_gap gap = {encode_job(job), num_jobs};
+
+   if (writer->error)
+      return writer->error;
+   return write_record(writer, GP_CHUNK_GAP, &gap, sizeof(gap), reason ? reason : "");
+}
+
+int
+gpuprof_writer_close(struct gpuprof_writer *writer)
+{
+   if (!writer)
+      return 0;
+
+   const struct gpuprof_log *log = writer->log;
+   const struct gp_file_end end = {
+      .num_samples = writer->num_samples,
+      .flags = writer->full ? GPUPROF_FLAG_TRUNCATED : 0,
+   };
+
+   /* After a failed write the file gets no end, so it reads as truncated. */
+   const int result = writer->error && !writer->full
+                         ? writer->error
+                         : write_chunk(writer, GP_CHUNK_END, &end, sizeof(end), NULL, 0);
+   const int close_result = destroy(writer);
+
+   if (!result && close_result)
+      return gp_fail(log, close_result, "cannot finish the capture: %s", strerror(-close_result));
+   return result;
+}
