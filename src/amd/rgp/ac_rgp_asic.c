@@ -1,0 +1,229 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Between a chip and the ASIC info chunk. */
+
+#include <amdgpu_drm.h>
+#include <string.h>
+
+#include "amd/rgp/ac_rgp_private.h"
+
+#define KIB 1024
+
+#define SIMULATED_MARK " (simulated)"
+
+/* What Mesa writes for a clock that the kernel does not give, since RGP cannot take 0. */
+#define FALLBACK_SHADER_CLOCK_HZ 1300000000
+#define FALLBACK_MEMORY_CLOCK_HZ 687000000
+
+/* Levels: PAL, shared/inc/sqtt_file_format.h. Caches: Mesa, src/amd/common/ac_gpu_info.c, which
+ * asks the kernel from gfx11.5 on; those stay unknown.
+ */
+static const struct {
+   uint32_t level;
+   uint32_t primitives_per_se;
+   uint32_t l0_size_B;
+   uint32_t l1_size_B;
+   uint32_t l2_channel_size_B;
+} generations[] = {
+   [AC_GFX10_1] = {0x7, 2, 16 * KIB, 128 * KIB, 256 * KIB},
+   [AC_GFX10_3] = {0x9, 1, 16 * KIB, 128 * KIB, 256 * KIB},
+   [AC_GFX11] = {0xc, 1, 32 * KIB, 256 * KIB, 256 * KIB},
+   [AC_GFX11_5] = {0xd, 1},
+   [AC_GFX12] = {0x10, 1},
+};
+
+/* The chips that depart from their generation; 0 where they do not. VGPRs: PAL, gfx9Device.cpp and
+ * gfx12Device.cpp. L2: Mesa, as above.
+ */
+static const struct {
+   const char *name;
+   uint32_t vgprs_per_simd;
+   uint32_t l2_channel_size_B;
+} exceptions[] = {
+   {"rembrandt", 0, 512 * KIB}, {"raphael", 0, 128 * KIB}, {"mendocino", 0, 128 * KIB},
+   {"navi31", 1536, 0},         {"navi32", 1536, 0},       {"phoenix", 0, 512 * KIB},
+   {"strix-halo", 1536, 0},     {"navi48", 1536, 0},
+};
+
+/* Types: PAL, as above. Operations: ac_memory_ops_per_clock() in Mesa's ac_gpu_info.c. The kernel's
+ * 11 and 12 are LPDDR4 and LPDDR5, which older headers do not name.
+ */
+static const struct {
+   uint32_t type;
+   uint32_t ops_per_clock;
+} memories[] = {
+   [AMDGPU_VRAM_TYPE_DDR3] = {0x3, 2},
+   [AMDGPU_VRAM_TYPE_DDR4] = {0x4, 2},
+   [AMDGPU_VRAM_TYPE_DDR5] = {0x5, 4},
+   [AMDGPU_VRAM_TYPE_GDDR5] = {0x12, 4},
+   [AMDGPU_VRAM_TYPE_GDDR6] = {0x13, 16},
+   [AMDGPU_VRAM_TYPE_HBM] = {0x20, 2},
+   [11] = {0x30, 2},
+   [12] = {0x31, 4},
+};
+
+static void
+fill_topology(const struct ac_chip *chip, struct ac_rgp_asic_info *asic)
+{
+   const struct gpuprof_amd_chip_desc *desc = &chip->desc;
+   uint32_t fewest_cus = UINT32_MAX;
+
+   for (uint32_t se = 0; se < desc->num_se; se++) {
+      for (uint32_t sa = 0; sa < desc->num_sa_per_se; sa++) {
+         asic->cu_mask[se][sa] = desc->cu_mask[se][sa];
+         if (desc->cu_mask[se][sa])
+            fewest_cus = MIN2(fewest_cus, (uint32_t)__builtin_popcount(desc->cu_mask[se][sa]));
+      }
+   }
+   asic->num_se = desc->num_se;
+   asic->cus_per_se = fewest_cus * desc->num_sa_per_se;
+   asic->primitives_per_clock = desc->num_se * generations[chip->gfx_level].primitives_per_se;
+}
+
+static void
+fill_memory(const struct ac_chip *chip, struct ac_rgp_asic_info *asic)
+{
+   const struct gpuprof_amd_chip_desc *desc = &chip->desc;
+   uint32_t l2_channel_size_B = generations[chip->gfx_level].l2_channel_size_B;
+
+   for (size_t i = 0; i < ARRAY_SIZE(exceptions); i++) {
+      if (strcmp(exceptions[i].name, chip->base.info.name) != 0)
+         continue;
+      if (exceptions[i].vgprs_per_simd)
+         asic->vgprs_per_simd = exceptions[i].vgprs_per_simd;
+      if (exceptions[i].l2_channel_size_B)
+         l2_channel_size_B = exceptions[i].l2_channel_size_B;
+   }
+
+   asic->l0_size_B = generations[chip->gfx_level].l0_size_B;
+   asic->l1_size_B = generations[chip->gfx_level].l1_size_B;
+   asic->l2_size_B =
+      l2_channel_size_B * __builtin_popcount(BITFIELD_MASK(desc->num_l2) & ~desc->l2_disabled_mask);
+   asic->vram_size_B = desc->vram_size_B;
+   asic->vram_bit_width = desc->vram_bit_width;
+
+   if (desc->vram_type < ARRAY_SIZE(memories)) {
+      asic->memory_type = memories[desc->vram_type].type;
+      asic->memory_ops_per_clock = memories[desc->vram_type].ops_per_clock;
+   }
+}
+
+static bool
+is_apu(const struct gpuprof_amd_chip_desc *desc)
+{
+   /* AMDGPU_FAMILY_NV, _GC_11_0_0 and _GC_12_0_0 in Linux's amdgpu_drm.h are the discrete ones. */
+   return desc->family != 143 && desc->family != 145 && desc->family != 152;
+}
+
+/* The constants are those that RADV 25 writes for every RDNA chip. */
+void
+ac_rgp_fill_asic_info(const struct ac_chip *chip, struct ac_rgp_asic_info *asic)
+{
+   const struct gpuprof_chip_info *info = &chip->base.info;
+   const uint64_t memory_clock_hz = chip->desc.max_memory_clock_khz * UINT64_C(1000);
+
+   *asic = (struct ac_rgp_asic_info){
+      .header = {.type = AC_RGP_ASIC_INFO, .minor_version = 5},
+      .flags = AC_RGP_ASIC_PS1_EVENT_TOKENS,
+      .trace_shader_clock_hz =
+         info->shader_clock_hz ? info->shader_clock_hz : FALLBACK_SHADER_CLOCK_HZ,
+      .trace_memory_clock_hz = memory_clock_hz ? memory_clock_hz : FALLBACK_MEMORY_CLOCK_HZ,
+      .pci_device_id = chip->desc.pci_device_id,
+      .pci_rev = chip->desc.pci_rev,
+      .vgprs_per_simd = 1024,
+      .sgprs_per_simd = 128 * chip->waves_per_simd,
+      .simds_per_cu = 2,
+      .waves_per_simd = chip->waves_per_simd,
+      .min_vgprs = 4,
+      .vgpr_step = 8,
+      .min_sgprs = 128,
+      .sgpr_step = 128,
+      .num_contexts = 8,
+      .gpu_type = is_apu(&chip->desc) ? AC_RGP_GPU_INTEGRATED : AC_RGP_GPU_DISCRETE,
+      .gfx_level = generations[chip->gfx_level].level,
+      .lds_size_B = 64 * KIB,
+      .lds_step_B = 512,
+      .timestamp_hz = info->timestamp_hz,
+      .max_shader_clock_hz = info->shader_clock_hz,
+      .max_memory_clock_hz = memory_clock_hz,
+   };
+   fill_topology(chip, asic);
+   fill_memory(chip, asic);
+
+   snprintf(asic->name, sizeof(asic->name), "%s%s", info->name,
+            info->simulated ? SIMULATED_MARK : "");
+   for (size_t i = 0; info->name[i]; i++) {
+      if (asic->name[i] >= 'a' && asic->name[i] <= 'z')
+         asic->name[i] += 'A' - 'a';
+   }
+}
+
+bool
+ac_rgp_asic_is_simulated(const struct ac_rgp_asic_info *asic)
+{
+   return memmem(asic->name, sizeof(asic->name), SIMULATED_MARK, strlen(SIMULATED_MARK));
+}
+
+bool
+ac_rgp_describe_chip(const struct ac_rgp_asic_info *asic, struct gpuprof_amd_chip_desc *desc)
+{
+   *desc = (struct gpuprof_amd_chip_desc){
+      .struct_size = sizeof(*desc),
+      .pci_device_id = asic->pci_device_id,
+      .pci_rev = asic->pci_rev,
+      .num_se = asic->num_se,
+      .num_sa_per_se = 1,
+      .timestamp_khz = asic->timestamp_hz / 1000,
+      .max_shader_clock_khz = asic->max_shader_clock_hz / 1000,
+      .max_memory_clock_khz = asic->max_memory_clock_hz / 1000,
+      .vram_bit_width = asic->vram_bit_width,
+      .vram_size_B = asic->vram_size_B,
+      .simulated = ac_rgp_asic_is_simulated(asic),
+   };
+
+   for (uint32_t se = 0; se < GPUPROF_AMD_MAX_SE; se++) {
+      for (uint32_t sa = 0; sa < GPUPROF_AMD_MAX_SA_PER_SE; sa++) {
+         desc->cu_mask[se][sa] = asic->cu_mask[se][sa];
+         if (asic->cu_mask[se][sa]) {
+            desc->num_se = MAX2(desc->num_se, se + 1);
+            desc->num_sa_per_se = MAX2(desc->num_sa_per_se, sa + 1);
+         }
+      }
+   }
+
+   for (uint32_t i = 0; asic->memory_type && i < ARRAY_SIZE(memories); i++) {
+      if (memories[i].type == asic->memory_type)
+         desc->vram_type = i;
+   }
+
+   for (uint32_t level = 0; level < ARRAY_SIZE(generations); level++) {
+      if (generations[level].level == asic->gfx_level) {
+         ac_chip_desc_set_family(desc, level);
+         return true;
+      }
+   }
+   return false;
+}
+
+int
+ac_rgp_load_asic_info(struct ac_rgp_chunk *chunk)
+{
+   struct ac_rgp_asic_info *asic = &chunk->rgp->asic;
+
+   if (asic->header.size_B || chunk->header.major_version != 0)
+      return 0;
+
+   /* Versions before 0.4 end sooner, but those files have no counters either. */
+   int result = ac_rgp_chunk_require(chunk, "the description of the GPU", 0,
+                                     chunk->header.minor_version >= 4
+                                        ? offsetof(struct ac_rgp_asic_info, reserved)
+                                        : sizeof(asic->header));
+   if (!result)
+      result = ac_rgp_chunk_read(chunk, "", 0, asic, MIN2(chunk->size_B, sizeof(*asic)));
+   if (result)
+      return result;
+
+   asic->header.size_B = chunk->size_B;
+   chunk->used = true;
+   return 0;
+}
