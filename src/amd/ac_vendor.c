@@ -7,6 +7,7 @@
 
 #include "amd/ac_spm_packets.h"
 #include "amd/counters/ac_counters.h"
+#include "amd/rgp/ac_rgp.h"
 #include "common/log.h"
 #include "common/plan.h"
 #include "common/stream.h"
@@ -139,7 +140,7 @@ read_segment(const struct gpuprof_stream *stream, struct gp_segment *out)
 const struct gp_vendor ac_vendor = {
    .name = "amd",
    .kernel_drivers = (const char *const[]){"amdgpu", NULL},
-   .formats = (const struct gp_format *const[]){NULL},
+   .formats = (const struct gp_format *const[]){&ac_rgp_format, NULL},
 
    .chip_from_fd = ac_chip_from_fd,
    .chip_from_name = ac_chip_from_name,
