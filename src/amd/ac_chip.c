@@ -10,9 +10,6 @@
 #include "common/desc.h"
 #include "common/log.h"
 
-#define CUS_PER_WGP  2
-#define SIMDS_PER_CU 2
-
 /* A muxsel has five bits for an instance. */
 #define MAX_INSTANCES 32
 #define MAX_RBS       64
@@ -47,7 +44,7 @@ count_units(struct ac_chip *chip)
          chip->se_mask |= BITFIELD_BIT(se);
          chip->num_cus += __builtin_popcount(mask);
          chip->cus_per_sa =
-            MAX2(chip->cus_per_sa, ALIGN_UP(32u - __builtin_clz(mask), CUS_PER_WGP));
+            MAX2(chip->cus_per_sa, ALIGN_UP(32u - __builtin_clz(mask), AC_CUS_PER_WGP));
       }
    }
 }
@@ -57,8 +54,8 @@ describe(struct ac_chip *chip)
 {
    const struct gpuprof_amd_chip_desc *desc = &chip->desc;
    const uint32_t num_se = __builtin_popcount(chip->se_mask);
-   const uint32_t num_wgps = DIV_ROUND_UP(chip->num_cus, CUS_PER_WGP);
-   const uint32_t num_simds = chip->num_cus * SIMDS_PER_CU;
+   const uint32_t num_wgps = DIV_ROUND_UP(chip->num_cus, AC_CUS_PER_WGP);
+   const uint32_t num_simds = chip->num_cus * AC_SIMDS_PER_CU;
    const uint32_t l2_mask = BITFIELD_MASK(desc->num_l2) & ~desc->l2_disabled_mask;
 
    const struct gp_constant constants[AC_NUM_CONSTANTS] = {

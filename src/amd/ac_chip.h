@@ -15,6 +15,10 @@ enum ac_gfx_level {
    AC_GFX12,
 };
 
+#define AC_CUS_PER_WGP   2
+#define AC_SIMDS_PER_CU  2
+#define AC_SIMDS_PER_WGP (AC_CUS_PER_WGP * AC_SIMDS_PER_CU)
+
 #define AC_NUM_CONSTANTS 6
 
 struct ac_family;

@@ -9,8 +9,6 @@
 #include "registers/amd_perfmon.h"
 #include "registers/amd_pm4.h"
 
-#define SIMDS_PER_WGP 4
-
 #define ADDRESS_OF(ring, member) ((ring)->gpu_address + offsetof(struct ac_spm_buffer, member))
 
 static void
@@ -177,7 +175,7 @@ emit_selects(struct ac_pm4 *pm4, const struct ac_spm *spm)
 {
    gp_array_foreach(&spm->units, struct ac_spm_unit, unit) {
       /* A WGP has one set of counters, but each of its SIMDs has its own selects. */
-      const uint32_t copies = unit->block->style == AC_STYLE_SQ_WGP ? SIMDS_PER_WGP : 1;
+      const uint32_t copies = unit->block->style == AC_STYLE_SQ_WGP ? AC_SIMDS_PER_WGP : 1;
 
       for (uint32_t i = 0; unit->num_modules && i < copies; i++) {
          emit_modules(pm4, unit,

@@ -11,15 +11,17 @@
 #define BOTH_HALVES (BITFIELD_BIT(AC_SPM_LOW) | BITFIELD_BIT(AC_SPM_HIGH))
 
 /* How a style of block arranges its wires. */
-static const struct {
+static const struct style {
    /* The wires that must all be 16-bit or all 32-bit, and the modules that drive them. */
    uint8_t group_wires;
    uint8_t group_modules;
    bool always_wide;
+   /* What an ordinary event can add in one clock, where that is more than 1. */
+   uint8_t events_per_clock;
 } styles[] = {
    [AC_STYLE_GENERIC] = {.group_wires = 2, .group_modules = 1},
    [AC_STYLE_SQG] = {.group_wires = 1, .group_modules = 1, .always_wide = true},
-   [AC_STYLE_SQ_WGP] = {.group_wires = 1, .group_modules = 2},
+   [AC_STYLE_SQ_WGP] = {.group_wires = 1, .group_modules = 2, .events_per_clock = AC_SIMDS_PER_WGP},
    [AC_STYLE_USER_DATA] = {.group_wires = 1, .always_wide = true},
 };
 
@@ -180,19 +182,24 @@ program_select(const struct ac_spm *spm, struct ac_spm_unit *unit, struct ac_spm
 }
 
 /* The 32-bit counters go first. A wire that they leave over in a group has its mode already, so a
- * 16-bit counter is widened to use it.
+ * 16-bit counter is widened to use it. So are those that the interval could saturate, given room.
  */
 static int
 assign_wires(const struct ac_spm *spm, struct ac_spm_unit *unit)
 {
+   const struct style *style = &styles[unit->block->style];
+   const uint32_t num_wires = get_num_wires(unit->block);
+
    uint32_t num_wide = 0;
    for (uint32_t i = 0; i < unit->num_counters; i++)
       num_wide += get_counter(spm, unit, i)->wide;
 
-   const uint32_t wide_wires =
-      MIN2(ALIGN_UP(num_wide, styles[unit->block->style].group_wires), unit->num_counters);
-   if (wide_wires + DIV_ROUND_UP(unit->num_counters - wide_wires, 2) > get_num_wires(unit->block))
+   uint32_t wide_wires = MIN2(ALIGN_UP(num_wide, style->group_wires), unit->num_counters);
+   if (wide_wires + DIV_ROUND_UP(unit->num_counters - wide_wires, 2) > num_wires)
       return refuse_unit(spm, unit, -1);
+
+   if (spm->interval_clocks * style->events_per_clock > UINT16_MAX)
+      wide_wires = MIN2(unit->num_counters, 2 * num_wires - unit->num_counters);
 
    uint32_t position = 0;
    for (uint32_t i = 0; i < unit->num_counters; i++) {

@@ -132,6 +132,27 @@ a_module_never_mixes_widths(void **state)
 }
 
 static void
+a_long_interval_widens_wgp_counters_while_there_is_room(void **state)
+{
+   struct gp_event events[10];
+   for (uint32_t i = 0; i < ARRAY_SIZE(events); i++)
+      events[i] = (struct gp_event){"SQ_WGP", 0x10 + i, 0};
+
+   static const struct {
+      uint32_t interval_clocks, num_events, num_wide;
+   } cases[] = {{16383, 6, 0}, {16384, 6, 6}, {32768, 10, 6}};
+
+   for (unsigned i = 0; i < ARRAY_SIZE(cases); i++) {
+      ac_destroy_spm(&spm);
+      assert_int_equal(ac_init_spm(chip_named("navi31"), events, cases[i].num_events,
+                                   cases[i].interval_clocks, &spm),
+                       0);
+      for (uint32_t j = 0; j < cases[i].num_events; j++)
+         assert_int_equal(signal_at(j)->event.wide, j < cases[i].num_wide);
+   }
+}
+
+static void
 repeated_events_share_a_counter(void **state)
 {
    plan("navi21", {"GL2C", 3, 5, true}, {"GL2C", 3, EVERY}, {"gl2c", 3, EVERY});
@@ -247,6 +268,7 @@ main(void)
       CHIP_TEST(global_blocks_past_15_are_reached),
       CHIP_TEST(levels_are_not_clamped),
       CHIP_TEST(a_module_never_mixes_widths),
+      CHIP_TEST(a_long_interval_widens_wgp_counters_while_there_is_room),
       CHIP_TEST(repeated_events_share_a_counter),
       CHIP_TEST(each_generation_sizes_its_samples),
       CHIP_TEST(a_harvested_gfx11_engine_keeps_its_place),
