@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "sim/amd/gpu.h"
+
+#include "registers/amd_perfmon.h"
+#include "sim/drm/lock.h"
+#include "sim/drm/scheduler.h"
+#include "sim/inject.h"
+
+/* Late enough for every part of a timestamp to matter. */
+#define POWER_ON_CLK (UINT64_C(0x0123) << 48)
+
+struct sim_gpu sim_gpu;
+
+void
+sim_gpu_init(const struct sim_amd_chip *chip)
+{
+   sim_gpu.chip = chip;
+   sim_gpu.generation = chip->platform->generation;
+   sim_gpu.power_on_ns = sim_now_ns();
+
+   for (unsigned ring = 0; ring < SIM_AMD_NUM_RINGS; ring++)
+      sim_gpu.rings[ring].registers[R_GRBM_GFX_INDEX / 4] = GRBM_BROADCAST_ALL;
+}
+
+void
+sim_gpu_follow_host_clock(void)
+{
+   double elapsed_us = (double)(sim_now_ns() - sim_gpu.power_on_ns) / 1e3;
+   double rate_mhz =
+      sim_gpu.chip->platform->shader_mhz * (1 + (double)sim_injection.drift_ppm / 1e6);
+   uint64_t host_clk = POWER_ON_CLK + (uint64_t)(elapsed_us * rate_mhz);
+
+   if (sim_scheduler_is_idle())
+      sim_gpu.now_clk = MAX2(sim_gpu.now_clk, host_clk);
+}
+
+uint64_t
+sim_gpu_get_timestamp(void)
+{
+   return sim_gpu.now_clk / (sim_gpu.chip->platform->shader_mhz / SIM_AMD_REFERENCE_MHZ);
+}

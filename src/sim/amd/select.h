@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The blocks' select registers, and the way from a muxsel to the counter that it reads.
+ *
+ * Source: PAL, AddSpmCounter(), BuildGrbmGfxIndex(), BuildMuxselEncoding() and
+ * WriteSelectRegisters() in src/core/hw/gfxip/gfx9/gfx9PerfExperiment.cpp and its gfx12 twin.
+ */
+
+#ifndef SIM_AMD_SELECT_H
+#define SIM_AMD_SELECT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "sim/amd/block.h"
+
+/* Stands for the global segment where a function takes an SE. */
+#define SIM_GLOBAL_SEGMENT SIM_AMD_MAX_SES
+
+struct sim_muxsel {
+   unsigned block, sa, instance;
+   unsigned counter; /* twice the wire, plus 1 for its high half */
+};
+
+/* What half of a wire carries. */
+struct sim_selection {
+   struct sim_amd_unit unit;
+   unsigned event;
+   unsigned mode;     /* SPM_MODE_* */
+   unsigned quarters; /* how many of the four SIMDs or cache banks feed the counter */
+};
+
+/* The block that this register selects events of, or NULL. */
+const struct sim_amd_block *
+sim_select_get_block(uint32_t offset);
+
+/* Writes a select register in the units that GRBM_GFX_INDEX names. Ignores other registers. */
+void
+sim_select_write(uint32_t offset, uint32_t value, uint32_t grbm_index);
+
+struct sim_muxsel
+sim_muxsel_decode(unsigned segment, uint16_t bits);
+
+/* Returns false if no counter is there, or it is off. */
+bool
+sim_select_resolve(unsigned segment, struct sim_muxsel muxsel, struct sim_selection *selection);
+
+#endif

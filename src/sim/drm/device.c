@@ -1,0 +1,292 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "sim/drm/device.h"
+
+#include <drm.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/sync_file.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sim/drm/export.h"
+#include "sim/drm/gem.h"
+#include "sim/drm/lock.h"
+#include "sim/drm/syncobj.h"
+#include "sim/inject.h"
+#include "sim/log.h"
+#include "sim/sim.h"
+
+/* Every descriptor of a node is a fresh open of the memfd that holds all buffers, so mmap(), dup()
+ * and fcntl() need no wrapper. Duplicates share a position, which is set to the file's id.
+ */
+#define ID_MINOR_BITS 8
+
+/* More than any ioctl's structure. */
+#define MAX_ARGUMENT_B 512
+
+static struct {
+   atomic_bool started;
+   atomic_bool forked; /* the GPU's thread stayed with the parent */
+   struct stat memory;
+   const struct sim_driver *driver;
+   struct sim_file *files;
+   uint32_t num_opens;
+} device;
+
+static void
+copy_version_string(char *to, __kernel_size_t *length, const char *text)
+{
+   if (to)
+      memcpy(to, text, MIN2(*length, strlen(text)));
+   *length = strlen(text);
+}
+
+static int
+get_version(struct sim_file *file, void *data)
+{
+   struct drm_version *version = data;
+
+   version->version_major = device.driver->major;
+   version->version_minor = device.driver->minor;
+   version->version_patchlevel = 0;
+   copy_version_string(version->name, &version->name_len, device.driver->name);
+   copy_version_string(version->date, &version->date_len, "0");
+   copy_version_string(version->desc, &version->desc_len, "gpuprof virtual GPU");
+   return 0;
+}
+
+static int
+get_capability(struct sim_file *file, void *data)
+{
+   struct drm_get_cap *args = data;
+
+   switch (args->capability) {
+   case DRM_CAP_PRIME:
+      args->value = DRM_PRIME_CAP_IMPORT | DRM_PRIME_CAP_EXPORT;
+      return 0;
+   case DRM_CAP_TIMESTAMP_MONOTONIC:
+   case DRM_CAP_ADDFB2_MODIFIERS:
+   case DRM_CAP_SYNCOBJ:
+   case DRM_CAP_SYNCOBJ_TIMELINE:
+      args->value = 1;
+      return 0;
+   default:
+      return -EINVAL;
+   }
+}
+
+static const struct sim_ioctl core_ioctls[] = {
+   {"version", DRM_IOCTL_VERSION, get_version},
+   {"get_cap", DRM_IOCTL_GET_CAP, get_capability},
+   {NULL},
+};
+
+/* By name or, if that is NULL, by number: the size in a request varies with the caller's header. */
+static const struct sim_ioctl *
+find_ioctl(const char *name, unsigned long request)
+{
+   const struct sim_ioctl *tables[] = {device.driver->ioctls, sim_syncobj_ioctls, sim_gem_ioctls,
+                                       core_ioctls};
+
+   for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+      for (const struct sim_ioctl *entry = tables[i]; entry->name; entry++) {
+         if (name ? !strcasecmp(entry->name, name)
+                  : entry->handle && _IOC_NR(entry->request) == _IOC_NR(request))
+            return entry;
+      }
+   }
+   return NULL;
+}
+
+static bool
+is_call(const char *name)
+{
+   return find_ioctl(name, 0);
+}
+
+static void
+leave_device_to_parent(void)
+{
+   device.forked = true;
+}
+
+static int
+start_device(void)
+{
+   device.driver = sim_get_device()->driver;
+
+   int result = sim_inject_init(is_call);
+   if (!result)
+      result = sim_log_init();
+   if (!result)
+      result = sim_gem_init();
+   if (result)
+      return result;
+
+   if (fstat(sim_gem_get_memory_fd(), &device.memory))
+      return -errno;
+   result = -pthread_atfork(NULL, NULL, leave_device_to_parent);
+   device.started = !result;
+   return result;
+}
+
+static void
+release_file(struct sim_file *file)
+{
+   device.driver->close(file);
+   sim_syncobj_close_all(file);
+   sim_vm_finish(&file->vm);
+   sim_gem_close_all(file);
+   free(file);
+}
+
+void
+sim_device_release_closed_files(void)
+{
+   for (struct sim_file **link = &device.files; *link;) {
+      struct sim_file *file = *link;
+
+      if (file->users || sim_is_lent(sim_gem_get_memory_fd(), file->id)) {
+         link = &file->next;
+      } else {
+         *link = file->next;
+         release_file(file);
+      }
+   }
+   sim_trace_flush();
+}
+
+static int
+open_file(unsigned minor, int flags)
+{
+   struct sim_file *file = calloc(1, device.driver->file_size_B);
+   if (!file)
+      return -ENOMEM;
+
+   file->id = ++device.num_opens << ID_MINOR_BITS | minor;
+   int fd = sim_lend(sim_gem_get_memory_fd(), file->id, flags);
+   if (fd < 0) {
+      free(file);
+      return fd;
+   }
+
+   file->next = device.files;
+   device.files = file;
+   return fd;
+}
+
+int
+sim_device_open(unsigned minor, int flags)
+{
+   if (device.forked)
+      return -ENODEV;
+
+   sim_lock();
+   int result = device.started ? 0 : start_device();
+   if (!result) {
+      sim_device_release_closed_files();
+      result = open_file(minor, flags);
+   }
+   sim_unlock();
+   return result;
+}
+
+int
+sim_device_get_minor(int fd, uint64_t file_system, uint64_t inode)
+{
+   if (!device.started || file_system != device.memory.st_dev || inode != device.memory.st_ino)
+      return -1;
+   return (int)(lseek(fd, 0, SEEK_CUR) & BITFIELD_MASK(ID_MINOR_BITS));
+}
+
+static bool
+is_node(int fd)
+{
+   struct stat status;
+
+   /* This is the wrapped fstat(), and no real node can be opened. */
+   return !fstat(fd, &status) && S_ISCHR(status.st_mode) &&
+          sim_device_get_minor(fd, status.st_dev, status.st_ino) >= 0;
+}
+
+/* As drm_ioctl() does, work on a copy that is as large as either side expects. */
+static int
+call_ioctl(struct sim_file *file, unsigned long request, void *argument)
+{
+   const struct sim_ioctl *entry = find_ioctl(NULL, request);
+   uint64_t copy[MAX_ARGUMENT_B / sizeof(uint64_t)] = {0};
+   size_t size_B = MIN2(_IOC_SIZE(request), sizeof(copy));
+
+   if (!entry)
+      return -EINVAL;
+   if (!argument)
+      return -EFAULT;
+
+   int result = sim_inject_refusal(entry->name);
+   if (result)
+      return result;
+
+   memcpy(copy, argument, size_B);
+   file->users++;
+   result = entry->handle(file, copy);
+   file->users--;
+   if (_IOC_DIR(request & entry->request) & _IOC_READ)
+      memcpy(argument, copy, size_B);
+   return result;
+}
+
+static int
+call_node(int fd, unsigned long request, void *argument)
+{
+   off_t id = lseek(fd, 0, SEEK_CUR);
+
+   for (struct sim_file *file = device.files; file; file = file->next) {
+      if (file->id == id)
+         return call_ioctl(file, request, argument);
+   }
+   return -EBADF;
+}
+
+bool
+sim_device_ioctl(int fd, unsigned long request, void *argument, int *result)
+{
+   /* The kernel takes 32 bits, and callers differ in how they extend them. */
+   request = (uint32_t)request;
+
+   bool is_merge = request == SYNC_IOC_MERGE;
+   if (!device.started || !(is_merge || (_IOC_TYPE(request) == DRM_IOCTL_BASE && is_node(fd))))
+      return false;
+
+   if (device.forked) {
+      *result = -ENODEV;
+      return !is_merge;
+   }
+
+   sim_lock();
+   *result = is_merge ? sim_sync_file_merge(fd, argument) : call_node(fd, request, argument);
+   sim_trace_flush();
+   sim_unlock();
+   return *result != -ENOTTY || !is_merge;
+}
+
+int
+sim_device_close(int fd, int (*close_fd)(int fd))
+{
+   bool was_node = device.started && !device.forked && is_node(fd);
+   int result = close_fd(fd);
+
+   if (was_node) {
+      int error = errno;
+      sim_lock();
+      sim_device_release_closed_files();
+      sim_unlock();
+      errno = error;
+   }
+   return result;
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The DRM core: open files and their ioctls. A driver adds its own on top. */
+
+#ifndef SIM_DRM_DEVICE_H
+#define SIM_DRM_DEVICE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "sim/drm/handle.h"
+#include "sim/drm/vm.h"
+
+#define SIM_DRM_MAJOR     226
+#define SIM_PRIMARY_MINOR 0
+#define SIM_RENDER_MINOR  128
+
+#define sim_user_pointer(address) ((void *)(uintptr_t)(address))
+
+/* One open() of a node, shared by its duplicates. */
+struct sim_file {
+   struct sim_file *next;
+   uint32_t id;
+   unsigned users; /* ioctls under way and unfinished jobs */
+   struct sim_handles buffers, syncobjs;
+   struct sim_vm vm;
+};
+
+struct sim_ioctl {
+   const char *name; /* for GPUPROF_SIM_INJECT */
+   unsigned long request;
+   /* Returns 0 or a negative errno. NULL for an operation that its ioctl counts by itself. */
+   int (*handle)(struct sim_file *file, void *data);
+};
+
+/* A sysfs file of the PCI device. */
+struct sim_attribute {
+   const char *name;
+   const char *(*show)(void);
+};
+
+struct sim_driver {
+   const char *name;
+   int major, minor;
+   size_t file_size_B; /* of the driver's structure, which opens with a struct sim_file */
+   const struct sim_ioctl *ioctls; /* ends with a NULL name, as do the attributes */
+   const struct sim_attribute *attributes;
+   void (*close)(struct sim_file *file);
+};
+
+struct sim_device {
+   const struct sim_driver *driver;
+   uint16_t vendor_id, device_id;
+   uint8_t revision;
+};
+
+/* These take the lock themselves. */
+
+/* Returns a descriptor or a negative errno. */
+int
+sim_device_open(unsigned minor, int flags);
+
+/* The minor number of the node that an open regular file stands for, or -1 if it is no node. */
+int
+sim_device_get_minor(int fd, uint64_t file_system, uint64_t inode);
+
+/* Returns false if the call is not for the virtual GPU. *result is 0 or a negative errno. */
+bool
+sim_device_ioctl(int fd, unsigned long request, void *argument, int *result);
+
+/* Closes a descriptor with the function given, and releases the file if that was its last. */
+int
+sim_device_close(int fd, int (*close_fd)(int fd));
+
+/* With the lock held: releases the files that are closed and idle. */
+void
+sim_device_release_closed_files(void);
+
+#endif

@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "sim/drm/job.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/drm/gem.h"
+#include "sim/log.h"
+
+void
+sim_job_fault(struct sim_job *job, const char *format, ...)
+{
+   char message[256];
+   va_list arguments;
+
+   if (job->faulted)
+      return;
+   job->faulted = true;
+
+   va_start(arguments, format);
+   vsnprintf(message, sizeof(message), format, arguments);
+   va_end(arguments);
+   sim_report("fault", "job %" PRIu64 ": %s", job->id, message);
+   sim_job_trace(job, "# fault: %s", message);
+}
+
+void
+sim_job_trace(const struct sim_job *job, const char *format, ...)
+{
+   static uint64_t last_id;
+   va_list arguments;
+
+   /* A line that opens with "# job" says whose it is. */
+   if (job->id != last_id && strncmp(format, "# job ", strlen("# job ")) != 0)
+      sim_trace("# job %" PRIu64 " continues", job->id);
+   last_id = job->id;
+
+   va_start(arguments, format);
+   sim_vtrace(format, arguments);
+   va_end(arguments);
+}
+
+static int
+compare_ids(const void *left, const void *right)
+{
+   const uint64_t *a = left, *b = right;
+   return (*a > *b) - (*a < *b);
+}
+
+void
+sim_job_sort_buffers(struct sim_job *job)
+{
+   if (job->buffer_ids.size_B)
+      qsort(job->buffer_ids.data, gp_array_count(&job->buffer_ids, uint64_t), sizeof(uint64_t),
+            compare_ids);
+}
+
+static bool
+is_resident(const struct sim_job *job, const struct sim_bo *bo)
+{
+   size_t count = gp_array_count(&job->buffer_ids, uint64_t);
+
+   return bo->always_valid ||
+          (count && bsearch(&bo->id, job->buffer_ids.data, count, sizeof(uint64_t), compare_ids));
+}
+
+/* Copies out of GPU memory to `to`, or into it from `from`. Returns NULL or what is wrong. */
+static const char *
+transfer(const struct sim_job *job, uint64_t address, uint8_t *to, const uint8_t *from,
+         size_t size_B)
+{
+   address &= SIM_ADDRESS_MASK;
+   if (sim_vm_was_unmapped(&job->file->vm, address, address + size_B, job->id))
+      return "was freed in flight";
+
+   for (size_t done_B = 0, part_B; done_B < size_B; done_B += part_B, address += part_B) {
+      const struct sim_mapping *mapping = sim_vm_find(&job->file->vm, address);
+      if (!mapping)
+         return "is not mapped";
+
+      part_B = MIN2(size_B - done_B, mapping->end - address);
+      if (!mapping->bo) {
+         if (to)
+            memset(to + done_B, 0, part_B);
+         continue;
+      }
+
+      if (!is_resident(job, mapping->bo))
+         return "is in a buffer neither listed nor always valid";
+      if (from && !mapping->writable)
+         return "is mapped read-only";
+
+      uint8_t *memory = sim_bo_get_memory(mapping->bo);
+      if (!memory)
+         return "does not fit the host's address space";
+
+      memory += mapping->offset_B + (address - mapping->start);
+      if (to)
+         memcpy(to + done_B, memory, part_B);
+      else if (from)
+         memcpy(memory, from + done_B, part_B);
+   }
+   return NULL;
+}
+
+static bool
+check(struct sim_job *job, const char *what, uint64_t address, const char *problem)
+{
+   if (problem)
+      sim_job_fault(job, "%s at 0x%" PRIx64 " %s", what, address & SIM_ADDRESS_MASK, problem);
+   return !problem;
+}
+
+bool
+sim_job_read(struct sim_job *job, const char *what, uint64_t address, void *to, size_t size_B)
+{
+   return check(job, what, address, transfer(job, address, to, NULL, size_B));
+}
+
+bool
+sim_job_write(struct sim_job *job, const char *what, uint64_t address, const void *from,
+              size_t size_B)
+{
+   return check(job, what, address, transfer(job, address, NULL, from, size_B));
+}
+
+bool
+sim_job_peek(const struct sim_job *job, uint64_t address, void *to, size_t size_B)
+{
+   return !transfer(job, address, to, NULL, size_B);
+}

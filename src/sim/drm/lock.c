@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "sim/drm/lock.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <time.h>
+
+#include "util/macros.h"
+
+#define NS_PER_S (1000 * SIM_NS_PER_MS)
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t events[SIM_EVENT_COUNT] = {PTHREAD_COND_INITIALIZER,
+                                                 PTHREAD_COND_INITIALIZER};
+static atomic_uint num_contenders;
+
+void
+sim_lock(void)
+{
+   num_contenders++;
+   pthread_mutex_lock(&mutex);
+   num_contenders--;
+}
+
+void
+sim_unlock(void)
+{
+   pthread_mutex_unlock(&mutex);
+}
+
+void
+sim_yield(void)
+{
+   sim_unlock();
+   if (num_contenders)
+      sched_yield();
+   sim_lock();
+}
+
+int64_t
+sim_now_ns(void)
+{
+   struct timespec now;
+
+   clock_gettime(CLOCK_MONOTONIC, &now);
+   return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+void
+sim_sleep(enum sim_event event, int64_t deadline_ns)
+{
+   const struct timespec deadline = {
+      .tv_sec = MIN2(deadline_ns / NS_PER_S, INT32_MAX),
+      .tv_nsec = deadline_ns % NS_PER_S,
+   };
+   int cancel_state;
+
+   /* An ioctl is no cancellation point, and a cancelled thread would keep the lock. */
+   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+   pthread_cond_clockwait(&events[event], &mutex, CLOCK_MONOTONIC, &deadline);
+   pthread_setcancelstate(cancel_state, NULL);
+}
+
+void
+sim_wake(enum sim_event event)
+{
+   pthread_cond_broadcast(&events[event]);
+}

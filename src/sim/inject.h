@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Trouble on request: GPUPROF_SIM_INJECT, as docs/virtual-gpu.md describes it. */
+
+#ifndef SIM_INJECT_H
+#define SIM_INJECT_H
+
+#include <stdbool.h>
+
+struct sim_injection {
+   long lost_job;      /* the device is lost when this job starts; 0 for never */
+   long drift_ppm;     /* how much faster than stated the GPU's clocks run */
+   long slow_ms;       /* host time that each draw or dispatch takes */
+   long timeout_ms;    /* how long a job may wait for memory before it counts as hung */
+   long forced_pstate; /* non-zero if someone else has already set a profile level */
+};
+
+extern struct sim_injection sim_injection;
+
+/* Reads the variable. Returns 0, or -EINVAL after saying why. */
+int
+sim_inject_init(bool (*is_call)(const char *name));
+
+/* Counts one call of this name. Returns the negative errno it must fail with, or 0. */
+int
+sim_inject_refusal(const char *name);
+
+#endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The virtual GPU is a preloaded library that stands in for the kernel: see docs/virtual-gpu.md.
+ *
+ *    preload.c   catches the program's calls into libc
+ *    drm/        what all GPUs share: nodes, sysfs, buffers, address spaces, fences, the scheduler
+ *    amd/        the amdgpu ioctls and the hardware behind them
+ */
+
+#ifndef SIM_SIM_H
+#define SIM_SIM_H
+
+#include <stdbool.h>
+
+#include "util/macros.h"
+
+struct sim_device;
+
+/* Whether GPUPROF_SIM is set. If not, the library changes nothing. */
+bool
+sim_is_enabled(void);
+
+/* The device that GPUPROF_SIM names, or NULL after saying once that there is none. */
+const struct sim_device *
+sim_get_device(void);
+
+/* The canonical name of a chip given by code name or target, in any case, or NULL. */
+PUBLIC const char *
+gpuprof_sim_find_chip(const char *name);
+
+/* The canonical names in turn, then NULL. */
+PUBLIC const char *
+gpuprof_sim_get_chip_name(unsigned index);
+
+#endif
