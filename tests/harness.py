@@ -1,0 +1,209 @@
+# SPDX-License-Identifier: MIT
+"""What the tests share: the build's paths, and running programs on the virtual GPU.
+
+    class Example(harness.TestCase):
+        def test_compute(self):
+            result = self.run_on("navi21", [harness.VK_COMPUTE, "--groups", "5"], trace=True)
+            self.assert_clean(result)
+            self.assertEqual(harness.count_waves(result.trace), 5)
+
+A helper that needs something which is absent raises unittest.SkipTest, naming it.
+"""
+import atexit
+import collections
+import ctypes
+import functools
+import glob
+import itertools
+import os
+import platform
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+BUILD = Path(os.environ["TEST_BUILD_DIR"])
+SOURCE = Path(os.environ["TEST_SOURCE_DIR"])
+SIM = BUILD / "src/sim/libgpuprof_sim.so"
+VK_COMPUTE = BUILD / "tests/programs/vk_compute"
+
+# The two drivers, by the names of their folders in the reference data.
+DEBIAN_RADV = "22.3.6"
+SECOND_RADV = "25.0.7"
+
+TIMEOUT_S = 120
+
+# Settings of whoever runs the tests must not reach the programs.
+FOREIGN_PREFIXES = ("GPUPROF", "VK_", "MESA_", "RADV_", "AMD_", "ACO_", "LD_PRELOAD", "DISPLAY",
+                    "WAYLAND_DISPLAY")
+
+# `reports` are the virtual GPU's lines; `trace` is a list of TraceLine.
+Result = collections.namedtuple("Result", "status stdout stderr reports trace")
+
+
+class TraceLine(collections.namedtuple("TraceLine", "job words")):
+    """A line of a trace, and the job it belongs to (None in reference traces)."""
+
+    @property
+    def kind(self):
+        """write, read, wait, event, release, work, cond, packet, or # for a comment."""
+        return self.words[0]
+
+    @property
+    def offset(self):
+        return int(self.words[2], 16)
+
+    @property
+    def value(self):
+        return int(self.words[3], 16)
+
+    @property
+    def target(self):
+        return self.words[4]
+
+    def __str__(self):
+        return " ".join(self.words)
+
+
+def require_program(name):
+    return shutil.which(name) or skip(f"{name} is not installed")
+
+
+def skip(reason):
+    raise unittest.SkipTest(reason)
+
+
+def reference(path):
+    """A path in the folder that holds conformance.py and reference/."""
+    folder = os.environ.get("TEST_REFERENCE_DIR") or skip("needs -Dreference-dir")
+    return Path(folder, path)
+
+
+def icd_manifest(radv=DEBIAN_RADV):
+    if radv == SECOND_RADV:
+        return os.environ.get("TEST_SECOND_RADV") or skip("needs -Dsecond-radv")
+    found = glob.glob(f"/usr/share/vulkan/icd.d/radeon_icd.{platform.machine()}.json")
+    return found[0] if found else skip("RADV is not installed")
+
+
+def chips():
+    """The names of all chips of the virtual GPU."""
+    get_name = ctypes.CDLL(str(SIM)).gpuprof_sim_get_chip_name
+    get_name.restype = ctypes.c_char_p
+    return [name.decode() for name in itertools.takewhile(bool, map(get_name, itertools.count()))]
+
+
+@functools.cache
+def display():
+    """The DISPLAY of an Xvfb that lasts as long as this process."""
+    reader, writer = os.pipe()
+    server = subprocess.Popen(
+        [require_program("Xvfb"), "-displayfd", str(writer), "-noreset", "-nolisten", "tcp",
+         "-screen", "0", "640x640x24", "-extension", "GLX"],
+        pass_fds=[writer], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    os.close(writer)
+    atexit.register(server.wait)
+    atexit.register(server.terminate)
+    with os.fdopen(reader) as pipe:
+        number = pipe.readline().strip()
+    if not number:
+        raise RuntimeError("Xvfb did not start")
+    return f":{number}"
+
+
+def environment(chip=None, radv=DEBIAN_RADV, window=False):
+    """An environment with that RADV as the only driver (None: no driver is needed).
+
+    With no chip nothing is preloaded, as for a command that does this itself.
+    """
+    env = {name: value for name, value in os.environ.items()
+           if not name.startswith(FOREIGN_PREFIXES)}
+    env.update(MESA_SHADER_CACHE_DISABLE="true", MESA_VK_WSI_DEBUG="sw,linear")
+    if radv:
+        env["VK_ICD_FILENAMES"] = icd_manifest(radv)
+    if chip:
+        env.update(GPUPROF_SIM=chip, LD_PRELOAD=str(SIM))
+    if window:
+        env["DISPLAY"] = display()
+    return env
+
+
+def vkcube(frames):
+    """The command for so many frames. It needs window=True."""
+    return [require_program("vkcube"), "--c", str(frames)]
+
+
+def read_trace(path):
+    lines, job = [], None
+    for words in map(str.split, Path(path).read_text().splitlines()):
+        if words[:2] == ["#", "job"]:
+            job = int(words[2])
+        if words:
+            lines.append(TraceLine(job, words))
+    return lines
+
+
+def count_waves(trace):
+    """The waves of all work in a trace."""
+    return sum(int(line.words[2].removeprefix("waves="))
+               for line in trace if line.words[:2] == ["#", "size"])
+
+
+def run(command, env, cwd=None, trace=False, timeout_s=TIMEOUT_S):
+    """Runs a command, and ends it and its children if it takes too long."""
+    with tempfile.TemporaryDirectory() as folder:
+        log_path, trace_path = Path(folder, "log"), Path(folder, "trace")
+        log_path.touch()
+        trace_path.touch()
+        env = {**env, "GPUPROF_SIM_LOG": log_path}
+        if trace:
+            env["GPUPROF_SIM_TRACE"] = trace_path
+
+        with subprocess.Popen([str(word) for word in command], cwd=cwd,
+                              env={name: str(value) for name, value in env.items()},
+                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                              stderr=subprocess.PIPE, text=True, errors="replace",
+                              start_new_session=True) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=timeout_s)
+            except BaseException:
+                os.killpg(process.pid, signal.SIGKILL)
+                raise
+        return Result(process.returncode, stdout, stderr, log_path.read_text().splitlines(),
+                      read_trace(trace_path))
+
+
+class TestCase(unittest.TestCase):
+    """Gives each test an empty folder, self.folder, in which its programs run."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def run_on(self, chip, command, radv=DEBIAN_RADV, window=False, trace=False, env=None):
+        return run(command, {**environment(chip, radv, window), **(env or {})}, self.folder, trace)
+
+    def assert_clean(self, result):
+        """The program succeeded, with no fault or breach."""
+        self.assertEqual((result.status, result.reports), (0, []), result.stderr)
+
+    def capture_with_radv(self, chip, command, radv=DEBIAN_RADV, frame=1, env=None):
+        """Has RADV capture a frame with SPM by itself. Returns the Result and the .rgp's path."""
+        settings = {"RADV_THREAD_TRACE_CACHE_COUNTERS": 1, **(env or {})}
+        if radv == DEBIAN_RADV:
+            settings["RADV_THREAD_TRACE"] = frame
+        else:
+            settings.update(MESA_VK_TRACE="rgp", MESA_VK_TRACE_FRAME=frame)
+
+        # RADV names the file after the program and the second, in a folder of its own choice.
+        program = self.folder / f"{self.folder.name}-{len(os.listdir(self.folder))}"
+        shutil.copy(command[0], program)
+        result = self.run_on(chip, [program, *command[1:]], radv, window=True, trace=True,
+                             env=settings)
+        saved = re.search(r"capture saved to '(.*)'", result.stderr)
+        self.assertTrue(saved, result.stderr)
+        return result, Path(shutil.move(saved[1], self.folder))
