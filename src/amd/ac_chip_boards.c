@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Boards for looking at counters and plans without a GPU: each family's whole die, and a few
- * harvested parts. Their clocks and firmware are nominal.
+/* Boards for looking at counters and plans without a GPU: each family's whole die, and the virtual
+ * GPU's harvested parts. Their clocks and firmware are nominal.
  */
 
 #include <errno.h>
@@ -17,8 +17,11 @@ static const struct harvested_board {
    const char *name;
    const char *family;
    uint32_t missing_cus[GPUPROF_AMD_MAX_SE][GPUPROF_AMD_MAX_SA_PER_SE];
+   uint32_t missing_l2;
 } harvested_boards[] = {
    {"navi21-harvested", "navi21", {[1] = {~0u, ~0u}}},
+   {"navi22-uneven", "navi22", {{0x000, 0x030}, {0x3c0, 0x003}}, 0x30},
+   {"navi31-harvested", "navi31", {[2] = {~0u, ~0u}, [5] = {0x00, 0x0c}}},
 };
 
 static const struct ac_family *
@@ -59,6 +62,7 @@ ac_chip_from_name(const char *name, const struct gpuprof_log *log, struct gpupro
       .num_sa_per_se = family->num_sa_per_se,
       .num_rb = family->num_se * family->rbs_per_se,
       .num_l2 = family->num_l2,
+      .l2_disabled_mask = board ? board->missing_l2 : 0,
       .pfp_fw_version = FW_VERSION,
       .mec_fw_version = FW_VERSION,
       .timestamp_khz = TIMESTAMP_KHZ,
