@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "options/value.h"
+#include "util/ascii.h"
 #include "util/macros.h"
 
 #define DEFAULT_MAX_SIZE_B (UINT64_C(1) << 30)
@@ -45,7 +46,7 @@ static bool
 has_extension(const char *path, const char *extension)
 {
    const char *dot = strrchr(path, '.');
-   return dot && !strcasecmp(dot, extension);
+   return dot && gp_ascii_matches(dot, strlen(dot), extension);
 }
 
 static int

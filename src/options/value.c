@@ -5,9 +5,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "util/ascii.h"
 #include "util/macros.h"
-
-#define BLANKS " \t\r\n"
 
 /* Digits past the ninth after the point cannot change a value in any of our units. */
 #define FRACTION_ONE UINT64_C(1000000000)
@@ -17,28 +16,13 @@ struct word {
    uint64_t value;
 };
 
-static const char *
-skip_blanks(const char *text)
-{
-   return text + strspn(text, BLANKS);
-}
-
 static bool
-is_digit(char c)
+is_word(const char *text, const char *word)
 {
-   return c >= '0' && c <= '9';
-}
+   text = gp_ascii_skip_spaces(text);
 
-/* The host program's locale decides what strcasecmp() takes for the same letter. */
-static bool
-is_word(const char *text, const char *lower_case_word)
-{
-   text = skip_blanks(text);
-   for (const char *c = lower_case_word; *c; c++, text++) {
-      if (*c != (*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text))
-         return false;
-   }
-   return !*skip_blanks(text);
+   const size_t length = strcspn(text, GP_ASCII_SPACES);
+   return gp_ascii_matches(text, length, word) && !*gp_ascii_skip_spaces(text + length);
 }
 
 static int
@@ -56,12 +40,12 @@ find_word(const char *text, const struct word *words, size_t num_words, uint64_t
 static int
 read_integer(const char **cursor, uint64_t *out)
 {
-   const char *c = skip_blanks(*cursor);
+   const char *c = gp_ascii_skip_spaces(*cursor);
    uint64_t value = 0;
 
-   if (!is_digit(*c))
+   if (!gp_ascii_is_digit(*c))
       return -EINVAL;
-   for (; is_digit(*c); c++) {
+   for (; gp_ascii_is_digit(*c); c++) {
       if (__builtin_mul_overflow(value, 10, &value) ||
           __builtin_add_overflow(value, *c - '0', &value))
          return -ERANGE;
@@ -77,15 +61,15 @@ parse_quantity(const char *text, const struct word *units, size_t num_units, uin
 {
    uint64_t whole = 0, fraction = 0, unit;
 
-   text = skip_blanks(text);
-   if (text[0] != '.' || !is_digit(text[1])) {
+   text = gp_ascii_skip_spaces(text);
+   if (text[0] != '.' || !gp_ascii_is_digit(text[1])) {
       const int result = read_integer(&text, &whole);
       if (result)
          return result;
    }
    if (*text == '.') {
       text++;
-      for (uint64_t weight = FRACTION_ONE / 10; is_digit(*text); text++, weight /= 10)
+      for (uint64_t weight = FRACTION_ONE / 10; gp_ascii_is_digit(*text); text++, weight /= 10)
          fraction += weight * (*text - '0');
    }
    if (find_word(text, units, num_units, &unit))
@@ -105,7 +89,7 @@ gp_parse_count(const char *text, uint64_t *out)
    const int result = read_integer(&text, &value);
    if (result)
       return result;
-   if (*skip_blanks(text))
+   if (*gp_ascii_skip_spaces(text))
       return -EINVAL;
    *out = value;
    return 0;
@@ -140,7 +124,7 @@ gp_parse_range(const char *text, struct gp_range *out)
    if (result)
       return result;
 
-   text = skip_blanks(text);
+   text = gp_ascii_skip_spaces(text);
    if (!*text)
       range.last = range.first;
    else if (is_word(text, "-"))
