@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "backends/amdgpu/claim.h"
+
+#include <amdgpu_drm.h>
+#include <errno.h>
+
+#include "backends/message.h"
+
+bool
+gp_amdgpu_has_stable_clocks(amdgpu_context_handle context)
+{
+   uint32_t pstate;
+   return !amdgpu_cs_ctx_stable_pstate(context, AMDGPU_CTX_OP_GET_STABLE_PSTATE, 0, &pstate) &&
+          pstate != AMDGPU_CTX_STABLE_PSTATE_NONE;
+}
+
+static int
+set_pstate(struct gp_amdgpu_claim *claim, uint32_t pstate)
+{
+   return amdgpu_cs_ctx_stable_pstate(claim->context, AMDGPU_CTX_OP_SET_STABLE_PSTATE, pstate,
+                                      NULL);
+}
+
+/* A level that someone else has chosen is kept, and checked again for each job. */
+static int
+acquire_pstate(struct gp_amdgpu_claim *claim)
+{
+   if (claim->has_pstate || gp_amdgpu_has_stable_clocks(claim->context))
+      return 0;
+
+   const int result = set_pstate(claim, AMDGPU_CTX_STABLE_PSTATE_PEAK);
+   if (result) {
+      return gp_set_error(result,
+                          "the kernel refused a profiling power state (stable pstate): %m; %swrite "
+                          "profile_peak to /sys/class/drm/card*/device/"
+                          "power_dpm_force_performance_level",
+                          result == -EBUSY ? "close the program that holds it, or " : "");
+   }
+   claim->has_pstate = true;
+   return 0;
+}
+
+int
+gp_amdgpu_claim_acquire(struct gp_amdgpu_claim *claim, amdgpu_device_handle device)
+{
+   int result;
+
+   if (!claim->has_vmid) {
+      result = amdgpu_vm_reserve_vmid(device, 0);
+      if (result) {
+         return gp_set_error(result, "the kernel refused to reserve a VMID for the counters: %m; "
+                                     "close any other GPU profiler or debugger");
+      }
+      claim->has_vmid = true;
+   }
+
+   if (!claim->context) {
+      result = amdgpu_cs_ctx_create(device, &claim->context);
+      if (result)
+         return gp_set_error(result, "the kernel refused a GPU context: %m");
+   }
+   return acquire_pstate(claim);
+}
+
+void
+gp_amdgpu_claim_release(struct gp_amdgpu_claim *claim, amdgpu_device_handle device)
+{
+   if (claim->has_pstate)
+      set_pstate(claim, AMDGPU_CTX_STABLE_PSTATE_NONE);
+   if (claim->context)
+      amdgpu_cs_ctx_free(claim->context);
+   if (claim->has_vmid)
+      amdgpu_vm_unreserve_vmid(device, 0);
+   *claim = (struct gp_amdgpu_claim){0};
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What sampling needs from the kernel: a reserved VMID, for the counters to write through, and a
+ * profiling power state, which keeps them powered and clocked.
+ */
+
+#ifndef GP_AMDGPU_CLAIM_H
+#define GP_AMDGPU_CLAIM_H
+
+#include <amdgpu.h>
+#include <stdbool.h>
+
+/* All zeroes is a claim to nothing. The caller serialises. */
+struct gp_amdgpu_claim {
+   /* Our own, since the context that sets the power state owns it until it is destroyed. */
+   amdgpu_context_handle context;
+   bool has_vmid;
+   bool has_pstate;
+};
+
+/* Take whatever is not held yet. A failure leaves its cause for gp_get_error(), and what was taken
+ * for gp_amdgpu_claim_release().
+ */
+int
+gp_amdgpu_claim_acquire(struct gp_amdgpu_claim *claim, amdgpu_device_handle device);
+
+/* No sampled job may be pending. */
+void
+gp_amdgpu_claim_release(struct gp_amdgpu_claim *claim, amdgpu_device_handle device);
+
+/* Whether the GPU is in a profiling power state, whoever set it. */
+bool
+gp_amdgpu_has_stable_clocks(amdgpu_context_handle context);
+
+#endif

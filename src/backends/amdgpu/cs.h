@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The chunks of an amdgpu CS ioctl: what a job is, and a copy of it with our commands around it. */
+
+#ifndef GP_AMDGPU_CS_H
+#define GP_AMDGPU_CS_H
+
+#include <amdgpu_drm.h>
+
+#include "backends/job.h"
+
+/* One of the kernel's queues. It runs its jobs in order. */
+struct gp_amdgpu_entity {
+   uint32_t context;
+   uint32_t ip_type;
+   uint32_t ring;
+};
+
+struct gp_amdgpu_ib {
+   uint64_t gpu_address;
+   uint32_t size_B;
+};
+
+struct gp_amdgpu_splice {
+   /* The job's first IB is a preamble, and stays ahead of ours unless it is the only one. */
+   bool after_preamble;
+   struct gp_amdgpu_ib start;
+   struct gp_amdgpu_ib stop;
+   /* The job waits for one point of this timeline syncobj, unless it is 0, and signals another. */
+   uint32_t timeline;
+   uint64_t wait_point;
+   uint64_t signal_point;
+};
+
+/* Where the job runs; for a gang, where its leader does. Returns false if it has no IB. */
+bool
+gp_amdgpu_cs_get_entity(const struct drm_amdgpu_cs_in *cs, struct gp_amdgpu_entity *out);
+
+/* For a job that has an IB: whether commands may be added to it, or else why not. */
+bool
+gp_amdgpu_cs_can_splice(const struct drm_amdgpu_cs_in *cs, enum gp_gap_reason *reason);
+
+/* Fill *out with the spliced job, leaving the driver's chunks as they are. Returns the memory that
+ * it points into, for the caller to free(), or NULL if there is none.
+ */
+void *
+gp_amdgpu_cs_splice(const struct drm_amdgpu_cs_in *cs, const struct gp_amdgpu_splice *splice,
+                    struct drm_amdgpu_cs_in *out);
+
+#endif

@@ -1,0 +1,341 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "backends/amdgpu/gpu.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "backends/amdgpu/claim.h"
+#include "backends/amdgpu/pool.h"
+#include "backends/config.h"
+#include "backends/message.h"
+#include "backends/session.h"
+
+/* RADV answers ENOMEM by trying again each millisecond, for a second (Mesa
+ * src/amd/vulkan/winsys/amdgpu/radv_amdgpu_cs.c). Long before it gives up, we step aside.
+ */
+#define MAX_MEMORY_FAILURES 100
+
+/* Not an errno: the job was not submitted, and should be as the driver wrote it. */
+#define PASS_THROUGH 1
+
+struct gp_amdgpu_gpu {
+   struct gp_sampler sampler;
+   dev_t node;
+
+   /* Guarded by gpus_lock. */
+   struct gp_amdgpu_gpu *next;
+   unsigned num_references;
+
+   /* Guards all below. It is held across the CS ioctl, which puts sampled jobs in one order. */
+   pthread_mutex_t lock;
+   /* These three are set while there is a reference or a job. */
+   amdgpu_device_handle device;
+   int fd;
+   uint32_t timeline;
+
+   /* Each sampled job signals the next point of the timeline. */
+   uint64_t last_point;
+   struct gp_amdgpu_entity last_entity;
+   unsigned num_memory_failures;
+   struct gp_amdgpu_claim claim;
+   struct gp_amdgpu_pool pool;
+};
+
+static pthread_mutex_t gpus_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gp_amdgpu_gpu *gpus;
+
+/* The timeline tells when a job has ended, but not how. */
+static bool
+has_failed(const struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_slot *slot)
+{
+   union drm_amdgpu_wait_cs wait = {
+      .in.handle = slot->sequence,
+      .in.ip_type = slot->entity.ip_type,
+      .in.ring = slot->entity.ring,
+      .in.ctx_id = slot->entity.context,
+   };
+
+   /* EINVAL means that the driver has destroyed the context since. */
+   return ioctl(gpu->fd, DRM_IOCTL_AMDGPU_WAIT_CS, &wait) && errno != EINVAL && errno != EINTR;
+}
+
+static int
+wait_job(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns)
+{
+   struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
+   struct gp_amdgpu_slot *slot = container_of(job, struct gp_amdgpu_slot, job);
+   struct timespec now;
+
+   clock_gettime(CLOCK_MONOTONIC, &now);
+   const int64_t deadline_ns = now.tv_sec * INT64_C(1000000000) + now.tv_nsec + timeout_ns;
+   const int result = amdgpu_cs_syncobj_timeline_wait(gpu->device, &gpu->timeline, &slot->point, 1,
+                                                      deadline_ns, 0, NULL);
+   if (result)
+      return result == -ETIME || result == -ENOMEM ? -EBUSY : result;
+
+   if (slot->pstate_witness && !gp_amdgpu_has_stable_clocks(slot->pstate_witness))
+      job->desc.flags |= GPUPROF_FLAG_UNSTABLE_CLOCK;
+   return has_failed(gpu, slot) ? -EIO : 0;
+}
+
+static void
+recycle_job(struct gp_sampler *sampler, struct gp_job *job)
+{
+   struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
+
+   gp_amdgpu_pool_put(&gpu->pool, container_of(job, struct gp_amdgpu_slot, job));
+}
+
+/* Returns false, having done nothing, while a job is pending. */
+static bool
+give_back(struct gp_amdgpu_gpu *gpu)
+{
+   if (!gp_amdgpu_pool_empty(&gpu->pool))
+      return false;
+   gp_amdgpu_claim_release(&gpu->claim, gpu->device);
+   return true;
+}
+
+static void
+rest(struct gp_sampler *sampler)
+{
+   struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
+
+   /* Whoever holds the lock is submitting the next job, or giving all back already. */
+   if (!pthread_mutex_trylock(&gpu->lock)) {
+      give_back(gpu);
+      pthread_mutex_unlock(&gpu->lock);
+   }
+}
+
+static int
+find_or_add_gpu(int drm_fd, const struct gp_options *options, struct gp_amdgpu_gpu **out)
+{
+   struct stat status;
+   if (fstat(drm_fd, &status))
+      return gp_set_error(-errno, "cannot identify the driver's GPU: %m");
+
+   for (*out = gpus; *out; *out = (*out)->next) {
+      if ((*out)->node == status.st_rdev)
+         return 0;
+   }
+
+   struct gp_amdgpu_gpu *gpu = malloc(sizeof(*gpu));
+   if (!gpu)
+      return gp_set_error(-ENOMEM, "%m");
+
+   struct gpuprof_plan *plan;
+   const int result = gp_config_create_plan(options, drm_fd, &plan);
+   if (result) {
+      free(gpu);
+      return result;
+   }
+
+   *gpu = (struct gp_amdgpu_gpu){
+      .sampler = {.plan = plan, .wait_job = wait_job, .recycle_job = recycle_job, .rest = rest},
+      .node = status.st_rdev,
+      .next = gpus,
+      .lock = PTHREAD_MUTEX_INITIALIZER,
+   };
+   gp_amdgpu_pool_init(&gpu->pool, plan, options->buffer_size_B);
+   *out = gpus = gpu;
+   return 0;
+}
+
+static void
+disconnect(struct gp_amdgpu_gpu *gpu)
+{
+   pthread_mutex_lock(&gpu->lock);
+   if (gpu->device && give_back(gpu)) {
+      if (gpu->timeline)
+         amdgpu_cs_destroy_syncobj(gpu->device, gpu->timeline);
+      amdgpu_device_deinitialize(gpu->device);
+      gpu->device = NULL;
+      gpu->timeline = 0;
+      gpu->last_point = 0;
+   }
+   pthread_mutex_unlock(&gpu->lock);
+}
+
+static int
+connect_device(struct gp_amdgpu_gpu *gpu, int drm_fd)
+{
+   uint32_t major, minor;
+   int result = amdgpu_device_initialize(drm_fd, &major, &minor, &gpu->device);
+   if (result)
+      return gp_set_error(result, "libdrm_amdgpu cannot open the driver's GPU: %m");
+
+   gpu->fd = amdgpu_device_get_fd(gpu->device);
+   result = amdgpu_cs_create_syncobj2(gpu->device, 0, &gpu->timeline);
+   if (result)
+      return gp_set_error(result, "the kernel refused a sync object: %m");
+   return 0;
+}
+
+static int
+check_connection(struct gp_amdgpu_gpu *gpu, int drm_fd)
+{
+   if (gpu->fd != drm_fd) {
+      return gp_set_error(-ENOTSUP, "the driver does not use the system's libdrm_amdgpu, so "
+                                    "gpuprof cannot share its address space");
+   }
+   return gp_amdgpu_pool_check(&gpu->pool, gpu->device);
+}
+
+int
+gp_amdgpu_gpu_get(int drm_fd, const struct gp_options *options, struct gp_amdgpu_gpu **out)
+{
+   struct gp_amdgpu_gpu *gpu = NULL;
+
+   pthread_mutex_lock(&gpus_lock);
+   int result = find_or_add_gpu(drm_fd, options, &gpu);
+   if (gpu) {
+      if (!gpu->device)
+         result = connect_device(gpu, drm_fd);
+      if (!result)
+         result = check_connection(gpu, drm_fd);
+
+      if (!result) {
+         gpu->num_references++;
+         *out = gpu;
+      } else if (!gpu->num_references) {
+         disconnect(gpu);
+      }
+   }
+   pthread_mutex_unlock(&gpus_lock);
+   return result;
+}
+
+void
+gp_amdgpu_gpu_put(struct gp_amdgpu_gpu *gpu)
+{
+   pthread_mutex_lock(&gpus_lock);
+   if (--gpu->num_references == 0) {
+      gp_session_drain();
+      disconnect(gpu);
+   }
+   pthread_mutex_unlock(&gpus_lock);
+}
+
+static int
+call_kernel(const struct gp_amdgpu_gpu *gpu, union drm_amdgpu_cs *cs)
+{
+   return ioctl(gpu->fd, DRM_IOCTL_AMDGPU_CS, cs) ? -errno : 0;
+}
+
+static int
+pass_through(const struct gpuprof_job_desc *desc, enum gp_gap_reason reason)
+{
+   gp_session_add_gap(desc, reason);
+   return PASS_THROUGH;
+}
+
+/* A job only ever waits for one that the kernel already has, so the order cannot deadlock. */
+static int
+submit_spliced(struct gp_amdgpu_gpu *gpu, struct gp_amdgpu_slot *slot,
+               const struct gp_amdgpu_request *request)
+{
+   const bool is_in_order = !memcmp(&request->entity, &gpu->last_entity, sizeof(request->entity));
+   struct gp_amdgpu_splice splice = {
+      .after_preamble = request->has_preamble,
+      .timeline = gpu->timeline,
+      .wait_point = is_in_order ? 0 : gpu->last_point,
+      .signal_point = gpu->last_point + 1,
+   };
+   gp_amdgpu_slot_prepare(slot, &request->desc, &splice);
+
+   union drm_amdgpu_cs spliced;
+   void *memory = gp_amdgpu_cs_splice(&request->cs->in, &splice, &spliced.in);
+   if (!memory)
+      return pass_through(&request->desc, GP_GAP_NO_MEMORY);
+
+   const int result = call_kernel(gpu, &spliced);
+   free(memory);
+   if (result)
+      return result;
+
+   request->cs->out = spliced.out;
+   slot->entity = request->entity;
+   slot->sequence = spliced.out.handle;
+   slot->point = ++gpu->last_point;
+   slot->pstate_witness = gpu->claim.has_pstate ? NULL : gpu->claim.context;
+   gpu->last_entity = slot->entity;
+   gpu->num_memory_failures = 0;
+   return 0;
+}
+
+/* An error that the driver retries or that means a lost device is the driver's to see. One that
+ * our additions may have caused is not.
+ */
+static int
+handle_refusal(struct gp_amdgpu_gpu *gpu, const struct gpuprof_job_desc *desc, int result)
+{
+   switch (result) {
+   case -EINTR:
+   case -EAGAIN:
+      return result;
+   case -ENOMEM:
+      if (++gpu->num_memory_failures < MAX_MEMORY_FAILURES)
+         return result;
+      gpu->num_memory_failures = 0;
+      return pass_through(desc, GP_GAP_NO_MEMORY);
+   case -EINVAL:
+   case -ENOENT:
+   case -EOPNOTSUPP:
+      return pass_through(desc, GP_GAP_REFUSED);
+   default:
+      gp_session_add_gap(desc, GP_GAP_FAILED);
+      return result;
+   }
+}
+
+/* Returns the kernel's answer, or PASS_THROUGH. */
+static int
+sample(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request)
+{
+   const struct gpuprof_job_desc *desc = &request->desc;
+   enum gp_gap_reason reason;
+   if (!gp_amdgpu_cs_can_splice(&request->cs->in, &reason))
+      return pass_through(desc, reason);
+
+   if (gp_amdgpu_claim_acquire(&gpu->claim, gpu->device)) {
+      gp_session_fail();
+      return PASS_THROUGH;
+   }
+
+   struct gp_amdgpu_slot *slot = gp_amdgpu_pool_take(&gpu->pool, gpu->device);
+   if (!slot)
+      return pass_through(desc, GP_GAP_NO_RING);
+
+   const int result = submit_spliced(gpu, slot, request);
+   if (!result) {
+      gp_session_add_job(&slot->job);
+      return 0;
+   }
+   gp_amdgpu_pool_put(&gpu->pool, slot);
+   return result == PASS_THROUGH ? result : handle_refusal(gpu, desc, result);
+}
+
+int
+gp_amdgpu_gpu_submit(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request)
+{
+   int result = PASS_THROUGH;
+
+   if (gp_session_begin_job(&gpu->sampler, &request->desc)) {
+      pthread_mutex_lock(&gpu->lock);
+      result = sample(gpu, request);
+      pthread_mutex_unlock(&gpu->lock);
+      gp_session_end_job();
+   }
+   if (result == PASS_THROUGH)
+      result = call_kernel(gpu, request->cs);
+
+   if (result)
+      errno = -result;
+   return result ? -1 : 0;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Samples the jobs that a stock driver submits to one AMD GPU.
+ *
+ * libdrm_amdgpu gives all its users in a process one DRM file per GPU. So the driver's devices
+ * share one address space, and we can allocate in it.
+ */
+
+#ifndef GP_AMDGPU_GPU_H
+#define GP_AMDGPU_GPU_H
+
+#include "backends/amdgpu/cs.h"
+#include "options/options.h"
+
+struct gp_amdgpu_gpu;
+
+/* A job to sample. */
+struct gp_amdgpu_request {
+   union drm_amdgpu_cs *cs;
+   struct gp_amdgpu_entity entity;
+   struct gpuprof_job_desc desc;
+   bool has_preamble;
+};
+
+/* Take a reference to the GPU that the driver submits to through drm_fd, and check that the
+ * options can be met on it. A failure leaves its cause for gp_get_error().
+ */
+int
+gp_amdgpu_gpu_get(int drm_fd, const struct gp_options *options, struct gp_amdgpu_gpu **out);
+
+/* The last reference waits for the sampled jobs, and gives everything back to the kernel. */
+void
+gp_amdgpu_gpu_put(struct gp_amdgpu_gpu *gpu);
+
+/* Make the driver's CS ioctl, and return as ioctl() does. The job is sampled if it can be, and
+ * recorded as a gap if not.
+ */
+int
+gp_amdgpu_gpu_submit(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request);
+
+#endif

@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "backends/amdgpu/hook.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <sys/ioctl.h>
+
+#include "backends/import_hook.h"
+#include "backends/message.h"
+#include "backends/session.h"
+
+/* Open spans and watching threads. With none, the hook has nothing to look for. */
+static atomic_uint num_interests;
+
+static _Thread_local struct gp_amdgpu_sighting *thread_sighting;
+
+/* Guards the list of the lanes that have open spans, and those spans. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gp_amdgpu_lane *busy_lanes;
+
+static bool
+lane_has_entity(const struct gp_amdgpu_lane *lane, int fd, const struct gp_amdgpu_entity *entity)
+{
+   if (lane->device->fd != fd || lane->ip_type != entity->ip_type || lane->ring != entity->ring)
+      return false;
+
+   for (unsigned i = 0; i < lane->device->num_contexts; i++) {
+      if (lane->device->contexts[i] == entity->context)
+         return true;
+   }
+   return false;
+}
+
+static void
+end_span(struct gp_amdgpu_lane *lane, struct gp_amdgpu_span *span, enum gp_gap_reason if_no_jobs)
+{
+   struct gp_amdgpu_span **link = &lane->first_span, *previous = NULL;
+   for (; *link != span; link = &previous->next)
+      previous = *link;
+   *link = span->next;
+   if (lane->last_span == span)
+      lane->last_span = previous;
+
+   if (!lane->first_span) {
+      struct gp_amdgpu_lane **lane_link = &busy_lanes;
+      while (*lane_link != lane)
+         lane_link = &(*lane_link)->next;
+      *lane_link = lane->next;
+   }
+
+   span->is_open = false;
+   num_interests--;
+
+   if (span->is_selected) {
+      if (!span->has_jobs)
+         gp_session_add_gap(&span->desc, if_no_jobs);
+      gp_session_end_submit();
+   }
+}
+
+void
+gp_amdgpu_span_open(struct gp_amdgpu_lane *lane, struct gp_amdgpu_span *span)
+{
+   pthread_mutex_lock(&lock);
+   span->is_open = true;
+   span->has_jobs = false;
+   span->next = NULL;
+
+   if (lane->first_span) {
+      lane->last_span->next = span;
+   } else {
+      lane->first_span = span;
+      lane->next = busy_lanes;
+      busy_lanes = lane;
+   }
+   lane->last_span = span;
+   num_interests++;
+   pthread_mutex_unlock(&lock);
+}
+
+bool
+gp_amdgpu_span_cancel(struct gp_amdgpu_lane *lane, struct gp_amdgpu_span *span)
+{
+   pthread_mutex_lock(&lock);
+   const bool was_open = span->is_open;
+   if (was_open)
+      end_span(lane, span, GP_GAP_FAILED);
+   pthread_mutex_unlock(&lock);
+   return was_open;
+}
+
+static void
+see_signal(int fd, uint32_t syncobj)
+{
+   pthread_mutex_lock(&lock);
+   for (struct gp_amdgpu_lane *lane = busy_lanes; lane; lane = lane->next) {
+      if (lane->device->fd == fd && lane->first_span->end_syncobj == syncobj) {
+         end_span(lane, lane->first_span, GP_GAP_UNSEEN);
+         break;
+      }
+   }
+   pthread_mutex_unlock(&lock);
+}
+
+/* If the job belongs to a selected span, complete its description and return its GPU. */
+static struct gp_amdgpu_gpu *
+claim_job(int fd, struct gp_amdgpu_request *job)
+{
+   struct gp_amdgpu_gpu *gpu = NULL;
+
+   pthread_mutex_lock(&lock);
+   for (struct gp_amdgpu_lane *lane = busy_lanes; lane && !gpu; lane = lane->next) {
+      if (lane->first_span->is_selected && lane_has_entity(lane, fd, &job->entity)) {
+         lane->first_span->has_jobs = true;
+         job->desc = lane->first_span->desc;
+         job->has_preamble = lane->has_preamble;
+         gpu = lane->gpu;
+      }
+   }
+   pthread_mutex_unlock(&lock);
+   return gpu;
+}
+
+static int
+handle_cs(int fd, unsigned long request, union drm_amdgpu_cs *cs)
+{
+   struct gp_amdgpu_request job = {.cs = cs};
+   struct gp_amdgpu_gpu *gpu =
+      gp_amdgpu_cs_get_entity(&cs->in, &job.entity) ? claim_job(fd, &job) : NULL;
+
+   return gpu ? gp_amdgpu_gpu_submit(gpu, &job) : ioctl(fd, request, cs);
+}
+
+static int
+handle_ctx(int fd, unsigned long request, union drm_amdgpu_ctx *context)
+{
+   struct gp_amdgpu_sighting *sighting = thread_sighting;
+   const bool is_creation = context->in.op == AMDGPU_CTX_OP_ALLOC_CTX;
+   const int result = ioctl(fd, request, context);
+
+   if (!result && is_creation && sighting && sighting->num_contexts < GP_AMDGPU_MAX_CONTEXTS) {
+      sighting->fd = fd;
+      sighting->contexts[sighting->num_contexts++] = context->out.alloc.ctx_id;
+   }
+   return result;
+}
+
+static int
+handle_syncobj_create(int fd, unsigned long request, struct drm_syncobj_create *create)
+{
+   const int result = ioctl(fd, request, create);
+
+   if (!result && thread_sighting)
+      thread_sighting->syncobj = create->handle;
+   return result;
+}
+
+static int
+hooked_ioctl(int fd, unsigned long request, ...)
+{
+   va_list arguments;
+   va_start(arguments, request);
+   void *argument = va_arg(arguments, void *);
+   va_end(arguments);
+
+   if (likely(!num_interests))
+      return ioctl(fd, request, argument);
+
+   /* Some callers sign-extend the request, of which the kernel reads 32 bits. */
+   switch ((uint32_t)request) {
+   case DRM_IOCTL_AMDGPU_CS:
+      return handle_cs(fd, request, argument);
+   case DRM_IOCTL_AMDGPU_CTX:
+      return handle_ctx(fd, request, argument);
+   case DRM_IOCTL_SYNCOBJ_CREATE:
+      return handle_syncobj_create(fd, request, argument);
+   case DRM_IOCTL_SYNCOBJ_TRANSFER:
+      /* This is how RADV signals without a job (Mesa src/amd/vulkan/winsys/amdgpu/
+       * radv_amdgpu_cs.c, radv_amdgpu_cs_submit_zero).
+       */
+      see_signal(fd, ((const struct drm_syncobj_transfer *)argument)->dst_handle);
+      return ioctl(fd, request, argument);
+   default:
+      return ioctl(fd, request, argument);
+   }
+}
+
+static void
+forget_parent(void)
+{
+   num_interests = 0;
+}
+
+static void
+register_fork_handler(void)
+{
+   pthread_atfork(NULL, NULL, forget_parent);
+}
+
+int
+gp_amdgpu_hook_install(void)
+{
+   /* Older drivers reach the kernel through libdrm, and newer ones call ioctl() themselves. */
+   static const struct gp_import_hook hook = {
+      .function = "ioctl",
+      .replacement = (void (*)(void))hooked_ioctl,
+      .name_prefix = "libdrm.so",
+      .users_of = "amdgpu_device_initialize",
+   };
+   static pthread_mutex_t install_lock = PTHREAD_MUTEX_INITIALIZER;
+   static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+   pthread_once(&once, register_fork_handler);
+
+   pthread_mutex_lock(&install_lock);
+   const int result = gp_import_hook_install(&hook);
+   pthread_mutex_unlock(&install_lock);
+
+   return result ? gp_set_error(result, "cannot hook the driver's calls to the kernel: %m") : 0;
+}
+
+void
+gp_amdgpu_watch_begin(struct gp_amdgpu_sighting *sighting)
+{
+   *sighting = (struct gp_amdgpu_sighting){.fd = -1};
+   thread_sighting = sighting;
+   num_interests++;
+}
+
+void
+gp_amdgpu_watch_end(void)
+{
+   num_interests--;
+   thread_sighting = NULL;
+}

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "backends/amdgpu/pool.h"
+
+#include <string.h>
+
+#include "util/macros.h"
+
+#define KIB UINT64_C(1024)
+#define MIB (1024 * KIB)
+
+/* For rings of a size that the user chose. */
+#define BUDGET_B  (512 * MIB)
+#define MIN_SLOTS 4
+#define MAX_SLOTS 1024
+
+/* A job of 16 ms at 2.5 GHz takes 10,000 samples 4096 clocks apart, or 15 MB at 1.5 KB each. Few
+ * such jobs are ever in flight together, and a program that queues hundreds is queueing small
+ * ones. So the same budget goes to a few large rings and many small ones.
+ */
+static const struct gp_amdgpu_tier default_tiers[GP_AMDGPU_MAX_TIERS] = {
+   {.ring_size_B = 32 * MIB, .max_slots = 6},
+   {.ring_size_B = 4 * MIB, .max_slots = 32},
+   {.ring_size_B = 256 * KIB, .max_slots = 768},
+};
+
+void
+gp_amdgpu_pool_init(struct gp_amdgpu_pool *pool, const struct gpuprof_plan *plan,
+                    uint64_t ring_size_B)
+{
+   *pool = (struct gp_amdgpu_pool){.plan = plan, .lock = PTHREAD_MUTEX_INITIALIZER};
+
+   if (ring_size_B) {
+      pool->tiers[0].ring_size_B = ring_size_B;
+      pool->tiers[0].max_slots = MIN2(MAX2(BUDGET_B / ring_size_B, MIN_SLOTS), MAX_SLOTS);
+   } else {
+      memcpy(pool->tiers, default_tiers, sizeof(default_tiers));
+   }
+}
+
+int
+gp_amdgpu_pool_check(const struct gp_amdgpu_pool *pool, amdgpu_device_handle device)
+{
+   struct gp_amdgpu_slot *slot;
+   const int result = gp_amdgpu_slot_create(device, pool->plan, pool->tiers[0].ring_size_B, &slot);
+   if (!result)
+      gp_amdgpu_slot_destroy(slot);
+   return result;
+}
+
+static struct gp_amdgpu_slot *
+pop_free_slot(struct gp_amdgpu_pool *pool, struct gp_amdgpu_tier *tier)
+{
+   pthread_mutex_lock(&pool->lock);
+   struct gp_amdgpu_slot *slot = tier->free_slots;
+   if (slot)
+      tier->free_slots = slot->next_free;
+   pthread_mutex_unlock(&pool->lock);
+   return slot;
+}
+
+struct gp_amdgpu_slot *
+gp_amdgpu_pool_take(struct gp_amdgpu_pool *pool, amdgpu_device_handle device)
+{
+   for (unsigned i = 0; i < GP_AMDGPU_MAX_TIERS; i++) {
+      struct gp_amdgpu_tier *tier = &pool->tiers[i];
+      struct gp_amdgpu_slot *slot = pop_free_slot(pool, tier);
+
+      if (!slot && tier->num_slots < tier->max_slots &&
+          !gp_amdgpu_slot_create(device, pool->plan, tier->ring_size_B, &slot)) {
+         slot->tier = i;
+         tier->num_slots++;
+      }
+      if (slot) {
+         pthread_mutex_lock(&pool->lock);
+         pool->num_taken++;
+         pthread_mutex_unlock(&pool->lock);
+         return slot;
+      }
+   }
+   return NULL;
+}
+
+void
+gp_amdgpu_pool_put(struct gp_amdgpu_pool *pool, struct gp_amdgpu_slot *slot)
+{
+   struct gp_amdgpu_tier *tier = &pool->tiers[slot->tier];
+
+   pthread_mutex_lock(&pool->lock);
+   slot->next_free = tier->free_slots;
+   tier->free_slots = slot;
+   pool->num_taken--;
+   pthread_mutex_unlock(&pool->lock);
+}
+
+bool
+gp_amdgpu_pool_empty(struct gp_amdgpu_pool *pool)
+{
+   pthread_mutex_lock(&pool->lock);
+   const bool is_idle = !pool->num_taken;
+   pthread_mutex_unlock(&pool->lock);
+   if (!is_idle)
+      return false;
+
+   for (unsigned i = 0; i < GP_AMDGPU_MAX_TIERS; i++) {
+      for (struct gp_amdgpu_slot *slot; (slot = pop_free_slot(pool, &pool->tiers[i]));)
+         gp_amdgpu_slot_destroy(slot);
+      pool->tiers[i].num_slots = 0;
+   }
+   return true;
+}

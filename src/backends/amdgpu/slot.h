@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What one sampled job needs on the GPU: a ring for its samples, and its two IBs. */
+
+#ifndef GP_AMDGPU_SLOT_H
+#define GP_AMDGPU_SLOT_H
+
+#include <amdgpu.h>
+
+#include "backends/amdgpu/cs.h"
+
+struct gp_amdgpu_slot {
+   struct gp_job job;
+
+   /* The job that was last submitted with it. */
+   struct gp_amdgpu_entity entity;
+   uint64_t sequence;
+   uint64_t point;
+   /* Set if the job ran under a power state that someone else holds. */
+   amdgpu_context_handle pstate_witness;
+
+   /* One buffer holds the IBs and then the ring. */
+   amdgpu_device_handle device;
+   amdgpu_bo_handle bo;
+   amdgpu_va_handle va;
+   uint64_t gpu_address;
+   uint64_t size_B;
+   uint32_t commands_size_B;
+   void *map;
+
+   /* The pool's own. */
+   unsigned tier;
+   struct gp_amdgpu_slot *next_free;
+};
+
+/* A failure leaves its cause for gp_get_error(). */
+int
+gp_amdgpu_slot_create(amdgpu_device_handle device, const struct gpuprof_plan *plan,
+                      uint64_t ring_size_B, struct gp_amdgpu_slot **out);
+
+/* Forget the last job, and write the IBs for this one into the splice. */
+void
+gp_amdgpu_slot_prepare(struct gp_amdgpu_slot *slot, const struct gpuprof_job_desc *desc,
+                       struct gp_amdgpu_splice *splice);
+
+void
+gp_amdgpu_slot_destroy(struct gp_amdgpu_slot *slot);
+
+#endif

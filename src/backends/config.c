@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "backends/config.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "backends/message.h"
+
+/* Replace *text, if there is one, with a copy that lasts. */
+static int
+keep_text(const char **text, bool is_path)
+{
+   char folder[PATH_MAX];
+   char *copy;
+
+   if (!*text)
+      return 0;
+   if (!is_path || **text == '/')
+      copy = strdup(*text);
+   else if (!getcwd(folder, sizeof(folder)))
+      return gp_set_error(-errno, "no current folder for %s: %m; give an absolute path", *text);
+   else if (asprintf(&copy, "%s/%s", folder, *text) < 0)
+      copy = NULL;
+
+   if (!copy)
+      return gp_set_error(-ENOMEM, "%m");
+   *text = copy;
+   return 0;
+}
+
+int
+gp_config_read(struct gp_options *options)
+{
+   struct gp_option_error error;
+   int result = gp_options_read_environment(options, &error);
+   if (result)
+      return gp_set_error(result, "%s", error.text);
+
+   char *default_output = gp_output_get_default(program_invocation_name, getpid());
+   if (!default_output)
+      return gp_set_error(-ENOMEM, "%m");
+   if (!options->output)
+      options->output = default_output;
+
+   result = keep_text(&options->counters, false);
+   const char **paths[] = {&options->counter_file, &options->trigger_file, &options->output};
+   for (size_t i = 0; i < ARRAY_SIZE(paths) && !result; i++)
+      result = keep_text(paths[i], true);
+
+   free(default_output);
+   return result;
+}
+
+int
+gp_config_create_plan(const struct gp_options *options, int drm_fd, struct gpuprof_plan **out)
+{
+   const struct gpuprof_plan_desc desc = {
+      .struct_size = sizeof(desc),
+      .counters = options->counters,
+      .interval_clocks = options->interval_clocks,
+      .interval_ns = options->interval_ns,
+      .long_run = gp_options_is_whole_run(options),
+   };
+   struct gpuprof_chip *chip = NULL;
+   struct gpuprof_catalog *catalog = NULL;
+
+   int result = gpuprof_chip_create_from_fd(drm_fd, &gp_backend_log, &chip);
+   if (!result)
+      result = gpuprof_catalog_create(chip, &catalog);
+   if (!result && options->counter_file)
+      result = gpuprof_catalog_load_file(catalog, options->counter_file);
+   if (!result)
+      result = gpuprof_plan_create(catalog, &desc, out);
+
+   if (result) {
+      gpuprof_catalog_destroy(catalog);
+      gpuprof_chip_destroy(chip);
+   }
+   return result;
+}

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What a way into a driver hands to the session: sampled jobs, and gaps where it could not sample.
+ */
+
+#ifndef GP_JOB_H
+#define GP_JOB_H
+
+#include <gpuprof/writer.h>
+
+enum gp_gap_reason {
+   GP_GAP_NO_RING,
+   GP_GAP_NO_MEMORY,
+   GP_GAP_GANG,
+   GP_GAP_SECURE,
+   GP_GAP_IB_LIMIT,
+   GP_GAP_OTHER_ENGINE,
+   GP_GAP_OTHER_GPU,
+   GP_GAP_UNKNOWN_FORM,
+   GP_GAP_UNSEEN,
+   GP_GAP_REFUSED,
+   GP_GAP_FAILED,
+   GP_GAP_UNFINISHED,
+   GP_NUM_GAP_REASONS,
+};
+
+/* The jobs that ran unmeasured between two sampled ones. Its size does not grow with their number.
+ */
+struct gp_gaps {
+   uint64_t total;
+   struct {
+      struct gpuprof_job_desc first;
+      uint64_t num_jobs;
+   } by_reason[GP_NUM_GAP_REASONS];
+};
+
+struct gp_job;
+
+/* A GPU that can be sampled. It lives as long as the process. The session's worker thread makes
+ * the calls.
+ */
+struct gp_sampler {
+   const struct gpuprof_plan *plan;
+   /* Returns 0 once the job has run, -EBUSY while it has not, and any other error if it ended
+    * without running to its end. May add to the job's flags.
+    */
+   int (*wait_job)(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns);
+   /* Take back a job that has ended. */
+   void (*recycle_job)(struct gp_sampler *sampler, struct gp_job *job);
+   /* Give back memory and hardware until the next job needs them, unless one already does. */
+   void (*rest)(struct gp_sampler *sampler);
+};
+
+struct gp_job {
+   struct gpuprof_job_desc desc;
+   struct gpuprof_stream *stream;
+   /* The session's own. */
+   struct gp_gaps gaps_before;
+   struct gp_job *next;
+};
+
+const char *
+gp_gap_get_text(enum gp_gap_reason reason);
+
+void
+gp_gaps_add(struct gp_gaps *gaps, enum gp_gap_reason reason, const struct gpuprof_job_desc *first,
+            uint64_t num_jobs);
+
+/* Add the later gaps in from to those in to. */
+void
+gp_gaps_merge(struct gp_gaps *to, const struct gp_gaps *from);
+
+/* The reason with the most jobs. */
+enum gp_gap_reason
+gp_gaps_get_main_reason(const struct gp_gaps *gaps);
+
+#endif

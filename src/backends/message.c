@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "backends/message.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static _Thread_local char last_error[GP_MESSAGE_SIZE_B];
+static _Thread_local char last_refusal[GP_MESSAGE_SIZE_B];
+
+void
+gp_message(const char *format, ...)
+{
+   char text[2 * GP_MESSAGE_SIZE_B];
+   va_list arguments;
+
+   va_start(arguments, format);
+   vsnprintf(text, sizeof(text), format, arguments);
+   va_end(arguments);
+
+   for (char *c = text; *c; c++) {
+      if ((unsigned char)*c < ' ' || *c == '\x7f')
+         *c = '?';
+   }
+
+   /* Not through stderr's FILE, whose lock and buffer are the program's. */
+   dprintf(STDERR_FILENO, "gpuprof: %s\n", text);
+}
+
+int
+gp_set_error(int result, const char *format, ...)
+{
+   va_list arguments;
+
+   errno = -result;
+   va_start(arguments, format);
+   vsnprintf(last_error, sizeof(last_error), format, arguments);
+   va_end(arguments);
+   return result;
+}
+
+const char *
+gp_get_error(void)
+{
+   return last_error;
+}
+
+void
+gp_message_refusal(void)
+{
+   if (strcmp(last_error, last_refusal) != 0)
+      gp_message("not profiling: %s", last_error);
+   memcpy(last_refusal, last_error, sizeof(last_refusal));
+}
+
+static void
+log_message(void *data, enum gpuprof_log_level level, const char *text)
+{
+   if (level == GPUPROF_LOG_ERROR)
+      gp_set_error(0, "%s", text);
+   else if (level == GPUPROF_LOG_WARNING)
+      gp_message("%s", text);
+}
+
+const struct gpuprof_log gp_backend_log = {.message = log_message};

@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "backends/output.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <gpuprof/capture.h>
+
+#include "backends/message.h"
+
+static int
+check_path(const char *path, bool force)
+{
+   struct stat status;
+   if (!lstat(path, &status)) {
+      if (S_ISDIR(status.st_mode))
+         return gp_set_error(-EISDIR, "cannot write %s: %m", path);
+      if (!force) {
+         return gp_set_error(-EEXIST,
+                             "%s exists; choose another output or use --force "
+                             "(GPUPROF_FORCE=1)",
+                             path);
+      }
+   } else if (errno != ENOENT) {
+      return gp_set_error(-errno, "cannot write %s: %m", path);
+   }
+
+   char copy[PATH_MAX];
+   snprintf(copy, sizeof(copy), "%s", path);
+   if (access(dirname(copy), W_OK | X_OK))
+      return gp_set_error(-errno, "cannot write %s: %m; choose another output", path);
+   return 0;
+}
+
+int
+gp_output_init(struct gp_output *output, const struct gp_options *options)
+{
+   const int result = check_path(options->output, options->force);
+   if (result)
+      return result;
+
+   /* The PID keeps the intermediate file clear of a capture that has the export's name. */
+   char *path = NULL;
+   if (!gp_output_is_export(options->output))
+      path = strdup(options->output);
+   else if (asprintf(&path, "%s-%ld.gpuprof", options->output, (long)getpid()) < 0)
+      path = NULL;
+   if (!path)
+      return gp_set_error(-ENOMEM, "%m");
+
+   *output = (struct gp_output){.options = options, .recording_path = path};
+   return 0;
+}
+
+static int
+note_result(struct gp_output *output, int result)
+{
+   if (result == -EFBIG && output->writer) {
+      output->is_full = true;
+   } else if (result) {
+      output->has_failed = true;
+      if (!output->writer)
+         gp_message("nothing was captured: %s", gp_get_error());
+   }
+   return result;
+}
+
+static int
+create_writer(struct gp_output *output, const struct gpuprof_plan *plan)
+{
+   const struct gpuprof_writer_desc desc = {
+      .struct_size = sizeof(desc),
+      .path = output->recording_path,
+      .program = program_invocation_short_name,
+      .max_size_B = output->options->max_size_B,
+      .force = output->options->force,
+   };
+   return gpuprof_writer_create(plan, &desc, &output->writer);
+}
+
+static int
+write_gaps(struct gp_output *output)
+{
+   const struct gp_gaps *gaps = &output->unwritten_gaps;
+   int result = 0;
+
+   for (int i = 0; i < GP_NUM_GAP_REASONS && !result; i++) {
+      if (gaps->by_reason[i].num_jobs) {
+         result = gpuprof_writer_add_gap(output->writer, &gaps->by_reason[i].first,
+                                         gaps->by_reason[i].num_jobs, gp_gap_get_text(i));
+      }
+   }
+   output->unwritten_gaps = (struct gp_gaps){0};
+   return result;
+}
+
+static void
+widen(struct gp_range *range, uint64_t index)
+{
+   range->first = range->is_set ? MIN2(range->first, index) : index;
+   range->last = MAX2(range->last, index);
+   range->is_set = true;
+}
+
+int
+gp_output_add_job(struct gp_output *output, const struct gpuprof_plan *plan,
+                  const struct gp_job *job)
+{
+   if (output->is_full || output->has_failed)
+      return -ECANCELED;
+
+   int result = output->writer ? 0 : create_writer(output, plan);
+   if (!result)
+      result = write_gaps(output);
+   if (!result) {
+      result = gpuprof_writer_add_stream(output->writer, job->stream, &job->desc);
+      output->num_jobs++;
+      widen(&output->frames, job->desc.frame);
+      widen(&output->submits, job->desc.submit);
+   }
+   return note_result(output, result);
+}
+
+int
+gp_output_add_gaps(struct gp_output *output, const struct gp_gaps *gaps)
+{
+   if (output->is_full || output->has_failed)
+      return -ECANCELED;
+
+   gp_gaps_merge(&output->unwritten_gaps, gaps);
+   gp_gaps_merge(&output->all_gaps, gaps);
+   return output->writer ? note_result(output, write_gaps(output)) : 0;
+}
+
+static int
+export_recording(const struct gp_output *output)
+{
+   struct gpuprof_capture *capture;
+   int result = gpuprof_capture_open(output->recording_path, &gp_backend_log, &capture);
+   if (result)
+      return result;
+
+   result = gpuprof_capture_export(capture, output->options->output, output->options->force);
+   gpuprof_capture_close(capture);
+   if (!result)
+      unlink(output->recording_path);
+   return result;
+}
+
+static void
+describe_range(const char *noun, const struct gp_range *range, char *text, size_t size_B)
+{
+   if (range->first == range->last)
+      snprintf(text, size_B, "%s %" PRIu64, noun, range->first);
+   else
+      snprintf(text, size_B, "%ss %" PRIu64 "-%" PRIu64, noun, range->first, range->last);
+}
+
+static void
+announce(const struct gp_output *output, bool has_frames)
+{
+   const struct gp_gaps *gaps = &output->all_gaps;
+   char range[64], lost[256] = "";
+
+   if (has_frames && !output->options->submits.is_set)
+      describe_range("frame", &output->frames, range, sizeof(range));
+   else
+      describe_range("submit", &output->submits, range, sizeof(range));
+
+   if (gaps->total) {
+      snprintf(lost, sizeof(lost), "; %" PRIu64 " more went unmeasured (%s)", gaps->total,
+               gp_gap_get_text(gp_gaps_get_main_reason(gaps)));
+   }
+   gp_message("wrote %s: %" PRIu64 " job%s of %s%s%s", output->options->output, output->num_jobs,
+              output->num_jobs == 1 ? "" : "s", range, lost,
+              output->is_full ? "; the capture stopped at its --max-size" : "");
+}
+
+bool
+gp_output_finish(struct gp_output *output, bool has_frames)
+{
+   if (!output->writer) {
+      if (output->all_gaps.total && !output->has_failed) {
+         gp_message("nothing was captured: %s",
+                    gp_gap_get_text(gp_gaps_get_main_reason(&output->all_gaps)));
+      }
+      return output->all_gaps.total || output->has_failed;
+   }
+
+   const int result = gpuprof_writer_close(output->writer);
+   output->writer = NULL;
+
+   if (result || output->has_failed)
+      gp_message("%s is incomplete: %s", output->recording_path, gp_get_error());
+   else if (gp_output_is_export(output->options->output) && export_recording(output))
+      gp_message("%s; the capture is kept as %s", gp_get_error(), output->recording_path);
+   else
+      announce(output, has_frames);
+   return true;
+}

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The one capture of a process, whichever devices and threads feed it.
+ *
+ * An API backend reports frames and submits, and learns which are selected. A way into the driver
+ * samples their jobs and hands them over. A worker thread waits for the jobs, writes them, and
+ * completes the file once the trigger is spent, the file is full or the process exits. Every
+ * function is thread-safe, and only gp_session_drain() waits for the GPU or the disk.
+ */
+
+#ifndef GP_SESSION_H
+#define GP_SESSION_H
+
+#include "backends/job.h"
+#include "backends/trigger.h"
+
+/* Read the options and start the worker, the first time. Returns NULL if nothing more will be
+ * captured; the user has been told why.
+ */
+const struct gp_options *
+gp_session_start(void);
+
+/* Whether this is the child of a fork(), whose session and devices belong to its parent. */
+bool
+gp_session_is_inherited(void);
+
+/* Bracket the life of a device that can be profiled. */
+void
+gp_session_add_device(void);
+
+void
+gp_session_remove_device(void);
+
+/* The program has a window, so it will present frames. */
+void
+gp_session_expect_frames(void);
+
+void
+gp_session_end_frame(void);
+
+/* Count a submit. If it is selected, this returns true and the capture stays open until
+ * gp_session_end_submit() says that all its jobs have reached the kernel.
+ */
+bool
+gp_session_begin_submit(struct gp_position *out);
+
+void
+gp_session_end_submit(void);
+
+/* Ask to sample a job. If this returns true, gp_session_end_job() must follow. */
+bool
+gp_session_begin_job(struct gp_sampler *sampler, const struct gpuprof_job_desc *desc);
+
+/* Hand over a submitted job. The order of these calls is the order in which the jobs run. */
+void
+gp_session_add_job(struct gp_job *job);
+
+void
+gp_session_end_job(void);
+
+void
+gp_session_add_gap(const struct gpuprof_job_desc *desc, enum gp_gap_reason reason);
+
+/* Stop capturing and keep what there is, giving the user gp_get_error() as the cause. */
+void
+gp_session_fail(void);
+
+/* Wait, for a bounded time, until the jobs handed over so far are written and recycled. */
+void
+gp_session_drain(void);
+
+#endif

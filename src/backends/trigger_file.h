@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A file that the user creates to ask for a capture. */
+
+#ifndef GP_TRIGGER_FILE_H
+#define GP_TRIGGER_FILE_H
+
+#include <stdbool.h>
+
+struct gp_trigger_file {
+   const char *path;
+   /* Watches the file's folder, so that checks need not touch the file system; -1 if it cannot. */
+   int inotify_fd;
+   bool may_exist;
+   bool has_complained;
+};
+
+/* The path is absolute, and is borrowed. */
+void
+gp_trigger_file_init(struct gp_trigger_file *file, const char *path);
+
+/* Remove the file, and return whether it was there. */
+bool
+gp_trigger_file_take(struct gp_trigger_file *file);
+
+void
+gp_trigger_file_finish(struct gp_trigger_file *file);
+
+#endif

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: MIT
+
+vulkan_layer_dir = get_option('libdir') / 'gpuprof'
+vulkan_manifest_dir = get_option('datadir') / 'vulkan' / 'implicit_layer.d'
+
+# The driver's import table points into the layer, and so does a thread: it can never be unloaded.
+vulkan_layer = shared_library(
+  'VkLayer_gpuprof',
+  files('device.c', 'layer.c', 'queue.c', 'radv.c', 'registry.c'),
+  dependencies : [idep_backend, dependency('vulkan').partial_dependency(compile_args : true)],
+  link_args : ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'layer.map'],
+  link_depends : 'layer.map',
+  install : true,
+  install_dir : vulkan_layer_dir,
+)
+
+vulkan_layer_name = import('fs').name(vulkan_layer.full_path())
+vulkan_manifest = files('manifest.json.in')
+
+# A path relative to the manifest lets the prefix move.
+vulkan_layer_from_manifest = run_command(
+  python,
+  '-c',
+  'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
+  get_option('prefix') / vulkan_layer_dir / vulkan_layer_name,
+  get_option('prefix') / vulkan_manifest_dir,
+  check : true,
+).stdout().strip()
+
+configure_file(
+  input : vulkan_manifest,
+  output : 'VkLayer_gpuprof.json',
+  configuration : {'library_path' : vulkan_layer_from_manifest},
+  install_dir : vulkan_manifest_dir,
+)
+
+subdir('implicit_layer.d')

@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "backends/vulkan/queue.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "backends/message.h"
+#include "backends/session.h"
+
+#define FINISH_TIMEOUT_NS UINT64_C(1000000000)
+
+struct gp_vk_marker {
+   struct gp_amdgpu_span span;
+   VkFence fence;
+   bool is_submitted;
+   struct gp_vk_marker *newer;
+};
+
+static void
+lose_track(void)
+{
+   gp_set_error(-ENOTSUP, "this driver signals fences in a way that gpuprof cannot follow");
+   gp_session_fail();
+}
+
+static struct gp_vk_marker *
+create_marker(const struct gp_vk_device *device)
+{
+   const VkFenceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+   struct gp_amdgpu_sighting sighting;
+
+   struct gp_vk_marker *marker = calloc(1, sizeof(*marker));
+   if (!marker)
+      return NULL;
+
+   gp_amdgpu_watch_begin(&sighting);
+   const VkResult result = device->CreateFence(device->handle, &info, NULL, &marker->fence);
+   gp_amdgpu_watch_end();
+
+   if (result != VK_SUCCESS) {
+      free(marker);
+      return NULL;
+   }
+   if (!sighting.syncobj)
+      lose_track();
+   marker->span.end_syncobj = sighting.syncobj;
+   return marker;
+}
+
+static struct gp_vk_marker *
+reuse_marker(struct gp_vk_queue *queue)
+{
+   const struct gp_vk_device *device = queue->device;
+   struct gp_vk_marker *marker = queue->oldest_marker;
+
+   if (!marker)
+      return NULL;
+
+   if (marker->is_submitted) {
+      if (device->GetFenceStatus(device->handle, marker->fence) != VK_SUCCESS ||
+          device->ResetFences(device->handle, 1, &marker->fence) != VK_SUCCESS)
+         return NULL;
+      marker->is_submitted = false;
+      if (gp_amdgpu_span_cancel(&queue->lane, &marker->span))
+         lose_track();
+   }
+
+   queue->oldest_marker = marker->newer;
+   marker->newer = NULL;
+   return marker;
+}
+
+/* desc is NULL for a span whose jobs are not sampled. */
+static struct gp_vk_marker *
+open_span(struct gp_vk_queue *queue, const struct gpuprof_job_desc *desc)
+{
+   struct gp_vk_marker *marker = reuse_marker(queue);
+   if (!marker)
+      marker = create_marker(queue->device);
+   if (!marker)
+      return NULL;
+
+   if (queue->oldest_marker)
+      queue->newest_marker->newer = marker;
+   else
+      queue->oldest_marker = marker;
+   queue->newest_marker = marker;
+
+   marker->span.is_selected = desc;
+   if (desc)
+      marker->span.desc = *desc;
+   gp_amdgpu_span_open(&queue->lane, &marker->span);
+   return marker;
+}
+
+void
+gp_vk_queue_end_span(struct gp_vk_queue *queue, struct gp_vk_marker *marker, VkResult result)
+{
+   if (result == VK_SUCCESS)
+      result = queue->device->QueueSubmit(queue->handle, 0, NULL, marker->fence);
+
+   marker->is_submitted = result == VK_SUCCESS;
+   queue->has_unmarked_work = !marker->is_submitted;
+   if (!marker->is_submitted)
+      gp_amdgpu_span_cancel(&queue->lane, &marker->span);
+}
+
+/* Keep jobs that the driver still holds back from being taken for the next span's. */
+static bool
+mark_earlier_work(struct gp_vk_queue *queue)
+{
+   struct gp_vk_marker *marker = queue->has_unmarked_work ? open_span(queue, NULL) : NULL;
+   if (marker)
+      gp_vk_queue_end_span(queue, marker, VK_SUCCESS);
+   return !queue->has_unmarked_work;
+}
+
+struct gp_vk_marker *
+gp_vk_queue_begin_span(struct gp_vk_queue *queue, const struct gp_position *position)
+{
+   const uint32_t ip_type = queue->lane.ip_type;
+   const struct gpuprof_job_desc desc = {
+      .struct_size = sizeof(desc),
+      .frame = position->frame,
+      .submit = position->submit,
+      .queue = ip_type == AMDGPU_HW_IP_GFX ? GPUPROF_QUEUE_GRAPHICS : GPUPROF_QUEUE_COMPUTE,
+   };
+   const bool takes_pm4 = ip_type != AMDGPU_HW_IP_NUM;
+
+   struct gp_vk_marker *marker =
+      takes_pm4 && mark_earlier_work(queue) ? open_span(queue, &desc) : NULL;
+   if (!marker) {
+      gp_session_add_gap(&desc, takes_pm4 ? GP_GAP_FAILED : GP_GAP_OTHER_ENGINE);
+      gp_session_end_submit();
+   }
+   return marker;
+}
+
+void
+gp_vk_queue_finish(struct gp_vk_queue *queue)
+{
+   const struct gp_vk_device *device = queue->device;
+   uint64_t timeout_ns = FINISH_TIMEOUT_NS;
+
+   while (queue->oldest_marker) {
+      struct gp_vk_marker *marker = queue->oldest_marker;
+      queue->oldest_marker = marker->newer;
+
+      /* The program has waited for its own work, but knows nothing of the marker behind it. */
+      const bool is_pending =
+         marker->is_submitted &&
+         device->WaitForFences(device->handle, 1, &marker->fence, true, timeout_ns) == VK_TIMEOUT;
+      if (is_pending)
+         timeout_ns = 0;
+      else
+         device->DestroyFence(device->handle, marker->fence, NULL);
+
+      gp_amdgpu_span_cancel(&queue->lane, &marker->span);
+      free(marker);
+   }
+}

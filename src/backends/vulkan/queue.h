@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Ties a queue's selected submits to the kernel jobs that they become. Each is followed by an empty
+ * submit of the layer's, whose fence ends the span (see amdgpu/hook.h). The program's own submits
+ * go down unchanged. Vulkan has the program serialise calls on a queue, so there is no lock.
+ */
+
+#ifndef GP_VK_QUEUE_H
+#define GP_VK_QUEUE_H
+
+#include "backends/trigger.h"
+#include "backends/vulkan/layer.h"
+
+struct gp_vk_marker;
+
+struct gp_vk_queue {
+   VkQueue handle;
+   const struct gp_vk_device *device;
+   struct gp_amdgpu_lane lane;
+   /* Work has gone down since the last marker, and may not have reached the kernel yet. */
+   bool has_unmarked_work;
+   struct gp_vk_marker *oldest_marker;
+   struct gp_vk_marker *newest_marker;
+};
+
+/* Call before passing down a submit that the session selected and that has command buffers. This
+ * takes over the duty to call gp_session_end_submit(). NULL means that it will not be sampled.
+ */
+struct gp_vk_marker *
+gp_vk_queue_begin_span(struct gp_vk_queue *queue, const struct gp_position *position);
+
+/* Call once that submit has returned. */
+void
+gp_vk_queue_end_span(struct gp_vk_queue *queue, struct gp_vk_marker *marker, VkResult result);
+
+void
+gp_vk_queue_finish(struct gp_vk_queue *queue);
+
+#endif

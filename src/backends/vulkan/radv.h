@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the layer knows about RADV. */
+
+#ifndef GP_VK_RADV_H
+#define GP_VK_RADV_H
+
+#include "backends/vulkan/layer.h"
+
+/* Check that the driver is RADV and is not tracing by itself. A failure leaves its cause for
+ * gp_get_error().
+ */
+int
+gp_radv_check(const VkPhysicalDeviceProperties *properties);
+
+/* Say how a queue's jobs reach the kernel. The IP type is AMDGPU_HW_IP_NUM for a family that does
+ * not take PM4.
+ */
+void
+gp_radv_describe_lane(const VkPhysicalDeviceProperties *properties, VkQueueFlags family_flags,
+                      uint32_t index_in_family, struct gp_amdgpu_lane *lane);
+
+#endif
