@@ -22,6 +22,41 @@ idep_gpuprof = declare_dependency(
   dependencies : [idep_util, gpuprof_deps],
 )
 
+version_script = files('gpuprof.map')
+libgpuprof = shared_library(
+  'gpuprof',
+  link_whole : libgpuprof_internal,
+  dependencies : [idep_util, gpuprof_deps],
+  link_args : '-Wl,--version-script=' + meson.current_source_dir() / 'gpuprof.map',
+  link_depends : version_script,
+  version : meson.project_version(),
+  install : true,
+)
+
+# Hidden symbols still clash between the objects of an archive and a program. So the static library
+# is one object, in which they are local.
+prelinked_object = custom_target(
+  input : [libgpuprof_internal, libgp_util],
+  output : 'gpuprof_prelinked.o',
+  command : [
+    cc.cmd_array(), get_option('c_link_args'), '-r', '-nostdlib', '-Wl,--force-group-allocation',
+    '-Wl,--whole-archive', '@INPUT0@', '-Wl,--no-whole-archive', '@INPUT1@', '-o', '@OUTPUT@',
+  ],
+)
+localized_object = custom_target(
+  input : prelinked_object,
+  output : 'gpuprof.o',
+  command : [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'],
+)
+libgpuprof_static = static_library('gpuprof', localized_object, install : true)
+
+import('pkgconfig').generate(
+  name : 'gpuprof',
+  description : 'GPU performance counters for drivers and tools',
+  libraries : ['-L${libdir}', '-lgpuprof'],
+  libraries_private : gpuprof_deps,
+)
+
 if get_option('sim')
   subdir('sim')
 endif

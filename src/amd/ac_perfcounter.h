@@ -25,7 +25,7 @@ enum ac_block_id {
    AC_BLOCK_CPG = 0x16,
    AC_BLOCK_CPC = 0x17,
    AC_BLOCK_ATC_L2 = 0x1b,
-   AC_BLOCK_VML2 = 0x1c,
+   AC_BLOCK_GCVML2 = 0x1c,
    AC_BLOCK_EA = 0x1d,
    AC_BLOCK_RMI = 0x1f,
    AC_BLOCK_GE = 0x21,

@@ -12,7 +12,7 @@
 
 /* The last event id, by enum ac_event_set. Source: the *MaxPerfEventIds tables of PAL's
  * gfx9_plus_merged_enum.h and gfx12_merged_enum.h, and its gfx*PerfCtrInfo.cpp for ATC_L2, EA, GUS
- * and VML2. The other names are those of Mesa's ac_perfcounter.c and of the registers.
+ * and GCVML2. The other names are those of Mesa's ac_perfcounter.c and of the registers.
  */
 /* clang-format off */
 #define BLOCK(name, other_name, ...) [AC_BLOCK_##name] = {#name, other_name, {__VA_ARGS__}}
@@ -61,7 +61,7 @@ static const struct {
    BLOCK(TA,       NULL,         225,  235,  235,  235,  235,  235,  235,  235,  254),
    BLOCK(TCP,      NULL,          76,   60,   60,   60,   77,   77,   77,   78,   99),
    BLOCK(TD,       NULL,          60,  191,  191,  191,  196,  196,  196,  207,  271),
-   BLOCK(VML2,     "GCVML2",      90,   90,   90,   90,   90,   90,   90,   90,   90),
+   BLOCK(GCVML2,   "VML2",        90,   90,   90,   90,   90,   90,   90,   90,   90),
    BLOCK(WGS,      NULL,        NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE,   55),
 };
 /* clang-format on */
