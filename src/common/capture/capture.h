@@ -99,7 +99,7 @@ void
 gp_capture_set_chip(struct gpuprof_capture *capture, struct gpuprof_chip *chip);
 
 /* Load the catalog and the list that a file keeps. If either is NULL or does not load, take the
- * chip's built-in counters, and of those the ones that the signals allow.
+ * chip's built-in counters, and of those the main ones that the signals allow.
  */
 int
 gp_capture_set_counters(struct gpuprof_capture *capture, const char *catalog_text,

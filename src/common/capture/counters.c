@@ -8,6 +8,7 @@
 #include "common/capture/capture.h"
 #include "common/counters/catalog.h"
 #include "common/log.h"
+#include "util/comma_list.h"
 
 static int
 load_catalog(struct gpuprof_capture *capture, const char *text)
@@ -31,6 +32,35 @@ check_list(const struct gpuprof_capture *capture, const char *list)
    return result;
 }
 
+/* The group that a person wants to see first. */
+#define MAIN_GROUP "overview"
+
+/* Shorten the list to its counters of the main group, if it has any. The rest are mostly their
+ * terms. Both the list and the catalog are in the catalog's order, so this works in place.
+ */
+static void
+keep_main_counters(const struct gpuprof_catalog *catalog, char *list)
+{
+   const struct gpuprof_counter_info *info;
+   const char *rest = list, *name;
+   char *end = list;
+   int length;
+   uint32_t i = 0;
+
+   while (gp_comma_list_next(&rest, &name, &length)) {
+      while ((info = gpuprof_catalog_get_counter(catalog, i++)) &&
+             !gp_ascii_matches(name, length, info->name))
+         continue;
+      if (info && gp_comma_list_has(info->groups, MAIN_GROUP)) {
+         if (end > list)
+            *end++ = ',';
+         end = (char *)memmove(end, name, length) + length;
+      }
+   }
+   if (end > list)
+      *end = '\0';
+}
+
 static int
 list_computable(struct gpuprof_capture *capture, const char **out)
 {
@@ -46,6 +76,7 @@ list_computable(struct gpuprof_capture *capture, const char **out)
    if (!list)
       return gp_fail_no_memory(&capture->log);
 
+   keep_main_counters(capture->catalog, list);
    const char *copy = gp_capture_copy_text(capture, list, strlen(list));
    free(list);
    if (!copy)

@@ -8,7 +8,7 @@
 
 #include "common/capture/reader.h"
 #include "common/log.h"
-#include "util/ascii.h"
+#include "util/comma_list.h"
 #include "util/list_text.h"
 
 struct choice {
@@ -25,19 +25,6 @@ get_series(const struct gpuprof_capture *capture, uint32_t index)
              : NULL;
 }
 
-/* Take the next name off a comma list. Returns false at the end. */
-static bool
-next_name(const char **list, const char **name, int *length)
-{
-   *name = *list + strspn(*list, "," GP_ASCII_SPACES);
-   *length = strcspn(*name, ",");
-   *list = *name + *length;
-
-   while (*length && strchr(GP_ASCII_SPACES, (*name)[*length - 1]))
-      --*length;
-   return *length;
-}
-
 static bool
 answers_to(const struct gp_series *series, const char *name, int length)
 {
@@ -51,7 +38,7 @@ gp_series_has_all(const struct gpuprof_capture *capture, const char *list)
    const char *name;
    int length;
 
-   while (next_name(&list, &name, &length)) {
+   while (gp_comma_list_next(&list, &name, &length)) {
       bool found = false;
       gp_array_foreach(&capture->series, struct gp_series, series)
          found |= answers_to(series, name, length);
@@ -100,7 +87,7 @@ choose_list(struct gpuprof_reader *reader, const char *list)
    const char *name;
    int length;
 
-   while (next_name(&list, &name, &length)) {
+   while (gp_comma_list_next(&list, &name, &length)) {
       bool found = false;
       for (uint32_t i = 0; (series = get_series(reader->capture, i)); i++) {
          if (!answers_to(series, name, length))
