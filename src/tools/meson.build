@@ -1,1 +1,45 @@
 # SPDX-License-Identifier: MIT
+
+# The command finds its other parts from where it is, so a prefix can be moved. It is built and
+# installed as the same program, and tries the places of both.
+from_bindir = {}
+foreach name : ['libdir', 'datadir']
+  from_bindir += {
+    name : run_command(
+      python,
+      '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")',
+      get_option('prefix') / get_option(name),
+      get_option('prefix') / get_option('bindir'),
+      check : true,
+    ).stdout(),
+  }
+endforeach
+
+gpuprof_exe = executable(
+  'gpuprof',
+  files(
+    'arguments.c',
+    'cmd_counters.c',
+    'cmd_devices.c',
+    'cmd_record.c',
+    'cmd_report.c',
+    'format_csv.c',
+    'format_json.c',
+    'format_text.c',
+    'launch.c',
+    'main.c',
+    'message.c',
+    'setup.c',
+    'table.c',
+    'text.c',
+    'view_summary.c',
+    'view_summary_facts.c',
+    'view_values.c',
+  ),
+  c_args : [
+    '-DLIBDIR_FROM_BINDIR="@0@"'.format(from_bindir['libdir']),
+    '-DDATADIR_FROM_BINDIR="@0@"'.format(from_bindir['datadir']),
+  ],
+  dependencies : [idep_gpuprof, idep_options, dep_dl, dependency('json-c')],
+  install : true,
+)

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "tools/setup.h"
+#include "tools/table.h"
+
+static const struct column columns[] = {
+   {"node"}, {"driver"}, {"pci_id"}, {"chip"}, {"target"}, {"topology"}, {"status"}, {"flags"},
+};
+
+static void
+add_device(struct device *device, void *data)
+{
+   static const struct gpuprof_chip_info no_chip = {.name = "", .target = "", .topology = ""};
+   const struct gpuprof_chip_info *chip =
+      device->chip ? gpuprof_chip_get_info(device->chip) : &no_chip;
+   char pci_id[24] = "";
+
+   if (device->pci_vendor_id)
+      snprintf(pci_id, sizeof(pci_id), "%04x:%04x", device->pci_vendor_id, device->pci_device_id);
+
+   const struct cell cells[ARRAY_SIZE(columns)] = {
+      text_cell(device->node),
+      text_cell(device->driver),
+      text_cell(pci_id),
+      text_cell(chip->name),
+      text_cell(chip->target),
+      text_cell(chip->topology),
+      text_cell(device->chip ? "supported" : device->problem),
+      flags_cell(chip->simulated ? GPUPROF_FLAG_SIMULATED : 0),
+   };
+   table_add_row(data, cells);
+}
+
+static int
+run_devices(int argc, char **argv)
+{
+   struct flag format = FORMAT_FLAG;
+   struct table table = {.file = stdout};
+   bool proceed;
+
+   const int status = parse_flags(&devices_command, argc, argv, &format, 1, &proceed);
+   if (!proceed)
+      return status;
+   if (find_format(format.value, &table.format))
+      return STATUS_USAGE;
+
+   table_begin(&table, columns, ARRAY_SIZE(columns), false);
+   const int count = visit_devices(add_device, &table);
+   table_end(&table);
+   table_finish(&table);
+
+   if (!count) {
+      fflush(stdout);
+      say("no GPU has a render node here; 'gpuprof sim navi21 -- PROGRAM' gives a "
+          "program a virtual one");
+   }
+   return STATUS_DONE;
+}
+
+const struct command devices_command = {
+   .name = "devices",
+   .operands = "[OPTION...]",
+   .purpose = "List this machine's GPUs, and whether each is supported",
+   .details = "Examples:\n"
+              "  gpuprof devices\n"
+              "  gpuprof sim navi21-harvested -- gpuprof devices\n",
+   .run = run_devices,
+};

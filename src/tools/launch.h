@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Prepares the environment of a program, and runs it. */
+
+#ifndef TOOLS_LAUNCH_H
+#define TOOLS_LAUNCH_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+void
+set_variable(const char *name, const char *value);
+
+/* Let the Vulkan loader find our layer. Returns false if it is not where it belongs. */
+bool
+offer_layer(void);
+
+/* Find out whether the layer gets loaded between these two calls. This only decides who speaks: the
+ * answer is false if it cannot be had, and true if another program has loaded the layer.
+ */
+int
+watch_layer(void);
+
+bool
+finish_watching_layer(int watch);
+
+/* Give programs a virtual GPU. Returns a status, and the chip's usual name for the caller to free.
+ */
+int
+offer_virtual_gpu(const char *name, char **chip);
+
+/* Become the program. If that fails, returns the status that a shell would give. */
+int
+become_program(char **argv);
+
+/* Like fork(), but signals are held back until wait_for_program(). */
+pid_t
+fork_program(void);
+
+/* Pass signals on until it ends. Returns its status, or 128 plus the signal that ended it. */
+int
+wait_for_program(pid_t pid);
+
+#endif

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "tools/message.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tools/text.h"
+
+static void
+print_message(void *data, enum gpuprof_log_level level, const char *text)
+{
+   char *printable = make_printable(text);
+
+   fprintf(stderr, "gpuprof: %s%s\n", level == GPUPROF_LOG_WARNING ? "warning: " : "", printable);
+   free(printable);
+}
+
+const struct gpuprof_log stderr_log = {print_message};
+
+int
+fail(int status, const char *format, ...)
+{
+   char *text;
+   va_list args;
+
+   va_start(args, format);
+   const int length = vasprintf(&text, format, args);
+   va_end(args);
+
+   print_message(NULL, GPUPROF_LOG_ERROR, must(length < 0 ? NULL : text));
+   free(text);
+   return status;
+}
+
+int
+status_of_request(int error)
+{
+   const bool bad_request =
+      error == -ENOENT || error == -ERANGE || error == -ENOSPC || error == -EINVAL;
+
+   if (!error)
+      return STATUS_DONE;
+   return bad_request ? STATUS_USAGE : STATUS_FAILED;
+}
+
+void *
+must(void *allocation)
+{
+   if (!allocation) {
+      fputs("gpuprof: out of memory\n", stderr);
+      exit(STATUS_FAILED);
+   }
+   return allocation;
+}
+
+char *
+format_string(const char *format, ...)
+{
+   char *text;
+   va_list args;
+
+   va_start(args, format);
+   const int length = vasprintf(&text, format, args);
+   va_end(args);
+   return must(length < 0 ? NULL : text);
+}

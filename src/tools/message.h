@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef TOOLS_MESSAGE_H
+#define TOOLS_MESSAGE_H
+
+#include <gpuprof/base.h>
+
+#include "util/macros.h"
+
+enum status {
+   STATUS_DONE = 0,
+   STATUS_FAILED = 1,
+   STATUS_USAGE = 2,
+};
+
+/* Prints the library's messages as the command's own. */
+extern const struct gpuprof_log stderr_log;
+
+/* Print one line on stderr, and return the status. */
+int
+fail(int status, const char *format, ...) PRINTFLIKE(2, 3);
+
+#define say(...) ((void)fail(STATUS_DONE, __VA_ARGS__))
+
+/* For a library error that may be the fault of a name or a number on the command line. */
+int
+status_of_request(int error);
+
+/* Return the allocation, or end the command if there is none. */
+void *
+must(void *allocation) __attribute__((returns_nonnull));
+
+/* The caller frees the string. */
+char *
+format_string(const char *format, ...) PRINTFLIKE(1, 2) __attribute__((returns_nonnull));
+
+#endif

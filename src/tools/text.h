@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Values as text. All text is UTF-8, whatever the user's locale. */
+
+#ifndef TOOLS_TEXT_H
+#define TOOLS_TEXT_H
+
+#include <gpuprof/catalog.h>
+
+#define VALUE_TEXT_B 96
+
+/* A copy, which the caller frees, with '?' for each control character and each invalid byte. */
+char *
+make_printable(const char *text);
+
+/* In a terminal's columns. The text must be printable. */
+size_t
+get_text_width(const char *text);
+
+/* Each of these returns its buffer, and takes only finite numbers. */
+
+/* The digits that read back as the same number. A whole number has no point and no exponent. */
+const char *
+format_exact(double value, char text[VALUE_TEXT_B]);
+
+/* A whole number in full, any other to six digits or to the point. */
+const char *
+format_short(double value, char text[VALUE_TEXT_B]);
+
+/* Three or four digits and a unit, such as "12.3 GB/s". */
+const char *
+format_human(double value, enum gpuprof_unit unit, char text[VALUE_TEXT_B]);
+
+/* The names, joined by '|'. */
+const char *
+format_flags(uint32_t flags, char text[VALUE_TEXT_B]);
+
+#endif

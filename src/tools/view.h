@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef TOOLS_VIEW_H
+#define TOOLS_VIEW_H
+
+#include <gpuprof/capture.h>
+
+#include "tools/table.h"
+
+struct view_input {
+   const char *path;
+   const struct gpuprof_capture *capture;
+   struct gpuprof_reader_desc reading;
+};
+
+/* Yield one table. Returns a status. */
+typedef int
+view_func(const struct view_input *input, struct table *table);
+
+view_func view_summary, view_counters, view_samples;
+
+/* Returns a status. */
+int
+open_reader(const struct view_input *input, struct gpuprof_reader **reader, uint32_t *num_counters);
+
+/* The parts of the summary. */
+enum summary_column {
+   SUMMARY_SECTION,
+   SUMMARY_NAME,
+   SUMMARY_VALUE,
+   SUMMARY_UNIT,
+   SUMMARY_TREND,
+   SUMMARY_MIN,
+   SUMMARY_MAX,
+   SUMMARY_FLAGS,
+   NUM_SUMMARY_COLUMNS,
+};
+
+/* A row whose value is text. */
+void
+summary_add_fact(struct table *table, const char *section, const char *name, const char *format,
+                 ...) __attribute__((format(printf, 4, 5)));
+
+/* What was captured and what went wrong. totals is NULL if there are no samples. */
+void
+summary_describe_capture(struct table *table, const struct view_input *input,
+                         const struct gpuprof_batch *totals, uint32_t num_counters);
+
+void
+summary_list_chunks(struct table *table, const struct gpuprof_capture *capture);
+
+#endif

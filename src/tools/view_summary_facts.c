@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The part of the summary that says what was captured, and how far to trust it. */
+
+#include <inttypes.h>
+#include <stdarg.h>
+
+#include "tools/message.h"
+#include "tools/text.h"
+#include "tools/view.h"
+
+#define MAX_FACT_B 4608
+
+#define CAPTURE "Capture"
+
+void
+summary_add_fact(struct table *table, const char *section, const char *name, const char *format,
+                 ...)
+{
+   char text[MAX_FACT_B];
+   va_list args;
+
+   va_start(args, format);
+   vsnprintf(text, sizeof(text), format, args);
+   va_end(args);
+
+   const struct cell cells[NUM_SUMMARY_COLUMNS] = {
+      [SUMMARY_SECTION] = text_cell(section),
+      [SUMMARY_NAME] = text_cell(name),
+      [SUMMARY_VALUE] = text_cell(text),
+      [SUMMARY_FLAGS] = flags_cell(0),
+   };
+   table_add_row(table, cells);
+}
+
+static const char *
+plural(uint64_t count)
+{
+   return count == 1 ? "" : "s";
+}
+
+static void
+add_range(struct table *table, const char *name, uint64_t first, uint64_t last)
+{
+   if (first == last)
+      summary_add_fact(table, CAPTURE, name, "%" PRIu64, first);
+   else
+      summary_add_fact(table, CAPTURE, name, "%" PRIu64 "-%" PRIu64, first, last);
+}
+
+static void
+add_gpu(struct table *table, const struct gpuprof_capture_info *info)
+{
+   if (!info->chip) {
+      summary_add_fact(table, CAPTURE, "GPU", "%s", *info->gpu_name ? info->gpu_name : "unknown");
+      return;
+   }
+
+   const struct gpuprof_chip_info *chip = gpuprof_chip_get_info(info->chip);
+   summary_add_fact(table, CAPTURE, "GPU", "%s (%s, device 0x%04x), %s", chip->name, chip->target,
+                    chip->pci_device_id, chip->topology);
+}
+
+static void
+add_jobs(struct table *table, const struct gpuprof_capture_info *info)
+{
+   if (!info->num_jobs)
+      return;
+
+   add_range(table, "Frames", info->first_frame, info->last_frame);
+   add_range(table, "Submits", info->first_submit, info->last_submit);
+   if (info->num_short_jobs) {
+      summary_add_fact(table, CAPTURE, "Jobs",
+                       "%" PRIu64 ", of which %" PRIu64
+                       " ended before a sample was taken; lower --interval to see them",
+                       info->num_jobs, info->num_short_jobs);
+   } else {
+      summary_add_fact(table, CAPTURE, "Jobs", "%" PRIu64, info->num_jobs);
+   }
+}
+
+static void
+add_samples(struct table *table, const struct gpuprof_capture_info *info,
+            const struct gpuprof_batch *totals)
+{
+   char sampled[VALUE_TEXT_B], span[VALUE_TEXT_B];
+
+   if (!totals) {
+      summary_add_fact(table, CAPTURE, "Samples", "none");
+      return;
+   }
+
+   summary_add_fact(table, CAPTURE, "Samples", "%" PRIu64 ", one every %u clocks",
+                    info->num_samples, info->interval_clocks);
+   if (!totals->time_ns || !isfinite(totals->duration_ns[0]))
+      return;
+
+   format_human(totals->duration_ns[0], GPUPROF_UNIT_NANOSECONDS, sampled);
+   format_human((double)totals->time_ns[0], GPUPROF_UNIT_NANOSECONDS, span);
+   if (info->num_jobs > 1 && (double)totals->time_ns[0] > totals->duration_ns[0])
+      summary_add_fact(table, CAPTURE, "GPU time", "%s sampled, over %s", sampled, span);
+   else
+      summary_add_fact(table, CAPTURE, "GPU time", "%s sampled", sampled);
+}
+
+static void
+add_doubts(struct table *table, uint32_t flags)
+{
+   static const struct {
+      enum gpuprof_flag flag;
+      const char *meaning;
+   } doubts[] = {
+      {GPUPROF_FLAG_SIMULATED, "these values come from the virtual GPU, not from hardware"},
+      {GPUPROF_FLAG_SATURATED, "a counter stopped at its maximum; lower --interval"},
+      {GPUPROF_FLAG_WRAPPED, "a job's oldest samples were overwritten; raise --buffer-size"},
+      {GPUPROF_FLAG_LOST, "some of the work, or of the GPU, is missing from the values"},
+      {GPUPROF_FLAG_TRUNCATED, "the capture stopped early: at --max-size, or with its process"},
+      {GPUPROF_FLAG_MULTIPASS, "a value's terms come from different runs of the work"},
+      {GPUPROF_FLAG_CLAMPED, "a difference was negative, and counts as 0"},
+      {GPUPROF_FLAG_UNSTABLE_CLOCK, "the GPU's clocks were free to change"},
+   };
+
+   for (size_t i = 0; i < ARRAY_SIZE(doubts); i++) {
+      if (flags & doubts[i].flag) {
+         summary_add_fact(table, "Notice", gpuprof_flag_get_name(doubts[i].flag), "%s",
+                          doubts[i].meaning);
+      }
+   }
+}
+
+static void
+add_gaps(struct table *table, const struct gpuprof_capture *capture)
+{
+   uint64_t num_unlisted = gpuprof_capture_get_info(capture)->num_unmeasured_jobs;
+   const struct gpuprof_gap *gap;
+   char name[VALUE_TEXT_B];
+
+   for (uint32_t i = 0; (gap = gpuprof_capture_get_gap(capture, i)); i++) {
+      snprintf(name, sizeof(name), "%" PRIu64 " job%s", gap->num_jobs, plural(gap->num_jobs));
+      summary_add_fact(table, "Gaps", name, "%s (from frame %" PRIu64 ", submit %" PRIu64 ")",
+                       gap->reason, gap->frame, gap->submit);
+      num_unlisted -= MIN2(gap->num_jobs, num_unlisted);
+   }
+
+   if (num_unlisted) {
+      snprintf(name, sizeof(name), "%" PRIu64 " job%s", num_unlisted, plural(num_unlisted));
+      summary_add_fact(table, "Gaps", name, "other reasons");
+   }
+}
+
+static void
+add_unlisted(struct table *table, const char *section, uint64_t count, uint32_t num_listed)
+{
+   if (count > num_listed)
+      summary_add_fact(table, section, "...", "%" PRIu64 " more", count - num_listed);
+}
+
+static void
+add_defects(struct table *table, const struct gpuprof_capture *capture)
+{
+   const struct gpuprof_defect *defect;
+   uint32_t i;
+
+   for (i = 0; (defect = gpuprof_capture_get_defect(capture, i)); i++) {
+      summary_add_fact(table, "Damage", defect->chunk, "at offset %" PRIu64 ": %s",
+                       defect->offset_B, defect->reason);
+   }
+   add_unlisted(table, "Damage", gpuprof_capture_get_info(capture)->num_defects, i);
+}
+
+void
+summary_describe_capture(struct table *table, const struct view_input *input,
+                         const struct gpuprof_batch *totals, uint32_t num_counters)
+{
+   const struct gpuprof_capture_info *info = gpuprof_capture_get_info(input->capture);
+   uint32_t flags = info->flags;
+
+   for (uint32_t i = 0; i < num_counters; i++)
+      flags |= totals->columns[i].flags[0];
+
+   summary_add_fact(table, CAPTURE, "File", "%s", input->path);
+   if (*info->program)
+      summary_add_fact(table, CAPTURE, "Program", "%s", info->program);
+   add_gpu(table, info);
+   add_jobs(table, info);
+   add_samples(table, info, totals);
+
+   add_doubts(table, flags);
+   add_gaps(table, input->capture);
+   add_defects(table, input->capture);
+}
+
+void
+summary_list_chunks(struct table *table, const struct gpuprof_capture *capture)
+{
+   const struct gpuprof_chunk *chunk;
+   uint32_t i;
+
+   for (i = 0; (chunk = gpuprof_capture_get_chunk(capture, i)); i++) {
+      summary_add_fact(table, "Chunks", chunk->name,
+                       "type %u, version %u.%u, %" PRIu64 " bytes at offset %" PRIu64 "%s",
+                       chunk->type, chunk->major_version, chunk->minor_version, chunk->size_B,
+                       chunk->offset_B, chunk->skipped ? ", skipped" : "");
+   }
+   add_unlisted(table, "Chunks", gpuprof_capture_get_info(capture)->num_chunks, i);
+}
