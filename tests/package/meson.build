@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: MIT
+
+if not (with_amd and get_option('sim') and get_option('tools') and get_option('vulkan'))
+  subdir_done()
+endif
+
+# The test builds this against the installed files. Here it is built so that it gets checked too.
+executable('own_symbols', 'own_symbols.c', include_directories : inc_gpuprof, link_with : libgpuprof)
+
+sanitize = get_option('b_sanitize') == 'none' ? [] : ['-fsanitize=' + get_option('b_sanitize')]
+
+test(
+  'package',
+  python,
+  args : files('package_test.py'),
+  env : test_env + {'TEST_CC' : ' '.join(cc.cmd_array() + get_option('c_args') + sanitize)},
+  protocol : 'tap',
+  suite : 'package',
+  timeout : 300,
+)

@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: MIT
+"""The installed product: its libraries, its headers, and the command away from the build."""
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+from pathlib import Path
+
+import harness
+import tap
+
+CC = shlex.split(os.environ["TEST_CC"])
+PROGRAM = Path(__file__).with_name("own_symbols.c")
+
+
+def output(*command, **options):
+    return subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE,
+                          text=True, **options).stdout
+
+
+def defined_symbols(library, *options):
+    listing = output("nm", "--defined-only", "--extern-only", *options, library)
+    return set(re.findall(r"^\w+ [B-Z] (\w+)", listing, re.MULTILINE))
+
+
+class Installed(harness.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        # Installing under another root also shows that the prefix can move.
+        root = tempfile.TemporaryDirectory(prefix="gpuprof-root-")
+        cls.addClassCleanup(root.cleanup)
+        output("meson", "install", "-C", harness.BUILD, "--no-rebuild", "--destdir", root.name)
+
+        cls.root = Path(root.name)
+        [cls.gpuprof] = cls.root.rglob("bin/gpuprof")
+        [cls.static] = cls.root.rglob("libgpuprof.a")
+        cls.libdir = cls.static.parent
+        cls.headers = sorted(cls.root.rglob("include/gpuprof/*.h"))
+
+    def pkg_config(self, *options):
+        env = {**os.environ, "PKG_CONFIG_PATH": str(self.libdir / "pkgconfig")}
+        prefix = f"--define-variable=prefix={self.gpuprof.parent.parent}"
+        return shlex.split(output("pkg-config", prefix, *options, "gpuprof", env=env))
+
+    def check_program(self, *flags):
+        program = self.folder / "program"
+        output(*CC, PROGRAM, "-o", program, *self.pkg_config("--cflags"), *flags)
+        self.assertEqual(output(program), "16 signals\n1 call of our own\n")
+        return output("readelf", "--dynamic", program)
+
+    def test_a_program_with_its_own_ac_init_spm_links_statically(self):
+        flags = [self.static if flag == "-lgpuprof" else flag
+                 for flag in self.pkg_config("--libs", "--static")]
+        self.assertNotIn("libgpuprof", self.check_program(*flags))
+
+    def test_the_same_program_links_to_the_shared_library(self):
+        self.assertIn("libgpuprof.so.0",
+                      self.check_program(*self.pkg_config("--libs"), f"-Wl,-rpath,{self.libdir}"))
+
+    def test_both_libraries_export_what_the_headers_declare(self):
+        declared = {name for header in self.headers
+                    for name in re.findall(r"^gpuprof_\w+", header.read_text(), re.MULTILINE)}
+        self.assertIn("gpuprof_plan_create", declared)
+        self.assertEqual(defined_symbols(self.libdir / "libgpuprof.so", "--dynamic"), declared)
+        self.assertEqual(defined_symbols(self.static), declared)
+
+    def test_each_header_compiles_alone(self):
+        self.assertEqual([header.name for header in self.headers],
+                         sorted(os.listdir(harness.SOURCE / "include/gpuprof")))
+        for header in self.headers:
+            output(*CC, "-fsyntax-only", "-std=c11", "-Wall", "-Werror",
+                   *self.pkg_config("--cflags"), "-x", "c", header)
+
+    def test_the_command_records_and_reports_with_installed_files_only(self):
+        env = {**harness.environment(window=True), "LD_DEBUG": "files",
+               "LD_DEBUG_OUTPUT": self.folder / "loaded"}
+        record = [self.gpuprof, "record", "--sim", "navi21", "--frames", "3-4", "-c", "cache",
+                  "-o", "cube.rgp", "--", *harness.vkcube(10)]
+        self.assert_clean(harness.run(record, env, self.folder))
+
+        report = harness.run([self.gpuprof, "report", "cube.rgp"], env, self.folder)
+        self.assert_clean(report)
+        self.assertIn("L2CacheHit", report.stdout)
+
+        loaded = {Path(name).resolve() for log in self.folder.glob("loaded.*")
+                  for name in re.findall(r"calling init: (.*gpuprof.*\.so)", log.read_text())}
+        self.assertEqual(len(loaded), 2, loaded)
+        for library in loaded:
+            self.assertIn(self.root.resolve(), library.parents)
+
+
+tap.main()
