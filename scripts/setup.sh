@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=sh
+#
+# What the scripts beside this one share. They source it from the root of the checkout.
+
+build_dir=${BUILD_DIR:-build}
+
+# Installs those of the Debian packages that are missing.
+install_packages() {
+   if ! command -v apt-get >/dev/null; then
+      echo "This is not Debian, so these are assumed to be installed: $*" >&2
+      return
+   fi
+
+   missing=
+   for package; do
+      dpkg-query --show --showformat '${db:Status-Status}\n' "$package" 2>/dev/null |
+         grep -qx installed || missing="$missing $package"
+   done
+   [ -n "$missing" ] || return 0
+
+   echo "Installing$missing" >&2
+   as_root=
+   [ "$(id -u)" -eq 0 ] || as_root=sudo
+   # One unreachable third-party source fails the update, but need not fail the installation.
+   $as_root apt-get -qq update >&2 || true
+   # shellcheck disable=SC2086 # The list is meant to be split.
+   $as_root env DEBIAN_FRONTEND=noninteractive \
+      apt-get -qq install --yes --no-install-recommends $missing >&2
+}
+
+install_dependencies() {
+   install_packages gcc libc6-dev binutils meson ninja-build pkgconf python3 glslang-tools \
+      libcmocka-dev libdrm-dev libjson-c-dev libvulkan-dev libxxhash-dev \
+      locales mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xauth xvfb
+}
+
+# Configures with the given meson options, and compiles.
+build() {
+   if [ -f "$build_dir/build.ninja" ]; then
+      [ $# -eq 0 ] || meson configure "$build_dir" "$@" >&2
+   else
+      meson setup "$build_dir" "$@" >&2
+   fi
+   ninja -C "$build_dir" >&2
+}
