@@ -146,6 +146,27 @@ open_stream(const char *path, const char *mode)
 DEFINE_FILE_CALLS()
 DEFINE_FILE_CALLS(64)
 
+PUBLIC int
+statx(int folder, const char *path, int flags, unsigned mask, struct statx *status)
+{
+   struct stat64 old;
+
+   if (!sim_tree_claims(path))
+      return NEXT(statx)(folder, path, flags, mask, status);
+   if (stat_node64(path, !(flags & AT_SYMLINK_NOFOLLOW), &old))
+      return -1;
+
+   *status = (struct statx){
+      .stx_mask = STATX_BASIC_STATS,
+      .stx_nlink = old.st_nlink,
+      .stx_mode = old.st_mode,
+      .stx_ino = old.st_ino,
+      .stx_rdev_major = major(old.st_rdev),
+      .stx_rdev_minor = minor(old.st_rdev),
+   };
+   return 0;
+}
+
 /* What opendir() hands out for a folder of ours. */
 struct listing {
    const struct sim_node *_Atomic folder; /* NULL if this one is free */

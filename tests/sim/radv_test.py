@@ -166,6 +166,8 @@ class Guest(harness.TestCase):
         result = self.python("navi21", "print(sorted(os.listdir('/dev/dri')), "
                                        "os.path.exists('/dev/dri/renderD129'))")
         self.assertEqual(result.stdout, "['card0', 'renderD128'] False\n", result.stderr)
+        result = self.run_on("navi21", ["ls", "/dev/dri"], radv=None)
+        self.assertEqual(result.stdout, "card0\nrenderD128\n", result.stderr)
 
     def test_an_unknown_chip_is_named_once(self):
         result = self.python("navi99", "print([os.path.exists('/dev/dri') for _ in range(2)])")

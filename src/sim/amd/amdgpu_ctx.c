@@ -88,25 +88,25 @@ destroy_context(struct sim_amdgpu_file *file, uint32_t id)
 }
 
 int
-sim_amdgpu_ctx(struct sim_file *base, void *data)
+sim_amdgpu_ctx(struct sim_file *file, void *data)
 {
-   struct sim_amdgpu_file *file = sim_amdgpu_file(base);
+   struct sim_amdgpu_file *owner = sim_amdgpu_file(file);
    union drm_amdgpu_ctx *args = data;
    const struct drm_amdgpu_ctx_in in = args->in;
 
    if (in.flags && in.op != AMDGPU_CTX_OP_SET_STABLE_PSTATE)
       return -EINVAL;
    if (in.op == AMDGPU_CTX_OP_ALLOC_CTX)
-      return create_context(file, &args->out.alloc.ctx_id);
+      return create_context(owner, &args->out.alloc.ctx_id);
 
-   const struct sim_amdgpu_context *context = sim_handles_get(&file->contexts, in.ctx_id);
+   const struct sim_amdgpu_context *context = sim_handles_get(&owner->contexts, in.ctx_id);
    if (!context)
       return -EINVAL;
 
    bool is_lost = context->num_resets != sim_gpu.num_resets;
    switch (in.op) {
    case AMDGPU_CTX_OP_FREE_CTX:
-      destroy_context(file, in.ctx_id);
+      destroy_context(owner, in.ctx_id);
       return 0;
    case AMDGPU_CTX_OP_QUERY_STATE:
       *args = (union drm_amdgpu_ctx){.out.state.reset_status =

@@ -42,8 +42,9 @@ static struct {
 static void
 copy_version_string(char *to, __kernel_size_t *length, const char *text)
 {
+   /* Like the kernel, this adds no terminator. */
    if (to)
-      memcpy(to, text, MIN2(*length, strlen(text)));
+      memcpy(to, text, strnlen(text, *length));
    *length = strlen(text);
 }
 

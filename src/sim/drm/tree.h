@@ -14,8 +14,8 @@
 struct sim_node {
    char path[112];
    mode_t mode;
-   const char *target;        /* of a link */
    unsigned minor;            /* of a device */
+   const char *target;        /* of a link */
    char text[128];            /* of a file, unless it has... */
    const char *(*show)(void); /* ...this */
 };
