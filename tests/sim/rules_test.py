@@ -43,7 +43,7 @@ CASES = [
     ("navi31 capture stop-event", "breach: .* PERFCOUNTER_STOP on gfx11.0"),
     ("gfx1151 capture stop-event",),
     ("navi31 capture no-window", "breach: .* outside the counter window"),
-    ("gfx1201 capture no-window", "breach: .* outside the counter window"),
+    ("gfx1201 capture no-window",),
     ("navi31 packet window", "breach: .* window is left open"),
     ("navi31 packet window-and-work", "breach: .* work is started inside the counter window"),
     ("gfx1201 packet window-and-event", "breach: .* event is sent inside the counter window"),

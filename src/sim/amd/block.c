@@ -2,6 +2,8 @@
 
 #include "sim/amd/block.h"
 
+#include <string.h>
+
 #include "util/macros.h"
 
 #define G101         BITFIELD_BIT(SIM_GFX10_1)
@@ -174,7 +176,8 @@ sim_amd_count_instances(const struct sim_amd_chip *chip, const struct sim_amd_bl
    case SIM_PER_EA:
       return chip->count.eas;
    case SIM_PER_SDMA:
-      return chip->platform->is_apu ? 1 : 2;
+      /* PAL's headers have a second engine's registers for the discrete chips but Navi24. */
+      return chip->platform->is_apu || strcmp(chip->name, "navi24") == 0 ? 1 : 2;
    default:
       return block->instances;
    }

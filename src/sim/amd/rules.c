@@ -216,9 +216,11 @@ sim_rules_write(struct sim_amd_job *job, uint32_t offset, uint32_t value)
    else if (offset == R_GFX10_RLC_PERFMON_CLK_CNTL && !value && sim_gpu.generation < SIM_GFX11)
       check_drained(job);
 
-   /* WriteSetOneConfigReg() in PAL's gfx9CmdStream.cpp. */
-   if (offset == R_GRBM_GFX_INDEX && !is_broadcast(value) && has_window(job) &&
-       !job->conduct.is_window_open)
+   /* WriteSetOneConfigReg() in PAL's gfx9CmdStream.cpp. On gfx12 it leaves the window unused by
+    * default: Gfx12EnablePerfCounterWindow in settings_gfx12.json.
+    */
+   if (offset == R_GRBM_GFX_INDEX && !is_broadcast(value) && sim_gpu.generation == SIM_GFX11 &&
+       has_window(job) && !job->conduct.is_window_open)
       sim_breach(job, SIM_RULE_WINDOW,
                  "GRBM_GFX_INDEX leaves broadcast outside the counter window");
 }

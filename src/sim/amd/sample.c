@@ -8,7 +8,8 @@
 #include "sim/amd/select.h"
 
 /* Source: PAL, FillMuxselRam() in gfx9PerfExperiment.cpp, BuildMuxselEncoding() in
- * gfx12PerfExperiment.cpp, and gfx12_merged_offset.h.
+ * gfx12PerfExperiment.cpp, and gfx12_merged_offset.h. Its profiler calls the timestamp the
+ * realtime clock on every generation (gpuProfilerQueueFileLogger.cpp).
  */
 #define GFX10_TIMESTAMP_MUXSEL             0xf0f0
 #define RSPM_BLOCK                         31
@@ -19,7 +20,6 @@
 
 enum channel_kind {
    CHANNEL_COUNTER,
-   CHANNEL_SHADER_CLOCK,
    CHANNEL_REFERENCE_CLOCK,
    CHANNEL_USER_DATA,
 };
@@ -52,7 +52,7 @@ connect_channel(struct channel *channel, unsigned segment, unsigned line, uint16
    bool is_global = segment == SIM_GLOBAL_SEGMENT;
 
    if (is_global && sim_gpu.generation < SIM_GFX11 && bits == GFX10_TIMESTAMP_MUXSEL) {
-      channel->kind = CHANNEL_SHADER_CLOCK;
+      channel->kind = CHANNEL_REFERENCE_CLOCK;
       channel->part = channel->position % 4;
       return true;
    }
@@ -183,8 +183,6 @@ static uint16_t
 take_value(struct channel *channel)
 {
    switch (channel->kind) {
-   case CHANNEL_SHADER_CLOCK:
-      return sim_gpu.now_clk >> 16 * channel->part;
    case CHANNEL_REFERENCE_CLOCK:
       return sim_gpu_get_timestamp() >> 16 * channel->part;
    case CHANNEL_USER_DATA:
