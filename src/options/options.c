@@ -240,19 +240,14 @@ static const struct gp_option table[] = {
    },
 };
 
-/* Mesa starts a capture at present number N, so what it records is the frame after that present
- * (Mesa src/vulkan/wsi/wsi_common.c, handle_trace).
- */
 static int
 parse_mesa_frame(const char *text, struct gp_options *options, struct gp_option_error *error)
 {
-   uint64_t present;
-   int result = gp_parse_count(text, &present);
-   if (!result && present > UINT32_MAX)
-      result = -ERANGE;
+   uint64_t frame;
+   const int result = gp_parse_count(text, &frame);
    if (result)
       return refuse_value(error, result, text, "a frame number");
-   options->frames = (struct gp_range){.is_set = true, .first = present + 1, .last = present + 1};
+   options->frames = (struct gp_range){.is_set = true, .first = frame, .last = frame};
    return 0;
 }
 

@@ -48,12 +48,12 @@ struct gp_option {
    /* The long flag without its dashes, and the short one or 0. */
    const char *name;
    char short_name;
+   /* The value is a path: make it absolute for a program that may change its directory. */
+   bool is_path;
    const char *variable;
    /* NULL for a switch, whose variable is set to "1". */
    const char *argument;
    const char *help;
-   /* The value is a path: make it absolute for a program that may change its directory. */
-   bool is_path;
    /* Store the value, or return -EINVAL with options untouched. The error quotes the value and
     * leaves it to the caller to name the flag or the variable.
     */
