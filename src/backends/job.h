@@ -41,8 +41,8 @@ struct gp_job;
  */
 struct gp_sampler {
    const struct gpuprof_plan *plan;
-   /* Returns 0 once the job has run, -EBUSY while it has not, and any other error if it ended
-    * without running to its end. May add to the job's flags.
+   /* Returns 0 once the job has run, -EBUSY while it has not, and any other error if it cannot be
+    * waited for. Flags the job as lost if the GPU failed around it.
     */
    int (*wait_job)(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns);
    /* Take back a job that has ended. */

@@ -122,6 +122,7 @@ gp_output_add_job(struct gp_output *output, const struct gpuprof_plan *plan,
    if (!result) {
       result = gpuprof_writer_add_stream(output->writer, job->stream, &job->desc);
       output->num_jobs++;
+      output->job_flags |= job->desc.flags;
       widen(&output->frames, job->desc.frame);
       widen(&output->submits, job->desc.submit);
    }
@@ -178,8 +179,9 @@ announce(const struct gp_output *output, bool has_frames)
       snprintf(lost, sizeof(lost), "; %" PRIu64 " more went unmeasured (%s)", gaps->total,
                gp_gap_get_text(gp_gaps_get_main_reason(gaps)));
    }
-   gp_message("wrote %s: %" PRIu64 " job%s of %s%s%s", output->options->output, output->num_jobs,
+   gp_message("wrote %s: %" PRIu64 " job%s of %s%s%s%s", output->options->output, output->num_jobs,
               output->num_jobs == 1 ? "" : "s", range, lost,
+              output->job_flags & GPUPROF_FLAG_LOST ? "; the GPU failed during the capture" : "",
               output->is_full ? "; the capture stopped at its --max-size" : "");
 }
 

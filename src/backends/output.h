@@ -19,6 +19,7 @@ struct gp_output {
    bool has_failed;
 
    uint64_t num_jobs;
+   uint32_t job_flags;
    struct gp_range frames;
    struct gp_range submits;
    struct gp_gaps unwritten_gaps;

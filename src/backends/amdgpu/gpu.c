@@ -49,9 +49,11 @@ struct gp_amdgpu_gpu {
 static pthread_mutex_t gpus_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gp_amdgpu_gpu *gpus;
 
-/* The timeline tells when a job has ended, but not how. */
+/* The timeline tells when a job has ended, but not how. This errs on the side of doubt: once a job
+ * has failed, the kernel reports that for all of its queue (Linux amdgpu_ctx_get_entity()).
+ */
 static bool
-has_failed(const struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_slot *slot)
+may_have_failed(const struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_slot *slot)
 {
    union drm_amdgpu_wait_cs wait = {
       .in.handle = slot->sequence,
@@ -80,7 +82,9 @@ wait_job(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns)
 
    if (slot->pstate_witness && !gp_amdgpu_has_stable_clocks(slot->pstate_witness))
       job->desc.flags |= GPUPROF_FLAG_UNSTABLE_CLOCK;
-   return has_failed(gpu, slot) ? -EIO : 0;
+   if (may_have_failed(gpu, slot))
+      job->desc.flags |= GPUPROF_FLAG_LOST;
+   return 0;
 }
 
 static void
@@ -195,8 +199,11 @@ gp_amdgpu_gpu_get(int drm_fd, const struct gp_options *options, struct gp_amdgpu
    pthread_mutex_lock(&gpus_lock);
    int result = find_or_add_gpu(drm_fd, options, &gpu);
    if (gpu) {
-      if (!gpu->device)
+      if (!gpu->device) {
+         pthread_mutex_lock(&gpu->lock);
          result = connect_device(gpu, drm_fd);
+         pthread_mutex_unlock(&gpu->lock);
+      }
       if (!result)
          result = check_connection(gpu, drm_fd);
 
