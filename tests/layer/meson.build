@@ -1,1 +1,48 @@
 # SPDX-License-Identifier: MIT
+
+layer_unit_tests = {'options' : idep_options}
+if with_vulkan_layer
+  layer_unit_tests += {'cs' : idep_backend, 'session' : idep_backend, 'trigger' : idep_backend}
+endif
+
+foreach name, dependency : layer_unit_tests
+  test(
+    name,
+    executable(
+      name + '_test',
+      name + '_test.c',
+      include_directories : inc_tests,
+      dependencies : [dependency, dep_cmocka],
+    ),
+    env : test_env,
+    protocol : 'tap',
+    suite : 'layer',
+  )
+endforeach
+
+if not (with_vulkan_layer and get_option('sim') and get_option('tools'))
+  subdir_done()
+endif
+
+layer_test_programs = [
+  executable('print_options', 'print_options.c', dependencies : idep_options),
+  executable(
+    'vk_steps',
+    'vk_steps.c',
+    include_directories : inc_gpuprof,
+    dependencies : dependency('vulkan'),
+  ),
+]
+
+foreach name : ['limits', 'record', 'refusal', 'selection']
+  test(
+    name,
+    python,
+    args : files(name + '_test.py'),
+    depends : [layer_test_programs, vk_compute, vulkan_layer],
+    env : test_env,
+    protocol : 'tap',
+    suite : 'layer',
+    timeout : 600,
+  )
+endforeach
