@@ -186,25 +186,6 @@ gp_capture_set_chip(struct gpuprof_capture *capture, struct gpuprof_chip *chip)
       capture->info.gpu_name = chip->info.name;
 }
 
-void
-gp_rows_decode(struct gp_rows *rows, const struct gp_layout *layout, const uint8_t *samples,
-               uint32_t num_samples, uint64_t previous_ticks, uint32_t flags)
-{
-   rows->num_rows = MIN2(num_samples, GP_BATCH_ROWS);
-
-   for (uint32_t row = 0; row < rows->num_rows; row++) {
-      const uint8_t *sample = samples + (size_t)row * layout->sample_size_B;
-
-      rows->ticks[row] = gp_layout_read_timestamp(layout, sample);
-      rows->duration_ticks[row] = gp_ticks_between(previous_ticks, rows->ticks[row]);
-      rows->flags[row] = flags;
-      previous_ticks = rows->ticks[row];
-
-      for (uint32_t i = 0; i < layout->num_signals; i++)
-         rows->signals[i][row] = gp_signal_read(&layout->signals[i], sample);
-   }
-}
-
 const struct gpuprof_capture_info *
 gpuprof_capture_get_info(const struct gpuprof_capture *capture)
 {

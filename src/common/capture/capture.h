@@ -3,8 +3,7 @@
 #ifndef GP_CAPTURE_H
 #define GP_CAPTURE_H
 
-#include "common/capture/format.h"
-#include "common/layout.h"
+#include "common/capture/samples.h"
 #include "common/vendor.h"
 
 /* What a file may ask for. They bound a reader's memory, and are far above any hardware's needs. */
@@ -104,23 +103,5 @@ gp_capture_set_chip(struct gpuprof_capture *capture, struct gpuprof_chip *chip);
 int
 gp_capture_set_counters(struct gpuprof_capture *capture, const char *catalog_text,
                         const char *list);
-
-/* Fill the rows from whole samples, of which the first followed previous_ticks (0 if unknown). */
-void
-gp_rows_decode(struct gp_rows *rows, const struct gp_layout *layout, const uint8_t *samples,
-               uint32_t num_samples, uint64_t previous_ticks, uint32_t flags);
-
-static inline uint64_t
-gp_ticks_between(uint64_t previous_ticks, uint64_t ticks)
-{
-   return previous_ticks && previous_ticks <= ticks ? ticks - previous_ticks : GP_UNKNOWN_TICKS;
-}
-
-/* When the oldest sample of a segment began; 0 if that was overwritten. */
-static inline uint64_t
-gp_segment_get_first_ticks(const struct gp_segment *segment)
-{
-   return segment->flags & GPUPROF_FLAG_WRAPPED ? 0 : segment->begin_ticks;
-}
 
 #endif

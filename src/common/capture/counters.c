@@ -35,30 +35,23 @@ check_list(const struct gpuprof_capture *capture, const char *list)
 /* The group that a person wants to see first. */
 #define MAIN_GROUP "overview"
 
-/* Shorten the list to its counters of the main group, if it has any. The rest are mostly their
- * terms. Both the list and the catalog are in the catalog's order, so this works in place.
+/* Narrow a list to its counters of the main group, if it has any: the rest are mostly their terms.
+ * Returns the list in the capture's memory, or NULL if that ran out.
  */
-static void
-keep_main_counters(const struct gpuprof_catalog *catalog, char *list)
+static const char *
+keep_main_counters(struct gpuprof_capture *capture, const char *list)
 {
+   char *kept = gp_capture_copy_text(capture, list, strlen(list)), *end = kept;
    const struct gpuprof_counter_info *info;
-   const char *rest = list, *name;
-   char *end = list;
-   int length;
-   uint32_t i = 0;
 
-   while (gp_comma_list_next(&rest, &name, &length)) {
-      while ((info = gpuprof_catalog_get_counter(catalog, i++)) &&
-             !gp_ascii_matches(name, length, info->name))
-         continue;
-      if (info && gp_comma_list_has(info->groups, MAIN_GROUP)) {
-         if (end > list)
-            *end++ = ',';
-         end = (char *)memmove(end, name, length) + length;
-      }
+   for (uint32_t i = 0; kept && (info = gpuprof_catalog_get_counter(capture->catalog, i)); i++) {
+      const size_t room_B = strlen(list) - (end - kept);
+
+      if (gp_comma_list_has(info->groups, MAIN_GROUP) && gp_comma_list_has(list, info->name) &&
+          strlen(info->name) < room_B)
+         end = stpcpy(stpcpy(end, end > kept ? "," : ""), info->name);
    }
-   if (end > list)
-      *end = '\0';
+   return kept;
 }
 
 static int
@@ -76,8 +69,7 @@ list_computable(struct gpuprof_capture *capture, const char **out)
    if (!list)
       return gp_fail_no_memory(&capture->log);
 
-   keep_main_counters(capture->catalog, list);
-   const char *copy = gp_capture_copy_text(capture, list, strlen(list));
+   const char *copy = keep_main_counters(capture, list);
    free(list);
    if (!copy)
       return -ENOMEM;
@@ -92,8 +84,11 @@ gp_capture_set_counters(struct gpuprof_capture *capture, const char *catalog_tex
    if (!capture->own_chip)
       return 0;
 
+   if (!list)
+      catalog_text = NULL;
+
    int result = load_catalog(capture, catalog_text);
-   if (!result && catalog_text && list)
+   if (!result && catalog_text)
       result = check_list(capture, list);
 
    if (result && result != -ENOMEM && catalog_text) {
@@ -107,7 +102,7 @@ gp_capture_set_counters(struct gpuprof_capture *capture, const char *catalog_tex
       return gp_fail(&capture->log, result, "%s: %s", capture->path, capture->part_error);
 
    capture->catalog = capture->own_catalog;
-   capture->has_own_counters = catalog_text && list;
+   capture->has_own_counters = catalog_text;
    capture->counters = list;
    return capture->has_own_counters ? 0 : list_computable(capture, &capture->counters);
 }

@@ -90,6 +90,7 @@ struct gp_file_samples {
    uint64_t end_ticks;
    /* When the first sample here began; 0 if unknown. */
    uint64_t previous_ticks;
+   struct gp_spread spread;
    /* Counted from the job's oldest. */
    uint32_t first_sample;
    uint32_t num_samples;
@@ -108,7 +109,7 @@ struct gp_file_end {
 
 static_assert(sizeof(struct gp_file_header) == 16 && sizeof(struct gp_chunk_header) == 24 &&
                  sizeof(struct gp_file_layout) == 32 && sizeof(struct gp_file_signal) == 36 &&
-                 sizeof(struct gp_file_samples) == 56 && sizeof(struct gp_file_gap) == 32 &&
+                 sizeof(struct gp_file_samples) == 80 && sizeof(struct gp_file_gap) == 32 &&
                  sizeof(struct gp_file_end) == 16,
               "a struct has padding");
 

@@ -358,14 +358,17 @@ read_rows(const struct gpuprof_capture *capture, struct gp_rows *rows)
       samples = buffer->data;
    }
 
-   const uint32_t first = rows->cursor.sample;
-   const uint8_t *bytes = (const uint8_t *)(samples + 1) + first * layout->sample_size_B;
-   const uint64_t previous_ticks =
-      first ? gp_layout_read_timestamp(layout, bytes - layout->sample_size_B)
-            : samples->previous_ticks;
+   struct gp_samples rest = {
+      .bytes = (const uint8_t *)(samples + 1),
+      .count = samples->num_samples,
+      .first_sample = samples->first_sample,
+      .previous_ticks = samples->previous_ticks,
+      .spread = samples->spread,
+      .flags = samples->job.flags,
+   };
+   gp_samples_skip(&rest, layout, rows->cursor.sample);
+   gp_samples_decode(&rest, layout, rows);
 
-   gp_rows_decode(rows, layout, bytes, samples->num_samples - first, previous_ticks,
-                  samples->job.flags);
    rows->flags[0] |= rows->cursor.next_flags;
    rows->cursor.next_flags = 0;
    rows->cursor.sample += rows->num_rows;

@@ -11,33 +11,14 @@
 #include "common/plan.h"
 #include "common/stream.h"
 
-static const uint8_t *
-get_sample(const struct gp_segment *segment, const struct gp_layout *layout, uint32_t index)
-{
-   const bool second = index >= segment->spans[0].num_samples;
-
-   if (second)
-      index -= segment->spans[0].num_samples;
-   return segment->spans[second].samples + (size_t)index * layout->sample_size_B;
-}
-
 static int
 read_rows(const struct gpuprof_capture *capture, struct gp_rows *rows)
 {
-   const struct gp_segment *segment = capture->data;
-   const struct gp_layout *layout = &capture->layout;
-   const uint32_t first = rows->cursor.sample;
-   const uint32_t span_end = first < segment->spans[0].num_samples ? segment->spans[0].num_samples
-                                                                   : capture->info.num_samples;
-   rows->num_rows = 0;
-   if (first == span_end)
-      return 0;
+   const struct gp_samples *spans = capture->data;
+   struct gp_samples rest = spans[rows->cursor.sample >= spans[0].count];
 
-   const uint64_t previous_ticks =
-      first ? gp_layout_read_timestamp(layout, get_sample(segment, layout, first - 1))
-            : gp_segment_get_first_ticks(segment);
-   gp_rows_decode(rows, layout, get_sample(segment, layout, first), span_end - first,
-                  previous_ticks, 0);
+   gp_samples_skip(&rest, &capture->layout, rows->cursor.sample - rest.first_sample);
+   gp_samples_decode(&rest, &capture->layout, rows);
    rows->cursor.sample += rows->num_rows;
    return 0;
 }
@@ -56,26 +37,29 @@ describe(struct gpuprof_capture *capture, const struct gpuprof_stream *stream)
    capture->counters = gp_capture_copy_text(capture, list, strlen(list));
    free(list);
 
-   struct gp_segment *segment = gp_capture_allocate(capture, sizeof(*segment));
-   if (!capture->counters || !segment)
+   struct gp_samples *spans = gp_capture_allocate(capture, 2 * sizeof(*spans));
+   if (!capture->counters || !spans)
       return -ENOMEM;
-   gp_stream_read_segment(stream, segment);
 
-   capture->data = segment;
+   struct gp_segment segment;
+   gp_stream_read_segment(stream, &segment);
+   gp_segment_get_samples(&segment, plan, spans);
+
+   capture->data = spans;
    capture->layout = plan->layout;
    capture->catalog = plan->catalog;
    capture->has_own_counters = true;
    capture->timestamp_hz = chip->timestamp_hz;
-   capture->row_flags = segment->flags | (chip->simulated ? GPUPROF_FLAG_SIMULATED : 0);
+   capture->row_flags = segment.flags | (chip->simulated ? GPUPROF_FLAG_SIMULATED : 0);
 
    struct gpuprof_capture_info *info = &capture->info;
    info->chip = plan->chip;
    info->gpu_name = chip->name;
-   info->num_samples = segment->spans[0].num_samples + segment->spans[1].num_samples;
+   info->num_samples = spans[0].count + spans[1].count;
    info->interval_clocks = plan->layout.interval_clocks;
    info->flags = capture->row_flags;
    info->num_jobs = 1;
-   info->num_short_jobs = !info->num_samples && !(segment->flags & GPUPROF_FLAG_LOST);
+   info->num_short_jobs = !info->num_samples && !(segment.flags & GPUPROF_FLAG_LOST);
    return 0;
 }
 

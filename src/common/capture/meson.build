@@ -10,5 +10,6 @@ gpuprof_sources += files(
   'reader.c',
   'reader_series.c',
   'reader_signals.c',
+  'samples.c',
   'writer.c',
 )

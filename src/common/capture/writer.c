@@ -255,31 +255,29 @@ encode_job(const struct gpuprof_job_desc *caller_job)
    return (struct gp_file_job){job.frame, job.submit, job.queue, job.flags};
 }
 
-/* Write samples that are adjacent in memory, and advance the header past them. */
 static int
-write_span(struct gpuprof_writer *writer, struct gp_file_samples *header, const uint8_t *samples,
-           uint32_t num_samples)
+write_span(struct gpuprof_writer *writer, struct gp_file_samples *header, struct gp_samples *span)
 {
    const struct gp_layout *layout = &writer->plan->layout;
    const uint32_t max_per_chunk = MAX2(SAMPLES_PER_CHUNK_B / layout->sample_size_B, 1);
 
-   while (num_samples) {
+   while (span->count) {
       const int64_t num_fitting = get_room_B(writer, sizeof(*header)) / layout->sample_size_B;
       if (num_fitting <= 0)
          return fail_full(writer);
 
-      header->num_samples = MIN2(MIN2(num_samples, max_per_chunk), num_fitting);
-      const size_t size_B = (size_t)header->num_samples * layout->sample_size_B;
-      const int result =
-         write_chunk(writer, GP_CHUNK_SAMPLES, header, sizeof(*header), samples, size_B);
+      header->previous_ticks = span->previous_ticks;
+      header->spread = span->spread;
+      header->first_sample = span->first_sample;
+      header->num_samples = MIN2(MIN2(span->count, max_per_chunk), num_fitting);
+
+      const int result = write_chunk(writer, GP_CHUNK_SAMPLES, header, sizeof(*header), span->bytes,
+                                     (size_t)header->num_samples * layout->sample_size_B);
       if (result)
          return result;
 
-      samples += size_B;
-      num_samples -= header->num_samples;
       writer->num_samples += header->num_samples;
-      header->first_sample += header->num_samples;
-      header->previous_ticks = gp_layout_read_timestamp(layout, samples - layout->sample_size_B);
+      gp_samples_skip(span, layout, header->num_samples);
    }
    return 0;
 }
@@ -305,23 +303,22 @@ gpuprof_writer_add_stream(struct gpuprof_writer *writer, const struct gpuprof_st
       return writer->error;
 
    struct gp_segment segment;
+   struct gp_samples spans[2];
    gp_stream_read_segment(stream, &segment);
+   gp_segment_get_samples(&segment, writer->plan, spans);
 
    struct gp_file_samples header = {
       .job = encode_job(job),
       .begin_ticks = segment.begin_ticks,
       .end_ticks = segment.end_ticks,
-      .previous_ticks = gp_segment_get_first_ticks(&segment),
    };
    header.job.flags |= segment.flags;
 
-   if (!segment.spans[0].num_samples && !segment.spans[1].num_samples)
+   if (!spans[0].count && !spans[1].count)
       return write_record(writer, GP_CHUNK_SAMPLES, &header, sizeof(header), "");
 
-   int result = 0;
-   for (uint32_t i = 0; !result && i < ARRAY_SIZE(segment.spans); i++)
-      result = write_span(writer, &header, segment.spans[i].samples, segment.spans[i].num_samples);
-   return result;
+   const int result = write_span(writer, &header, &spans[0]);
+   return result ? result : write_span(writer, &header, &spans[1]);
 }
 
 int

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+
+/* From the samples of a job, as the hardware wrote them, to rows. */
+
+#ifndef GP_SAMPLES_H
+#define GP_SAMPLES_H
+
+#include "common/capture/format.h"
+#include "common/layout.h"
+
+/* Times for samples whose own timestamps are not in the clock that timed their job: they are spread
+ * evenly between two ticks. All zeroes means that their own are used. Files store this struct.
+ */
+struct gp_spread {
+   uint64_t begin_ticks;
+   uint64_t end_ticks;
+   uint64_t num_samples;
+};
+
+/* Samples that are adjacent in memory. */
+struct gp_samples {
+   const uint8_t *bytes;
+   uint32_t count;
+   /* Counted from the job's oldest. */
+   uint32_t first_sample;
+   /* When the first began; 0 if unknown. */
+   uint64_t previous_ticks;
+   struct gp_spread spread;
+   uint32_t flags;
+};
+
+/* Give a segment's two spans, either of which may be empty. */
+void
+gp_segment_get_samples(const struct gp_segment *segment, const struct gpuprof_plan *plan,
+                       struct gp_samples spans[2]);
+
+/* Drop the first few. */
+void
+gp_samples_skip(struct gp_samples *samples, const struct gp_layout *layout, uint32_t count);
+
+/* Fill the rows with as many of the samples as they take. */
+void
+gp_samples_decode(const struct gp_samples *samples, const struct gp_layout *layout,
+                  struct gp_rows *rows);
+
+static inline uint64_t
+gp_ticks_between(uint64_t previous_ticks, uint64_t ticks)
+{
+   return previous_ticks && previous_ticks <= ticks ? ticks - previous_ticks : GP_UNKNOWN_TICKS;
+}
+
+#endif
