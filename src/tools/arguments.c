@@ -16,6 +16,8 @@
 
 #define HELP_INDENT 26
 
+const struct flag format_flag = {"format", 0, "FORMAT", "text (default), csv or json"};
+
 int
 fail_usage(const struct command *command, const char *format, ...)
 {

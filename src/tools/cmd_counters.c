@@ -7,10 +7,8 @@
 #include "tools/setup.h"
 #include "tools/table.h"
 
-#define CHIP_FLAG                                                              \
-   {                                                                           \
-      "chip", 0, "CHIP", "a code name or target (default: this machine's GPU)" \
-   }
+static const struct flag chip_flag = {"chip", 0, "CHIP",
+                                      "a code name or target (default: this machine's GPU)"};
 
 static void
 list_counters(const struct gpuprof_catalog *catalog, struct table *table)
@@ -40,7 +38,7 @@ run_counters(int argc, char **argv)
       FLAG_CHIP,
       FLAG_FORMAT
    };
-   struct flag flags[] = {CHIP_FLAG, FORMAT_FLAG, get_option_flag("counter-file")};
+   struct flag flags[] = {chip_flag, format_flag, get_option_flag("counter-file")};
    struct table table = {.file = stdout};
    struct setup setup = {0};
    struct gp_options options;
@@ -83,7 +81,7 @@ run_plan(int argc, char **argv)
       FLAG_QUEUE
    };
    struct flag flags[] = {
-      CHIP_FLAG,
+      chip_flag,
       {"packets", 0, NULL, "also disassemble the packets"},
       {"queue", 0, "QUEUE", "the queue for --packets: graphics (default) or compute"},
       get_option_flag("counters"),

@@ -34,7 +34,7 @@ add_device(struct device *device, void *data)
 static int
 run_devices(int argc, char **argv)
 {
-   struct flag format = FORMAT_FLAG;
+   struct flag format = format_flag;
    struct table table = {.file = stdout};
    bool proceed;
 

@@ -123,8 +123,11 @@ check_files(const struct gp_options *options)
 static char *
 get_output(const struct gp_options *options, const char *program, pid_t pid)
 {
-   char *name = options->output ? NULL : must(gp_output_get_default(program, pid));
-   char *path = make_absolute(name ? name : options->output);
+   if (options->output)
+      return make_absolute(options->output);
+
+   char *name = must(gp_output_get_default(program, pid));
+   char *path = make_absolute(name);
 
    free(name);
    return path;

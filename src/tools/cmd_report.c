@@ -20,12 +20,10 @@ enum {
    NUM_INPUT_FLAGS,
 };
 
-#define INPUT_FLAGS(view_help)                                                         \
-   {"counters", 'c', "COUNTERS", "show these; any that the captured events allow"},    \
-      {"raw", 0, NULL, "show the hardware's values, one for each event and instance"}, \
-   {                                                                                   \
-      "view", 0, "VIEW", view_help                                                     \
-   }
+static const struct flag counters_flag = {"counters", 'c', "COUNTERS",
+                                          "show these; any that the captured events allow"};
+static const struct flag raw_flag = {"raw", 0, NULL,
+                                     "show the hardware's values, one for each event and instance"};
 
 static int
 find_view(const char *name, view_func **out)
@@ -92,7 +90,12 @@ run_report(int argc, char **argv)
    enum {
       FLAG_FORMAT = NUM_INPUT_FLAGS
    };
-   struct flag flags[] = {INPUT_FLAGS("summary (default), counters or samples"), FORMAT_FLAG};
+   struct flag flags[] = {
+      counters_flag,
+      raw_flag,
+      {"view", 0, "VIEW", "summary (default), counters or samples"},
+      format_flag,
+   };
    struct table table = {.file = stdout};
    view_func *view = view_summary;
    char **paths;
@@ -183,7 +186,9 @@ run_export(int argc, char **argv)
       FLAG_FORCE
    };
    struct flag flags[] = {
-      INPUT_FLAGS("samples (default), counters or summary"),
+      counters_flag,
+      raw_flag,
+      {"view", 0, "VIEW", "samples (default), counters or summary"},
       {"output", 'o', "FILE", "an .rgp or .csv file"},
       {"force", 0, NULL, "replace the output if it exists"},
    };

@@ -49,9 +49,6 @@ parse_flags(const struct command *command, int argc, char **argv, struct flag *f
 int
 fail_usage(const struct command *command, const char *format, ...) PRINTFLIKE(2, 3);
 
-#define FORMAT_FLAG                                        \
-   {                                                       \
-      "format", 0, "FORMAT", "text (default), csv or json" \
-   }
+extern const struct flag format_flag;
 
 #endif

@@ -124,25 +124,24 @@ format_human(double value, enum gpuprof_unit unit, char text[VALUE_TEXT_B])
    static const char *const none[] = {"", NULL};
    static const char *const large[] = {"", "k", "M", "G", "T", "P", NULL};
    static const char *const small[] = {"n", "u", "m", "", NULL};
+   static const struct {
+      const char *const *prefixes;
+      const char *symbol;
+   } units[] = {
+      [GPUPROF_UNIT_ITEMS] = {large, ""},
+      [GPUPROF_UNIT_PERCENT] = {none, "%"},
+      [GPUPROF_UNIT_CYCLES] = {large, "cycles"},
+      [GPUPROF_UNIT_BYTES] = {large, "B"},
+      [GPUPROF_UNIT_BYTES_PER_SECOND] = {large, "B/s"},
+      [GPUPROF_UNIT_NANOSECONDS] = {small, "s"},
+      [GPUPROF_UNIT_HERTZ] = {large, "Hz"},
+      [GPUPROF_UNIT_RATIO] = {none, ""},
+   };
 
-   switch (unit) {
-   case GPUPROF_UNIT_PERCENT:
-      return format_scaled(value, none, "%", text);
-   case GPUPROF_UNIT_CYCLES:
-      return format_scaled(value, large, "cycles", text);
-   case GPUPROF_UNIT_BYTES:
-      return format_scaled(value, large, "B", text);
-   case GPUPROF_UNIT_BYTES_PER_SECOND:
-      return format_scaled(value, large, "B/s", text);
-   case GPUPROF_UNIT_NANOSECONDS:
-      return format_scaled(value, small, "s", text);
-   case GPUPROF_UNIT_HERTZ:
-      return format_scaled(value, large, "Hz", text);
-   case GPUPROF_UNIT_RATIO:
+   /* A count is worth its last digit for as long as it is easy to read. */
+   if (unit >= ARRAY_SIZE(units) || (unit == GPUPROF_UNIT_ITEMS && fabs(value) < 1e6))
       return format_scaled(value, none, "", text);
-   default:
-      return format_scaled(value, fabs(value) < 1e6 ? none : large, "", text);
-   }
+   return format_scaled(value, units[unit].prefixes, units[unit].symbol, text);
 }
 
 const char *

@@ -104,6 +104,7 @@ static const char *
 draw_trend(const struct trend *trend, uint32_t width, char text[TREND_B])
 {
    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+   const int highest = ARRAY_SIZE(bars) - 1;
    double means[TREND_WIDTH], bottom = 0, top = 0;
    char *end = text;
 
@@ -117,7 +118,7 @@ draw_trend(const struct trend *trend, uint32_t width, char text[TREND_B])
    for (uint32_t i = 0; i < width; i++) {
       const double height = top > bottom ? (means[i] - bottom) / (top - bottom) : 0;
       const bool known = isfinite(means[i]) && isfinite(height);
-      end = stpcpy(end, known ? bars[lround(height * (ARRAY_SIZE(bars) - 1))] : "·");
+      end = stpcpy(end, known ? bars[lround(height * highest)] : "·");
    }
    return text;
 }

@@ -29,7 +29,7 @@ view_counters(const struct view_input *input, struct table *table)
    static const struct column columns[] = {{"counter"}, {"value"}, {"unit"}, {"flags"}};
    const struct gpuprof_batch *totals;
    struct gpuprof_reader *reader;
-   uint32_t num_counters;
+   uint32_t num_counters = 0;
 
    int status = open_reader(input, &reader, &num_counters);
    if (status)
@@ -111,7 +111,7 @@ int
 view_samples(const struct view_input *input, struct table *table)
 {
    struct gpuprof_reader *reader;
-   uint32_t num_counters;
+   uint32_t num_counters = 0;
 
    int status = open_reader(input, &reader, &num_counters);
    if (status)

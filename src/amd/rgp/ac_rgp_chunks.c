@@ -18,28 +18,28 @@
  * after damage, as does the size.
  */
 static const struct chunk_type {
-   enum ac_rgp_chunk_type type;
    const char *name;
+   enum ac_rgp_chunk_type type;
    uint32_t first_version;
    uint32_t last_version;
    uint32_t min_size_B;
    ac_rgp_load_func *load;
 } chunk_types[] = {
-   {AC_RGP_ASIC_INFO, "ASIC info", VERSION(0, 4), VERSION(0, 6), 720, ac_rgp_load_asic_info},
-   {AC_RGP_SQTT_DESC, "SQTT description", VERSION(0, 2), VERSION(0, 2), 32},
-   {AC_RGP_SQTT_DATA, "SQTT data", VERSION(0, 0), VERSION(0, 0), 24},
-   {AC_RGP_API_INFO, "API info", VERSION(0, 1), VERSION(0, 2), 560},
-   {AC_RGP_QUEUE_TIMINGS, "queue timings", VERSION(1, 1), VERSION(1, 1), 32},
-   {AC_RGP_CLOCK_CALIBRATION, "clock calibration", VERSION(0, 0), VERSION(0, 0), 40},
-   {AC_RGP_CPU_INFO, "CPU info", VERSION(0, 0), VERSION(0, 0), 112},
-   {AC_RGP_SPM_DB, "SPM DB", VERSION(1, 3), VERSION(1, 3), 32, ac_rgp_load_spm_db},
-   {AC_RGP_SPM_DB, "SPM DB", VERSION(2, 0), VERSION(2, 0), 40, ac_rgp_load_spm_db},
-   {AC_RGP_CODE_OBJECTS, "code objects", VERSION(0, 0), VERSION(0, 0), 32},
-   {AC_RGP_LOADER_EVENTS, "loader events", VERSION(1, 0), VERSION(1, 1), 32},
-   {AC_RGP_PSO_CORRELATION, "PSO correlation", VERSION(0, 0), VERSION(0, 0), 32},
-   {AC_RGP_DF_SPM_DB, "data fabric SPM DB", 0, 0, UINT32_MAX},
-   {AC_RGP_INSTRUMENTATION_TABLE, "instrumentation table", 0, 0, UINT32_MAX},
-   {AC_RGP_DERIVED_SPM_DB, "derived SPM DB", VERSION(0, 0), VERSION(0, 0), 44,
+   {"ASIC info", AC_RGP_ASIC_INFO, VERSION(0, 4), VERSION(0, 6), 720, ac_rgp_load_asic_info},
+   {"SQTT description", AC_RGP_SQTT_DESC, VERSION(0, 2), VERSION(0, 2), 32},
+   {"SQTT data", AC_RGP_SQTT_DATA, VERSION(0, 0), VERSION(0, 0), 24},
+   {"API info", AC_RGP_API_INFO, VERSION(0, 1), VERSION(0, 2), 560},
+   {"queue timings", AC_RGP_QUEUE_TIMINGS, VERSION(1, 1), VERSION(1, 1), 32},
+   {"clock calibration", AC_RGP_CLOCK_CALIBRATION, VERSION(0, 0), VERSION(0, 0), 40},
+   {"CPU info", AC_RGP_CPU_INFO, VERSION(0, 0), VERSION(0, 0), 112},
+   {"SPM DB", AC_RGP_SPM_DB, VERSION(1, 3), VERSION(1, 3), 32, ac_rgp_load_spm_db},
+   {"SPM DB", AC_RGP_SPM_DB, VERSION(2, 0), VERSION(2, 0), 40, ac_rgp_load_spm_db},
+   {"code objects", AC_RGP_CODE_OBJECTS, VERSION(0, 0), VERSION(0, 0), 32},
+   {"loader events", AC_RGP_LOADER_EVENTS, VERSION(1, 0), VERSION(1, 1), 32},
+   {"PSO correlation", AC_RGP_PSO_CORRELATION, VERSION(0, 0), VERSION(0, 0), 32},
+   {"data fabric SPM DB", AC_RGP_DF_SPM_DB, 0, 0, UINT32_MAX},
+   {"instrumentation table", AC_RGP_INSTRUMENTATION_TABLE, 0, 0, UINT32_MAX},
+   {"derived SPM DB", AC_RGP_DERIVED_SPM_DB, VERSION(0, 0), VERSION(0, 0), 44,
     ac_rgp_load_derived_db},
 };
 

@@ -89,6 +89,12 @@ parse_record(struct parser *parser, enum record_kind kind, struct record *record
    return result;
 }
 
+static bool
+is_named(const struct record *record, const char *name)
+{
+   return record->name && strcmp(record->name, name) == 0;
+}
+
 static int
 parse_records(struct parser *parser)
 {
@@ -132,8 +138,8 @@ static uint32_t
 find_divisor(const struct parser *parser, const struct record *counter)
 {
    for (uint32_t i = 0; counter->usage == AC_RGP_USAGE_PERCENT && i < counter->num_members; i++) {
-      const char *name = parser->components[counter->members[i]].name;
-      if (strcmp(name, "Requests") == 0 || strcmp(name, "Gpu Busy Cycles") == 0)
+      const struct record *component = &parser->components[counter->members[i]];
+      if (is_named(component, "Requests") || is_named(component, "Gpu Busy Cycles"))
          return parser->db.num_counters + counter->members[i];
    }
    return GP_NO_SERIES;
@@ -212,9 +218,9 @@ set_database(const struct parser *parser)
 
    for (uint32_t i = 0; i < db->num_components; i++) {
       const uint64_t offset_B = rgp->derived.values_B + (db->num_counters + i) * column_B;
-      if (strcmp(parser->components[i].name, AC_RGP_DURATION_COMPONENT) == 0)
+      if (is_named(&parser->components[i], AC_RGP_DURATION_COMPONENT))
          rgp->durations_B = offset_B;
-      if (strcmp(parser->components[i].name, AC_RGP_FLAGS_COMPONENT) == 0)
+      if (is_named(&parser->components[i], AC_RGP_FLAGS_COMPONENT))
          rgp->flags_B = offset_B;
    }
 }
