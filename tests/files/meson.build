@@ -1,1 +1,30 @@
 # SPDX-License-Identifier: MIT
+
+if not with_amd
+  subdir_done()
+endif
+
+test(
+  'capture',
+  executable('capture_test', 'capture_test.c', 'recording.c', dependencies : idep_amd_fixtures),
+  env : test_env,
+  protocol : 'tap',
+  suite : 'files',
+)
+
+if not get_option('tools')
+  subdir_done()
+endif
+
+foreach name : ['gpuprof_file', 'rgp_read', 'rgp_write']
+  test(
+    name,
+    python,
+    args : files(name + '_test.py'),
+    depends : gpuprof_exe,
+    env : test_env,
+    protocol : 'tap',
+    suite : 'files',
+    timeout : 300,
+  )
+endforeach

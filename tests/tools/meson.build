@@ -1,1 +1,23 @@
 # SPDX-License-Identifier: MIT
+
+if not with_amd or not get_option('tools')
+  subdir_done()
+endif
+
+tools_tests = {'report' : [], 'usage' : []}
+if get_option('sim') and get_option('vulkan')
+  tools_tests += {'record' : [libgpuprof_sim, vulkan_layer, vk_compute]}
+endif
+
+foreach name, needs : tools_tests
+  test(
+    name,
+    python,
+    args : files(name + '_test.py'),
+    depends : [gpuprof_exe, needs],
+    env : test_env,
+    protocol : 'tap',
+    suite : 'tools',
+    timeout : 300,
+  )
+endforeach
