@@ -10,8 +10,9 @@
 #include "util/comma_list.h"
 #include "util/list_text.h"
 
-#define TREND_WIDTH 32
-#define TREND_B     (TREND_WIDTH * sizeof("█"))
+#define TREND_WIDTH     32
+#define MIN_TREND_RANGE 0.1
+#define TREND_B         (TREND_WIDTH * sizeof("█"))
 
 struct trend {
    /* Of the known values in each of the equal parts of the capture. */
@@ -99,13 +100,13 @@ read_samples(struct summary *summary)
    return result ? STATUS_FAILED : STATUS_DONE;
 }
 
-/* Bars run from zero to the highest mean, so that a steady value does not look like a change. */
+/* Bars run from the lowest mean to the highest. */
 static const char *
 draw_trend(const struct trend *trend, uint32_t width, char text[TREND_B])
 {
    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
    const int highest = ARRAY_SIZE(bars) - 1;
-   double means[TREND_WIDTH], bottom = 0, top = 0;
+   double means[TREND_WIDTH], bottom = NAN, top = NAN;
    char *end = text;
 
    for (uint32_t i = 0; i < width; i++) {
@@ -113,6 +114,9 @@ draw_trend(const struct trend *trend, uint32_t width, char text[TREND_B])
       bottom = fmin(bottom, means[i]);
       top = fmax(top, means[i]);
    }
+
+   /* Keep a steady value from looking like a change. */
+   bottom = fmin(bottom, top - MIN_TREND_RANGE * fabs(top));
 
    *end = '\0';
    for (uint32_t i = 0; i < width; i++) {

@@ -126,7 +126,7 @@ class Derived(command.TestCase):
 
     def test_summary(self):
         self.assertRegex(self.gpuprof("report", self.name).stdout,
-                         r"L2 cache hit +86 % +▅·█ .*\n\nBandwidth\n +Fetch size +4.16 kB")
+                         r"L2 cache hit +86 % +▁·█ .*\n\nBandwidth\n +Fetch size +4.16 kB")
 
     def test_beside_raw_values(self):
         name = self.write(build_rgp(asic_info(), RAW, DERIVED))

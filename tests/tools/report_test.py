@@ -57,11 +57,15 @@ class Report(command.TestCase):
         for pattern in ["Program +vk_compute", r"navi31 \(gfx1100.*6 SEs, 96 CUs", "Submits +0-2",
                         "Samples +12, one every 32768 clocks", "197 us sampled, over 1.05 ms",
                         "simulated +these values come from the virtual GPU",
-                        "Hit rates\n +L2CacheHit +84.4 % +[▇█]{12} +min 81.2 % +max 88.4 % +sim",
+                        "Hit rates\n +L2CacheHit +84.4 % +(▃▇▂█){3} +min 81.2 % +max 88.4 % +sim",
                         "Occupancy\n +Waves +36 +(▆▁█▁){3} ", "RequestRate +25.3 GHz",
                         "bandwidth; record with -c overview"]:
             self.assertRegex(summary, pattern)
         self.assertNotRegex(summary, " \n")
+
+    def test_a_steady_value_is_drawn_flat(self):
+        name = self.derived([("steady", [1000, 1002, 999, 1001])])
+        self.assertEqual(re.findall("[▁-█]+", self.report(name)), ["████"])
 
     def test_a_long_capture(self):
         name = self.derived([("ramp", range(40000))])
