@@ -38,6 +38,12 @@ struct gpuprof_capture_info {
    uint64_t num_unmeasured_jobs;
    uint64_t num_chunks;
    uint64_t num_defects;
+
+   /**
+    * The share of the jobs' time, from 0 to 1, that came after their last samples. A large one
+    * flags the totals as lost.
+    */
+   double unsampled_share;
 };
 
 /** The jobs that ran unmeasured for one reason, and the first of them. */

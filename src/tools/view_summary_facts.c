@@ -101,6 +101,13 @@ add_samples(struct table *table, const struct gpuprof_capture_info *info,
       summary_add_fact(table, CAPTURE, "GPU time", "%s sampled, over %s", sampled, span);
    else
       summary_add_fact(table, CAPTURE, "GPU time", "%s sampled", sampled);
+
+   const double unsampled_percent = 100 * info->unsampled_share;
+   if (unsampled_percent >= 1) {
+      summary_add_fact(table, CAPTURE, "Unsampled",
+                       "%.0f %% of the jobs' time came after their last samples; lower --interval",
+                       unsampled_percent);
+   }
 }
 
 static void

@@ -75,6 +75,15 @@ class Triggers(LayerCase):
         self.assert_clean(self.capture(compute("--groups 1"), force=1))
         self.assertLess(len(self.report("samples")), 65536 // 4096)
 
+    def test_time_after_the_last_sample_is_owned_up_to(self):
+        for interval, flags, notice in [(65000, [], None), (64000, [], "2 %"),
+                                        (40000, ["lost"], "39 %"), (33, [], None)]:
+            self.assert_clean(self.capture(compute("--groups 1 --submits 2"), interval=interval,
+                                           force=1))
+            self.assert_waves(2, *flags)
+            facts = {row["name"]: row["value"] for row in self.report("summary")}
+            self.assertEqual(facts.get("Unsampled", "").split(" of")[0] or None, notice)
+
     def test_trigger_that_never_fires(self):
         old = self.folder / OUTPUT
         old.write_text("old")

@@ -21,6 +21,7 @@ struct loader {
    const char *catalog_text;
    const char *list;
    bool have_job;
+   struct gp_coverage coverage;
 };
 
 static int
@@ -148,6 +149,19 @@ samples_fit(const struct gp_layout *layout, const void *payload, uint32_t size_B
           (uint64_t)samples->num_samples * layout->sample_size_B == size_B - sizeof(*samples);
 }
 
+static struct gp_samples
+get_samples(const struct gp_file_samples *stored)
+{
+   return (struct gp_samples){
+      .bytes = (const uint8_t *)(stored + 1),
+      .count = stored->num_samples,
+      .first_sample = stored->first_sample,
+      .previous_ticks = stored->previous_ticks,
+      .spread = stored->spread,
+      .flags = stored->job.flags,
+   };
+}
+
 static void
 note_job(struct loader *loader, const struct gp_file_job *job)
 {
@@ -171,6 +185,9 @@ load_samples(struct loader *loader)
       return refuse(loader, "no sound layout chunk comes before it");
    if (!samples_fit(&capture->layout, samples, loader->chunk.size_B))
       return refuse(loader, "its size is not that of its samples");
+
+   const struct gp_samples piece = get_samples(samples);
+   gp_coverage_add(&loader->coverage, &piece, &capture->layout, samples->end_ticks);
 
    note_job(loader, &samples->job);
    capture->info.num_samples += samples->num_samples;
@@ -306,6 +323,10 @@ open_capture(struct gpuprof_capture *capture)
 
    if (!(loader.seen & BITFIELD_BIT(GP_CHUNK_END)))
       capture->row_flags |= GPUPROF_FLAG_TRUNCATED;
+
+   /* What is cut off or damaged would pass for time that was not sampled. */
+   if (!(capture->row_flags & (GPUPROF_FLAG_TRUNCATED | GPUPROF_FLAG_LOST)))
+      gp_coverage_report(&loader.coverage, &capture->info);
    return gp_capture_set_counters(capture, loader.catalog_text, loader.list);
 }
 
@@ -358,14 +379,7 @@ read_rows(const struct gpuprof_capture *capture, struct gp_rows *rows)
       samples = buffer->data;
    }
 
-   struct gp_samples rest = {
-      .bytes = (const uint8_t *)(samples + 1),
-      .count = samples->num_samples,
-      .first_sample = samples->first_sample,
-      .previous_ticks = samples->previous_ticks,
-      .spread = samples->spread,
-      .flags = samples->job.flags,
-   };
+   struct gp_samples rest = get_samples(samples);
    gp_samples_skip(&rest, layout, rows->cursor.sample);
    gp_samples_decode(&rest, layout, rows);
 

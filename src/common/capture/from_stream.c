@@ -60,6 +60,10 @@ describe(struct gpuprof_capture *capture, const struct gpuprof_stream *stream)
    info->flags = capture->row_flags;
    info->num_jobs = 1;
    info->num_short_jobs = !info->num_samples && !(segment.flags & GPUPROF_FLAG_LOST);
+
+   struct gp_coverage coverage = {0};
+   gp_coverage_add(&coverage, &spans[0], &plan->layout, segment.end_ticks);
+   gp_coverage_report(&coverage, info);
    return 0;
 }
 

@@ -5,6 +5,8 @@
 #include "common/chip.h"
 #include "common/plan.h"
 
+#define MAX_UNSAMPLED_SHARE 0.05
+
 static uint64_t
 get_timestamp(const struct gp_samples *samples, const struct gp_layout *layout, uint32_t index)
 {
@@ -66,6 +68,34 @@ gp_samples_skip(struct gp_samples *samples, const struct gp_layout *layout, uint
    samples->bytes += (size_t)count * layout->sample_size_B;
    samples->first_sample += count;
    samples->count -= count;
+}
+
+void
+gp_coverage_add(struct gp_coverage *coverage, const struct gp_samples *samples,
+                const struct gp_layout *layout, uint64_t end_ticks)
+{
+   /* A wrapped job has its own flag, and spread samples have no times of their own. */
+   if ((samples->flags & GPUPROF_FLAG_WRAPPED) || samples->spread.num_samples ||
+       gp_ticks_between(samples->previous_ticks, end_ticks) == GP_UNKNOWN_TICKS)
+      return;
+
+   if (samples->first_sample == 0) {
+      coverage->job_ticks += end_ticks - samples->previous_ticks;
+      coverage->unsampled_ticks += end_ticks - samples->previous_ticks;
+   }
+   if (samples->count) {
+      coverage->unsampled_ticks -=
+         get_timestamp(samples, layout, samples->count - 1) - samples->previous_ticks;
+   }
+}
+
+void
+gp_coverage_report(const struct gp_coverage *coverage, struct gpuprof_capture_info *info)
+{
+   if (coverage->unsampled_ticks > 0)
+      info->unsampled_share = coverage->unsampled_ticks / coverage->job_ticks;
+   if (info->unsampled_share > MAX_UNSAMPLED_SHARE)
+      info->flags |= GPUPROF_FLAG_LOST;
 }
 
 /* When so many of the job's samples had been taken. */

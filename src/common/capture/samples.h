@@ -29,6 +29,20 @@ struct gp_samples {
    uint32_t flags;
 };
 
+/* The time that jobs ran for, and the part of it that came after their last samples. */
+struct gp_coverage {
+   double job_ticks;
+   double unsampled_ticks;
+};
+
+/* Take a job's samples in order, in one piece or in several. */
+void
+gp_coverage_add(struct gp_coverage *coverage, const struct gp_samples *samples,
+                const struct gp_layout *layout, uint64_t end_ticks);
+
+void
+gp_coverage_report(const struct gp_coverage *coverage, struct gpuprof_capture_info *info);
+
 /* Give a segment's two spans, either of which may be empty. */
 void
 gp_segment_get_samples(const struct gp_segment *segment, const struct gpuprof_plan *plan,
