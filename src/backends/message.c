@@ -5,8 +5,11 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "options/options.h"
 
 static _Thread_local char last_error[GP_MESSAGE_SIZE_B];
 static _Thread_local char last_refusal[GP_MESSAGE_SIZE_B];
@@ -28,6 +31,10 @@ gp_message(const char *format, ...)
 
    /* Not through stderr's FILE, whose lock and buffer are the program's. */
    dprintf(STDERR_FILENO, "gpuprof: %s\n", text);
+
+   const char *silence_path = secure_getenv(GP_SILENCE_VARIABLE);
+   if (silence_path)
+      unlink(silence_path);
 }
 
 int

@@ -4,54 +4,26 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <gpuprof/capture.h>
 
 #include "backends/message.h"
-
-static int
-check_path(const char *path, bool force)
-{
-   struct stat status;
-   if (!lstat(path, &status)) {
-      if (S_ISDIR(status.st_mode))
-         return gp_set_error(-EISDIR, "cannot write %s: %m", path);
-      if (!force) {
-         return gp_set_error(-EEXIST,
-                             "%s exists; choose another output or use --force "
-                             "(GPUPROF_FORCE=1)",
-                             path);
-      }
-   } else if (errno != ENOENT) {
-      return gp_set_error(-errno, "cannot write %s: %m", path);
-   }
-
-   char copy[PATH_MAX];
-   snprintf(copy, sizeof(copy), "%s", path);
-   if (access(dirname(copy), W_OK | X_OK))
-      return gp_set_error(-errno, "cannot write %s: %m; choose another output", path);
-   return 0;
-}
+#include "util/new_file.h"
 
 int
 gp_output_init(struct gp_output *output, const struct gp_options *options)
 {
-   const int result = check_path(options->output, options->force);
-   if (result)
-      return result;
+   const int error = gp_new_file_check(options->output, options->force);
+   if (error) {
+      return gp_set_error(error, "cannot write %s: %s%s", options->output,
+                          gp_new_file_describe_error(error),
+                          error == -EEXIST ? " (GPUPROF_FORCE=1)" : "");
+   }
 
-   /* The PID keeps the intermediate file clear of a capture that has the export's name. */
-   char *path = NULL;
-   if (!gp_output_is_export(options->output))
-      path = strdup(options->output);
-   else if (asprintf(&path, "%s-%ld.gpuprof", options->output, (long)getpid()) < 0)
-      path = NULL;
+   char *path = gp_output_get_recording(options->output, getpid());
    if (!path)
       return gp_set_error(-ENOMEM, "%m");
 

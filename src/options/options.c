@@ -348,3 +348,14 @@ gp_output_get_default(const char *program, long pid)
    char *path;
    return asprintf(&path, "%s-%ld" CAPTURE_EXTENSION, basename(program), pid) < 0 ? NULL : path;
 }
+
+char *
+gp_output_get_recording(const char *output, long pid)
+{
+   if (!gp_output_is_export(output))
+      return strdup(output);
+
+   /* The PID keeps it clear of a capture that has the export's name. */
+   char *path;
+   return asprintf(&path, "%s-%ld" CAPTURE_EXTENSION, output, pid) < 0 ? NULL : path;
+}

@@ -14,6 +14,9 @@
 /* Setting this to 1 makes the Vulkan loader load the layer. */
 #define GP_ENABLE_VARIABLE "GPUPROF"
 
+/* Names an empty file of `record`, which a backend removes once it has told the user anything. */
+#define GP_SILENCE_VARIABLE "GPUPROF_SILENCE_FILE"
+
 #define GP_RANGE_OPEN_END UINT64_MAX
 
 /* Frames or submits, counted from 0. Both ends are included. */
@@ -91,5 +94,9 @@ gp_output_is_export(const char *path);
  */
 char *
 gp_output_get_default(const char *program, long pid);
+
+/* The file that a process records to: the output itself, unless that is an export. Likewise. */
+char *
+gp_output_get_recording(const char *output, long pid);
 
 #endif

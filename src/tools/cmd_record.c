@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -89,34 +88,17 @@ prepare_virtual_gpu(const char *name, const struct gp_options *options)
 }
 
 static int
-check_output(const char *path, bool force)
-{
-   struct stat status;
-   int error = 0;
-
-   if (lstat(path, &status) == 0)
-      error = !S_ISREG(status.st_mode) ? -EINVAL : force ? 0 : -EEXIST;
-
-   char *copy = must(strdup(path));
-   char *folder = format_string("%s/", dirname(copy));
-   if (!error && access(folder, W_OK | X_OK) < 0)
-      error = -errno;
-   free(folder);
-   free(copy);
-
-   if (error)
-      return fail(STATUS_FAILED, "cannot write %s: %s", path, gp_new_file_describe_error(error));
-   return STATUS_DONE;
-}
-
-static int
 check_files(const struct gp_options *options)
 {
    if (options->counter_file && access(options->counter_file, R_OK) < 0)
       return fail(STATUS_FAILED, "cannot read %s: %m", options->counter_file);
 
    /* A default name is free, but its folder may not be writable. */
-   return check_output(options->output ? options->output : "./PROGRAM-PID.gpuprof", options->force);
+   const char *path = options->output ? options->output : "./PROGRAM-PID.gpuprof";
+   const int error = gp_new_file_check(path, options->force);
+   if (error)
+      return fail(STATUS_FAILED, "cannot write %s: %s", path, gp_new_file_describe_error(error));
+   return STATUS_DONE;
 }
 
 /* The caller frees it. */
@@ -149,7 +131,7 @@ is_new_file(const char *path, int old_fd)
 static void
 finish_export(const char *output, pid_t pid, bool force)
 {
-   char *recording = format_string("%s-%ld.gpuprof", output, (long)pid);
+   char *recording = must(gp_output_get_recording(output, pid));
    struct gpuprof_capture *capture = NULL;
 
    if (access(recording, F_OK) == 0 && !gpuprof_capture_open(recording, &stderr_log, &capture) &&
@@ -166,14 +148,13 @@ finish_export(const char *output, pid_t pid, bool force)
 }
 
 static int
-check_capture(const char *path, int old_fd, const char *program, bool layer_ran)
+check_capture(const char *path, int old_fd, const char *program, bool is_explained)
 {
    struct gpuprof_capture *capture;
 
-   /* A layer that ran has given its own reason. */
    if (!is_new_file(path, old_fd)) {
-      if (!layer_ran)
-         say("nothing was captured: %s did not load the Vulkan layer; does it use Vulkan?",
+      if (!is_explained)
+         say("nothing was captured: %s gave the Vulkan layer no work; does it use Vulkan?",
              program);
       return STATUS_FAILED;
    }
@@ -192,10 +173,13 @@ run_program(char **program, const struct gp_options *options)
 {
    const int old_fd = options->output ? open(options->output, O_PATH | O_CLOEXEC) : -1;
 
-   const int watch = watch_layer();
+   char *silence_path = begin_listening_to_layer();
    const pid_t pid = fork_program();
-   if (pid < 0)
-      return fail(STATUS_FAILED, "cannot start %s: %m", *program);
+   if (pid < 0) {
+      say("cannot start %s: %m", *program);
+      layer_has_spoken(silence_path);
+      return STATUS_FAILED;
+   }
 
    char *output = get_output(options, *program, pid ? pid : getpid());
    if (pid == 0) {
@@ -204,11 +188,11 @@ run_program(char **program, const struct gp_options *options)
    }
 
    int status = wait_for_program(pid);
-   const bool layer_ran = finish_watching_layer(watch);
+   const bool is_explained = layer_has_spoken(silence_path);
    if (gp_output_is_export(output))
       finish_export(output, pid, options->force);
    if (!status)
-      status = check_capture(output, old_fd, *program, layer_ran);
+      status = check_capture(output, old_fd, *program, is_explained);
 
    free(output);
    if (old_fd >= 0)

@@ -5,18 +5,18 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/inotify.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "options/options.h"
 #include "tools/message.h"
 #include "util/list_text.h"
 
 #define LAYER_MANIFEST "vulkan/implicit_layer.d/VkLayer_gpuprof.json"
 #define SIM_LIBRARY    "libgpuprof_sim.so"
-#define LAYER_LIBRARY  "libVkLayer_gpuprof.so"
 
 /* The XDG Base Directory Specification's, and the Vulkan loader's. */
 #define DEFAULT_DATA_DIRS "/usr/local/share:/usr/share"
@@ -35,10 +35,6 @@ struct place {
 static const struct place manifest_places[] = {
    {"../backends", LAYER_MANIFEST},
    {DATADIR_FROM_BINDIR, LAYER_MANIFEST},
-};
-static const struct place layer_places[] = {
-   {"../backends/vulkan", LAYER_LIBRARY},
-   {LIBDIR_FROM_BINDIR "/gpuprof", LAYER_LIBRARY},
 };
 static const struct place sim_places[] = {
    {"../sim", SIM_LIBRARY},
@@ -106,31 +102,28 @@ offer_layer(void)
    return usable;
 }
 
-int
-watch_layer(void)
+char *
+begin_listening_to_layer(void)
 {
-   char *folder = find_folder(layer_places, ARRAY_SIZE(layer_places));
-   const int watch = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+   char *path = format_string("%s/gpuprof-XXXXXX", is_set("TMPDIR") ? getenv("TMPDIR") : P_tmpdir);
+   const int fd = mkstemp(path);
 
-   if (folder && watch >= 0) {
-      char *path = format_string("%s/" LAYER_LIBRARY, folder);
-      inotify_add_watch(watch, path, IN_OPEN | IN_ONESHOT);
+   if (fd < 0) {
       free(path);
+      return NULL;
    }
-   free(folder);
-   return watch;
+   close(fd);
+   set_variable(GP_SILENCE_VARIABLE, path);
+   return path;
 }
 
 bool
-finish_watching_layer(int watch)
+layer_has_spoken(char *silence_path)
 {
-   struct inotify_event event;
-   if (watch < 0)
-      return false;
+   const bool has_spoken = silence_path && unlink(silence_path) < 0;
 
-   const bool loaded = read(watch, &event, sizeof(event)) > 0;
-   close(watch);
-   return loaded;
+   free(silence_path);
+   return has_spoken;
 }
 
 static int

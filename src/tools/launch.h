@@ -15,14 +15,14 @@ set_variable(const char *name, const char *value);
 bool
 offer_layer(void);
 
-/* Find out whether the layer gets loaded between these two calls. This only decides who speaks: the
- * answer is false if it cannot be had, and true if another program has loaded the layer.
+/* Find out whether the layer prints anything between these two calls, so as not to repeat it. The
+ * second takes over what the first returns.
  */
-int
-watch_layer(void);
+char *
+begin_listening_to_layer(void);
 
 bool
-finish_watching_layer(int watch);
+layer_has_spoken(char *silence_path);
 
 /* Give programs a virtual GPU. Returns a status, and the chip's usual name for the caller to free.
  */

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,6 +59,24 @@ gp_new_file_create(struct gp_new_file *file, const char *path, bool replace)
    }
    file->fd = result;
    return 0;
+}
+
+int
+gp_new_file_check(const char *path, bool replace)
+{
+   struct stat status;
+
+   if (lstat(path, &status) == 0) {
+      if (!S_ISREG(status.st_mode) || !replace)
+         return S_ISREG(status.st_mode) ? -EEXIST : -EINVAL;
+   } else if (errno != ENOENT) {
+      return -errno;
+   }
+
+   char *copy = strdup(path);
+   const int result = !copy || access(dirname(copy), W_OK | X_OK) < 0 ? -errno : 0;
+   free(copy);
+   return result;
 }
 
 int

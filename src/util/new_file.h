@@ -22,6 +22,10 @@ struct gp_new_file {
 int
 gp_new_file_create(struct gp_new_file *file, const char *path, bool replace);
 
+/* The error that gp_new_file_create() would give now, or 0. */
+int
+gp_new_file_check(const char *path, bool replace);
+
 int
 gp_new_file_write(const struct gp_new_file *file, uint64_t offset_B, const void *data,
                   size_t size_B);

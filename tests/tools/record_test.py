@@ -22,6 +22,7 @@ class Environment(command.TestCase):
     def test_flags_become_variables(self):
         env = self.environment("record", "-c", "Waves", "--frames", "3-4", "-o", "a.rgp", "--force",
                                env={"GPUPROF_SUBMITS": "1", "GPUPROF_INTERVAL": "2us"})
+        self.assertFalse(os.path.exists(env.pop("GPUPROF_SILENCE_FILE")))
         self.assertEqual({name: env[name] for name in env if name.startswith("GPUPROF")}, {
             "GPUPROF": "1", "GPUPROF_COUNTERS": "Waves", "GPUPROF_FRAMES": "3-4",
             "GPUPROF_INTERVAL": "2us", "GPUPROF_FORCE": "1",
