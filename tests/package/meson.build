@@ -13,6 +13,7 @@ test(
   'package',
   python,
   args : files('package_test.py'),
+  depends : [libgpuprof, libgpuprof_static, libgpuprof_sim, gpuprof_exe, vulkan_layer],
   env : test_env + {'TEST_CC' : ' '.join(cc.cmd_array() + get_option('c_args') + sanitize)},
   protocol : 'tap',
   suite : 'package',
