@@ -152,6 +152,14 @@ class Damaged(command.TestCase):
                     if chunk == self.CHUNKS[-1]:
                         self.assert_raw_is_read(name)
 
+    def test_values_that_resemble_a_header_are_none(self):
+        # SQTT data of 32 bytes, and then something whose size fits.
+        values = [2, 0, 32, 0, 9, 9, 9, 9, 77, 5, 20, 0, 1, 1, 1, 1, 1, 1]
+        raw = spm_db(range(1, len(values) + 1), [(6, 4, 0, "I", values)])
+        for rest in [DERIVED[:9], DERIVED[:99], b"\xff" * 99]:
+            name = self.write(build_rgp(asic_info(), raw, rest))
+            self.assertEqual(self.totals(name, "--raw", status=1), {"SQ:0x4@0": str(sum(values))})
+
     def test_a_wrong_size_loses_no_chunk(self):
         for chunk in self.CHUNKS:
             for size in [0, 8, -1, 2**31 - 1, len(chunk.data) + 30]:

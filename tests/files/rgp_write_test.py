@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Exporting to .rgp."""
 import os
+import re
 import resource
 import struct
 
@@ -71,6 +72,19 @@ class Export(command.TestCase):
         totals = self.totals(name, status=1)
         self.assertEqual(totals["Waves"], "36")
         self.assertAlmostEqual(float(totals["RequestRate"]) / 25337236152, 1, places=3)
+
+    def test_a_cut_loses_only_the_chunk_it_is_in(self):
+        raw, derived = self.export()[3:]
+        data = (self.folder / "out.rgp").read_bytes()
+        for chunk in [raw, derived]:
+            for extra in [1, 15, 16, *range(100, len(chunk.data), 997)]:
+                with self.subTest(chunk=chunk.offset, extra=extra):
+                    name = self.write(data[:chunk.offset + extra])
+                    done = self.gpuprof("report", name, status=1)
+                    self.assertEqual(re.findall(r"chunk at offset (\d+):", done.stderr),
+                                     [str(chunk.offset)])
+                    if chunk == derived:
+                        self.assertEqual(self.totals(name, status=1)["Waves"], "36")
 
     def test_a_capture_without_samples(self):
         source = self.write(formats.build_capture(formats.stored_chunks()[:5]))

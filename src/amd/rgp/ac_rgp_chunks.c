@@ -11,6 +11,8 @@
 
 #define HEADER_B        sizeof(struct ac_rgp_chunk_header)
 #define SEARCH_WINDOW_B 4096
+/* So many plausible headers in a row are taken to be real, even if none is of a known type. */
+#define MAX_FOLLOWED_HEADERS 4
 
 #define VERSION(major, minor) ((uint32_t)(major) << 16 | (minor))
 
@@ -92,19 +94,10 @@ size_fits(const struct gpuprof_capture *capture, uint64_t offset_B, uint32_t siz
    return size_B >= HEADER_B && size_B <= AC_RGP_MAX_SIZE_B && size_B <= capture->size_B - offset_B;
 }
 
-/* Whether a chunk can end here: at the end of the file, or at a header whose size fits. */
-static int
-check_boundary(const struct gpuprof_capture *capture, uint64_t offset_B, bool *sound)
+static bool
+has_clear_padding(const struct ac_rgp_chunk_header *header)
 {
-   struct ac_rgp_chunk_header header;
-
-   *sound = offset_B == capture->size_B;
-   if (offset_B + HEADER_B > capture->size_B)
-      return 0;
-
-   const int result = gp_capture_read(capture, offset_B, &header, sizeof(header));
-   *sound = !result && size_fits(capture, offset_B, header.size_B);
-   return result;
+   return !header->reserved && !header->reserved2;
 }
 
 static bool
@@ -112,13 +105,40 @@ looks_familiar(const struct ac_rgp_chunk_header *header)
 {
    const uint32_t version = VERSION(header->major_version, header->minor_version);
 
-   for (size_t i = 0; i < ARRAY_SIZE(chunk_types); i++) {
+   for (size_t i = 0; has_clear_padding(header) && i < ARRAY_SIZE(chunk_types); i++) {
       const struct chunk_type *type = &chunk_types[i];
       if (type->type == header->type && version >= type->first_version &&
           version <= type->last_version && header->size_B >= type->min_size_B)
          return true;
    }
    return false;
+}
+
+/* Whether a chunk can end here: the headers that follow lead to a familiar one, which may be cut
+ * short, or to the end of the file. One size that fits proves little among counter values.
+ */
+static int
+check_boundary(const struct gpuprof_capture *capture, uint64_t offset_B, bool *sound)
+{
+   *sound = false;
+
+   for (unsigned i = 0; i < MAX_FOLLOWED_HEADERS && offset_B != capture->size_B; i++) {
+      struct ac_rgp_chunk_header header;
+      if (offset_B + HEADER_B > capture->size_B)
+         return 0;
+
+      const int result = gp_capture_read(capture, offset_B, &header, sizeof(header));
+      if (result)
+         return result;
+      if (looks_familiar(&header))
+         break;
+      if (!has_clear_padding(&header) || !size_fits(capture, offset_B, header.size_B))
+         return 0;
+      offset_B += header.size_B;
+   }
+
+   *sound = true;
+   return 0;
 }
 
 /* Move to the first likely chunk that starts before the limit, or else to the limit. */
