@@ -73,6 +73,12 @@ class Export(command.TestCase):
         self.assertEqual(totals["Waves"], "36")
         self.assertAlmostEqual(float(totals["RequestRate"]) / 25337236152, 1, places=3)
 
+    def test_with_its_derived_database_damaged_durations_are_unknown(self):
+        self.export()
+        name = self.write((self.folder / "out.rgp").read_bytes()[:-1])
+        self.assertIn("197 us sampled", self.gpuprof("report", "out.rgp").stdout)
+        self.assertNotIn("sampled", self.gpuprof("report", name, status=1).stdout)
+
     def test_a_cut_loses_only_the_chunk_it_is_in(self):
         raw, derived = self.export()[3:]
         data = (self.folder / "out.rgp").read_bytes()

@@ -201,11 +201,25 @@ read_series(const struct gpuprof_capture *capture, const struct ac_rgp *rgp, str
    return result;
 }
 
+/* Only we write anything after the raw database. If that is lost, so is where the jobs began, and
+ * the time between them would pass for part of a sample.
+ */
+static bool
+has_lost_durations(const struct gpuprof_capture *capture, const struct ac_rgp *rgp)
+{
+   gp_array_foreach(&capture->defects, const struct gpuprof_defect, defect) {
+      if (defect->offset_B >= rgp->raw.timestamps_B && !rgp->derived.timestamps_B)
+         return true;
+   }
+   return false;
+}
+
 /* Other tools' files are one run of samples, which says nothing of when the first began. */
 static int
 infer_durations(const struct gpuprof_capture *capture, const struct ac_rgp_database *database,
                 struct gp_rows *rows)
 {
+   const bool unknown = has_lost_durations(capture, capture->data);
    uint64_t previous_ticks = 0;
    const int result =
       rows->cursor.sample
@@ -215,7 +229,8 @@ infer_durations(const struct gpuprof_capture *capture, const struct ac_rgp_datab
          : 0;
 
    for (uint32_t row = 0; row < rows->num_rows; row++) {
-      rows->duration_ticks[row] = gp_ticks_between(previous_ticks, rows->ticks[row]);
+      rows->duration_ticks[row] =
+         unknown ? GP_UNKNOWN_TICKS : gp_ticks_between(previous_ticks, rows->ticks[row]);
       rows->flags[row] = 0;
       previous_ticks = rows->ticks[row];
    }
