@@ -52,7 +52,7 @@ class Export(command.TestCase):
     def test_it_reads_back_as_its_source(self):
         self.export()
         self.assert_reads_as(VERSION_1)
-        self.export("out.rgp")
+        self.export(self.write((self.folder / "out.rgp").read_bytes()))
         self.assert_reads_as(VERSION_1)
 
     def test_doubts_and_gaps_are_kept(self):
@@ -121,6 +121,11 @@ class Export(command.TestCase):
             self.assertEqual(os.listdir(self.folder), [name])
             self.assertEqual((self.folder / name).read_bytes(), b"precious")
             (self.folder / name).unlink()
+
+    def test_the_source_is_never_replaced(self):
+        before = self.export()
+        self.assert_refused(["export", "out.rgp", "-o", "./out.rgp", "--force"], 1, "another name")
+        self.assertEqual(rgp_chunks((self.folder / "out.rgp").read_bytes()), before)
 
     def test_only_a_regular_file_is_replaced(self):
         (self.folder / "link.rgp").symlink_to(self.write(b"precious"))

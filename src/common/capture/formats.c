@@ -97,10 +97,26 @@ gpuprof_capture_open(const char *path, const struct gpuprof_log *log, struct gpu
    return result;
 }
 
+static bool
+is_source(const struct gpuprof_capture *capture, const char *path)
+{
+   struct stat source, output;
+
+   return fstat(capture->fd, &source) == 0 && stat(path, &output) == 0 &&
+          source.st_dev == output.st_dev && source.st_ino == output.st_ino;
+}
+
 static int
 write_file(const struct gpuprof_capture *capture, const struct gp_format *format, const char *path,
            bool force)
 {
+   /* An export holds less than its source, such as no thread trace. */
+   if (is_source(capture, path)) {
+      return gp_fail(&capture->log, -EINVAL,
+                     "cannot write %s: it is the capture being exported; choose another name",
+                     path);
+   }
+
    struct gp_new_file file;
    int result = gp_new_file_create(&file, path, force);
 
