@@ -87,12 +87,23 @@ prepare_virtual_gpu(const char *name, const struct gp_options *options)
    return status;
 }
 
+/* Each process that loads the layer reads the file anew, which a pipe does not allow. */
 static int
-check_files(const struct gp_options *options)
+check_counter_file(const char *path)
 {
-   if (options->counter_file && access(options->counter_file, R_OK) < 0)
-      return fail(STATUS_FAILED, "cannot read %s: %m", options->counter_file);
+   struct stat status;
 
+   if (access(path, R_OK) < 0 || stat(path, &status) < 0)
+      return fail(STATUS_FAILED, "cannot read %s: %m", path);
+   if (!S_ISREG(status.st_mode))
+      return fail(STATUS_FAILED, "%s is not a regular file; save the counters to a file first",
+                  path);
+   return STATUS_DONE;
+}
+
+static int
+check_output(const struct gp_options *options)
+{
    /* A default name is free, but its folder may not be writable. */
    const char *path = options->output ? options->output : "./PROGRAM-PID.gpuprof";
    const int error = gp_new_file_check(path, options->force);
@@ -219,10 +230,12 @@ run_record(int argc, char **argv)
       return fail_usage(&record_command, "record needs a program to run");
 
    status = export_options(flags, num_flags, &options);
+   if (!status && options.counter_file)
+      status = check_counter_file(options.counter_file);
    if (!status && flags[FLAG_SIM].value)
       status = prepare_virtual_gpu(flags[FLAG_SIM].value, &options);
    if (!status)
-      status = check_files(&options);
+      status = check_output(&options);
    if (!status && !offer_layer())
       status = fail(STATUS_FAILED, "the Vulkan layer is not installed with gpuprof");
    return status ? status : run_program(program, &options);

@@ -86,6 +86,8 @@ class Checks(command.TestCase):
                 ("-o missing/a.rgp", 1, "No such file"), ("-o bad.txt/a.rgp", 1, "Not a dir")]:
             with self.subTest(line):
                 self.assert_refused(["record", *line.split(), "--", "echo", "ran"], status, phrase)
+        self.assert_refused([*ON_NAVI21, "--counter-file", "/dev/stdin", "echo", "ran"], 1,
+                            "save the counters to a file", input="Mine = Waves\n")
         self.assert_refused(["record", "echo", "ran"], 2, "GPUPROF_FRAMES",
                             env={"GPUPROF_FRAMES": "x"})
 

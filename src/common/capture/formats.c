@@ -39,8 +39,12 @@ open_file(struct gpuprof_capture *capture)
       const int error = -errno;
       return gp_fail(&capture->log, error, "cannot open %s: %m", capture->path);
    }
-   if (!S_ISREG(status.st_mode))
-      return gp_fail(&capture->log, -EINVAL, "%s is not a regular file", capture->path);
+   if (!S_ISREG(status.st_mode)) {
+      return gp_fail(
+         &capture->log, -EINVAL,
+         "%s is not a regular file; name a capture, and save a piped one to a file first",
+         capture->path);
+   }
    if (!status.st_size)
       return gp_fail(&capture->log, -EINVAL, "%s is empty", capture->path);
 
