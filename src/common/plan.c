@@ -29,6 +29,11 @@ fit_events(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc)
          result = gp_fail_no_memory(&plan->chip->log);
    }
 
+   if (!result && !events.size_B) {
+      result = gp_fail(
+         &plan->chip->log, -EINVAL,
+         "these counters use no hardware event, so there is nothing to capture; add one that does");
+   }
    if (!result) {
       result = plan->chip->vendor->plan_init(plan, desc, events.data,
                                              gp_array_count(&events, struct gp_event));

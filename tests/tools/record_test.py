@@ -76,12 +76,14 @@ class Checks(command.TestCase):
     def test_nothing_runs_after_a_failed_check(self):
         self.write(b"precious", "old.gpuprof")
         self.write(b"Mine = Wavez\n", "bad.txt")
+        self.write(b"Slots = $wave_slots * $clocks\n", "constant.txt")
         many = ",".join(f"GL2C:{event}" for event in range(1, 12))
         for line, status, phrase in [
                 ("--sim navi99", 2, "navi21-harvested"), ("--sim navi21 -c Wavez", 2, "Waves"),
                 ("--sim navi21 --interval 70000", 2, "65535"),
                 (f"--sim navi21 -c {many}", 2, "GL2C"),
                 ("--sim navi21 --counter-file bad.txt", 1, "bad.txt:1"),
+                ("--sim navi21 --counter-file constant.txt", 2, "no hardware event"),
                 ("--counter-file missing.txt", 1, "missing.txt"), ("-o old.gpuprof", 1, "--force"),
                 ("-o missing/a.rgp", 1, "No such file"), ("-o bad.txt/a.rgp", 1, "Not a dir")]:
             with self.subTest(line):
