@@ -124,6 +124,14 @@ class Derived(command.TestCase):
                          ["Fetch size", "L1 cache hit", "L2 cache hit"])
         self.assert_refused(["report", self.name, "-c", "Waves"], 2, "Waves", "L2 cache hit")
 
+    def test_choosing_a_quoted_name(self):
+        stored = derived_db(TIMESTAMPS, [], [Record(name, usage=ITEMS, values=[1, 2, 3])
+                                             for name in ["reads, 32B", "other", "plain"]], [])
+        for databases in [[stored], [RAW, stored]]:
+            name = self.write(build_rgp(asic_info(), *databases))
+            self.assertEqual(self.totals(name, "-c", '"reads, 32B","plain"'),
+                             {"reads, 32B": "6", "plain": "6"})
+
     def test_summary(self):
         self.assertRegex(self.gpuprof("report", self.name).stdout,
                          r"L2 cache hit +86 % +▁·█ .*\n\nBandwidth\n +Fetch size +4.16 kB")

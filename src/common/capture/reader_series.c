@@ -7,8 +7,9 @@
 #include <string.h>
 
 #include "common/capture/reader.h"
+#include "common/counters/syntax.h"
 #include "common/log.h"
-#include "util/comma_list.h"
+#include "util/ascii.h"
 #include "util/list_text.h"
 
 struct choice {
@@ -25,27 +26,37 @@ get_series(const struct gpuprof_capture *capture, uint32_t index)
              : NULL;
 }
 
-static bool
-answers_to(const struct gp_series *series, const char *name, int length)
+/* Cut the next name off a list, without its quotes. Returns NULL at the end. */
+static const char *
+take_name(char **list)
 {
-   return gp_ascii_matches(name, length, series->info.name) ||
-          gp_ascii_matches(name, length, series->info.groups);
+   char *name = gp_list_take_item(list);
+
+   if (name)
+      gp_unquote(name);
+   return name;
+}
+
+static bool
+answers_to(const struct gp_series *series, const char *name)
+{
+   return gp_ascii_matches(name, strlen(name), series->info.name) ||
+          gp_ascii_matches(name, strlen(name), series->info.groups);
 }
 
 bool
 gp_series_has_all(const struct gpuprof_capture *capture, const char *list)
 {
-   const char *name;
-   int length;
+   char *copy = strdup(list), *rest = copy;
+   bool found = copy;
 
-   while (gp_comma_list_next(&list, &name, &length)) {
-      bool found = false;
+   for (const char *name; found && (name = take_name(&rest));) {
+      found = false;
       gp_array_foreach(&capture->series, struct gp_series, series)
-         found |= answers_to(series, name, length);
-      if (!found)
-         return false;
+         found |= answers_to(series, name);
    }
-   return true;
+   free(copy);
+   return found;
 }
 
 static int
@@ -67,7 +78,7 @@ choose(struct gpuprof_reader *reader, uint32_t index)
 }
 
 static int
-fail_unknown(const struct gpuprof_capture *capture, const char *name, int length)
+fail_unknown(const struct gpuprof_capture *capture, const char *name)
 {
    char known[2 * GP_REASON_B] = "";
 
@@ -76,30 +87,36 @@ fail_unknown(const struct gpuprof_capture *capture, const char *name, int length
          gp_list_append(known, sizeof(known), series->info.name);
    }
    return gp_fail(&capture->log, -ENOENT,
-                  "%s has no counter '%.*s', and no hardware values to compute it from; it has %s",
-                  capture->path, length, name, known);
+                  "%s has no counter '%s', and no hardware values to compute it from; it has %s",
+                  capture->path, name, known);
+}
+
+static int
+choose_name(struct gpuprof_reader *reader, const char *name)
+{
+   const struct gp_series *series;
+   bool found = false;
+
+   for (uint32_t i = 0; (series = get_series(reader->capture, i)); i++) {
+      if (!answers_to(series, name))
+         continue;
+      found = true;
+      if (choose(reader, i))
+         return -ENOMEM;
+   }
+   return found ? 0 : fail_unknown(reader->capture, name);
 }
 
 static int
 choose_list(struct gpuprof_reader *reader, const char *list)
 {
-   const struct gp_series *series;
-   const char *name;
-   int length;
+   char *copy = strdup(list), *rest = copy;
+   int result = copy ? 0 : gp_fail_no_memory(&reader->capture->log);
 
-   while (gp_comma_list_next(&list, &name, &length)) {
-      bool found = false;
-      for (uint32_t i = 0; (series = get_series(reader->capture, i)); i++) {
-         if (!answers_to(series, name, length))
-            continue;
-         found = true;
-         if (choose(reader, i))
-            return -ENOMEM;
-      }
-      if (!found)
-         return fail_unknown(reader->capture, name, length);
-   }
-   return reader->counters.size_B ? 0 : fail_unknown(reader->capture, "", 0);
+   for (const char *name; !result && (name = take_name(&rest));)
+      result = choose_name(reader, name);
+   free(copy);
+   return result || reader->counters.size_B ? result : fail_unknown(reader->capture, "");
 }
 
 static int
