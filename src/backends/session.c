@@ -396,12 +396,12 @@ gp_session_end_frame(void)
 }
 
 bool
-gp_session_begin_submit(struct gp_position *out)
+gp_session_begin_submit(bool can_be_sampled, struct gp_position *out)
 {
    if (!lock_trigger())
       return false;
 
-   const bool selected = gp_trigger_take_submit(&session.trigger, out);
+   const bool selected = gp_trigger_take_submit(&session.trigger, can_be_sampled, out);
    session.num_open_submits += selected;
    unlock_trigger();
    return selected;

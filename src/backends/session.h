@@ -42,7 +42,7 @@ gp_session_end_frame(void);
  * gp_session_end_submit() says that all its jobs have reached the kernel.
  */
 bool
-gp_session_begin_submit(struct gp_position *out);
+gp_session_begin_submit(bool can_be_sampled, struct gp_position *out);
 
 void
 gp_session_end_submit(void);

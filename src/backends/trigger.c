@@ -41,10 +41,10 @@ gp_trigger_finish(struct gp_trigger *trigger)
 }
 
 bool
-gp_trigger_take_submit(struct gp_trigger *trigger, struct gp_position *out)
+gp_trigger_take_submit(struct gp_trigger *trigger, bool can_be_sampled, struct gp_position *out)
 {
    const bool selected =
-      gp_trigger_is_open(trigger) || (!trigger->has_frames && take_file(trigger));
+      gp_trigger_is_open(trigger) || (can_be_sampled && !trigger->has_frames && take_file(trigger));
 
    trigger->has_fired |= selected;
    *out = trigger->next;

@@ -31,9 +31,11 @@ gp_trigger_init(struct gp_trigger *trigger, const struct gp_options *options);
 void
 gp_trigger_finish(struct gp_trigger *trigger);
 
-/* Count a submit, and return whether it is selected. */
+/* Count a submit, and return whether it is selected. A trigger file waits for one that can be
+ * sampled.
+ */
 bool
-gp_trigger_take_submit(struct gp_trigger *trigger, struct gp_position *out);
+gp_trigger_take_submit(struct gp_trigger *trigger, bool can_be_sampled, struct gp_position *out);
 
 void
 gp_trigger_end_frame(struct gp_trigger *trigger);

@@ -36,6 +36,11 @@ class Triggers(LayerCase):
         self.assertEqual(self.files(), [OUTPUT])
         self.assert_waves(WAVES_PER_SUBMIT)
 
+    def test_trigger_file_waits_for_work(self):
+        (self.folder / "go").touch()
+        result = self.capture(steps("create nothing nothing work work destroy"), trigger="go")
+        self.assert_says(result, "1 job of submit 2")
+
     def test_trigger_file_fires_again(self):
         (self.folder / "go").touch()
         result = self.capture(compute("--submits 6 --touch go --touch-before 4"), trigger="go")

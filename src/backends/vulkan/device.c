@@ -206,7 +206,7 @@ begin_submit(struct gp_vk_queue *queue, bool has_commands)
    struct gp_position position;
    struct gp_vk_marker *marker = NULL;
 
-   if (unlikely(gp_session_begin_submit(&position))) {
+   if (unlikely(gp_session_begin_submit(has_commands && gp_vk_queue_takes_pm4(queue), &position))) {
       if (has_commands)
          marker = gp_vk_queue_begin_span(queue, &position);
       else

@@ -126,7 +126,7 @@ gp_vk_queue_begin_span(struct gp_vk_queue *queue, const struct gp_position *posi
       .submit = position->submit,
       .queue = ip_type == AMDGPU_HW_IP_GFX ? GPUPROF_QUEUE_GRAPHICS : GPUPROF_QUEUE_COMPUTE,
    };
-   const bool takes_pm4 = ip_type != AMDGPU_HW_IP_NUM;
+   const bool takes_pm4 = gp_vk_queue_takes_pm4(queue);
 
    struct gp_vk_marker *marker =
       takes_pm4 && mark_earlier_work(queue) ? open_span(queue, &desc) : NULL;

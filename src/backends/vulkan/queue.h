@@ -23,6 +23,12 @@ struct gp_vk_queue {
    struct gp_vk_marker *newest_marker;
 };
 
+static inline bool
+gp_vk_queue_takes_pm4(const struct gp_vk_queue *queue)
+{
+   return queue->lane.ip_type != AMDGPU_HW_IP_NUM;
+}
+
 /* Call before passing down a submit that the session selected and that has command buffers. This
  * takes over the duty to call gp_session_end_submit(). NULL means that it will not be sampled.
  */
