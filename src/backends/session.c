@@ -490,12 +490,19 @@ gp_session_fail(void)
    unlock();
 }
 
+/* The worker needs nothing more from the program to complete the file. */
+static bool
+is_completing(void)
+{
+   return session.state > STATE_SELECTING && !expects_jobs();
+}
+
 void
 gp_session_drain(void)
 {
    lock();
    const uint64_t goal = session.num_added_jobs;
-   while (session.num_retired_jobs < goal && session.state != STATE_DONE &&
+   while (session.state != STATE_DONE && (session.num_retired_jobs < goal || is_completing()) &&
           wait_for(&session.has_progressed, JOB_PATIENCE_S))
       continue;
    unlock();

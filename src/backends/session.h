@@ -65,7 +65,9 @@ gp_session_add_gap(const struct gpuprof_job_desc *desc, enum gp_gap_reason reaso
 void
 gp_session_fail(void);
 
-/* Wait, for a bounded time, until the jobs handed over so far are written and recycled. */
+/* Wait, for a bounded time, until the jobs handed over so far are written and recycled. If they
+ * were the capture's last, also wait for the file to be completed.
+ */
 void
 gp_session_drain(void);
 

@@ -98,6 +98,12 @@ class Limits(LayerCase):
         self.assertEqual((result.status, self.files()), (-signal.SIGKILL, ["a.rgp"]))
         self.assert_waves(WAVES_PER_SUBMIT, name="a.rgp")
 
+    def test_range_is_complete_once_the_device_is_destroyed(self):
+        result = self.capture(steps("create" + " work" * 200 + " destroy _exit"), submits="0-199",
+                              output="a.rgp", trace=False)
+        self.assert_says(result, "a.rgp", "200 jobs")
+        self.assertEqual(self.files(), ["a.rgp"])
+
     def test_exit_with_jobs_in_flight(self):
         self.assert_says(self.capture(steps("create" + " work" * 20)), "20 jobs")
 

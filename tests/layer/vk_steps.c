@@ -168,6 +168,12 @@ leave_folder(void)
    REQUIRE(!chdir("/"));
 }
 
+static void
+quit(void)
+{
+   _exit(0);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -178,7 +184,7 @@ main(int argc, char **argv)
       {"create", create},          {"destroy", destroy},        {"swap", swap},
       {"work", submit_work},       {"nothing", submit_nothing}, {"gated", submit_gated},
       {"work+gated", submit_both}, {"open", open_gate},         {"wait", wait_idle},
-      {"fork", fork_idle_child},   {"chdir", leave_folder},
+      {"fork", fork_idle_child},   {"chdir", leave_folder},     {"_exit", quit},
    };
 
    for (int i = 1; i < argc; i++) {
