@@ -9,7 +9,7 @@ import subprocess
 import harness
 import tap
 from layer_case import (LAYER, LayerCase, OUTPUT, claims, compute, layer_variables, messages,
-                        sampled_jobs)
+                        sampled_jobs, steps)
 
 PROGRAM = compute("--submits 2 --devices 2")
 
@@ -61,6 +61,11 @@ class Refusals(LayerCase):
         ]:
             self.assert_untouched(self.capture(PROGRAM, inject=inject), *parts)
             self.assertEqual(self.files(), [])
+
+    def test_program_has_its_own_queries(self):
+        result = self.capture(steps("queries create work lock work wait"))
+        self.assert_says(result, "not profiling", "VK_KHR_performance_query")
+        self.assertEqual((sampled_jobs(result.trace), self.files()), ([], []))
 
     def test_radv_traces_by_itself(self):
         """Each version obeys its own variables and ignores the other's."""

@@ -27,6 +27,7 @@ struct device {
 };
 
 static struct device current, other;
+static bool with_queries;
 
 static void
 require(bool condition, const char *text)
@@ -64,12 +65,21 @@ create(void)
                                       .apiVersion = VK_API_VERSION_1_2};
    const VkInstanceCreateInfo instance = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                           .pApplicationInfo = &version};
+   const char *extension = VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME;
+   VkPhysicalDevicePerformanceQueryFeaturesKHR queries = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR,
+      .performanceCounterQueryPools = with_queries};
    const VkPhysicalDeviceTimelineSemaphoreFeatures features = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, .timelineSemaphore = VK_TRUE};
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, &queries,
+      .timelineSemaphore = VK_TRUE};
    const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                           .queueCount = 1, .pQueuePriorities = &(float){1}};
-   const VkDeviceCreateInfo device = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features,
-                                      .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue};
+   const VkDeviceCreateInfo device = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                      &features,
+                                      .queueCreateInfoCount = 1,
+                                      .pQueueCreateInfos = &queue,
+                                      .enabledExtensionCount = with_queries,
+                                      .ppEnabledExtensionNames = &extension};
    VkPhysicalDevice gpu;
 
    SUCCEED(vkCreateInstance(&instance, NULL, &current.instance));
@@ -77,6 +87,21 @@ create(void)
    SUCCEED(vkCreateDevice(gpu, &device, NULL, &current.handle));
    vkGetDeviceQueue(current.handle, 0, 0, &current.queue);
    create_objects();
+}
+
+static void
+enable_queries(void)
+{
+   with_queries = true;
+}
+
+static void
+lock_profiling(void)
+{
+   const VkAcquireProfilingLockInfoKHR info = {VK_STRUCTURE_TYPE_ACQUIRE_PROFILING_LOCK_INFO_KHR};
+   const PFN_vkAcquireProfilingLockKHR acquire = (PFN_vkAcquireProfilingLockKHR)vkGetDeviceProcAddr(
+      current.handle, "vkAcquireProfilingLockKHR");
+   SUCCEED(acquire(current.handle, &info));
 }
 
 static void
@@ -185,6 +210,7 @@ main(int argc, char **argv)
       {"work", submit_work},       {"nothing", submit_nothing}, {"gated", submit_gated},
       {"work+gated", submit_both}, {"open", open_gate},         {"wait", wait_idle},
       {"fork", fork_idle_child},   {"chdir", leave_folder},     {"_exit", quit},
+      {"queries", enable_queries}, {"lock", lock_profiling},
    };
 
    for (int i = 1; i < argc; i++) {

@@ -76,9 +76,9 @@ create_queues(struct gp_vk_device *device, const VkDeviceCreateInfo *info,
 
 /* Returns NULL, having said why, if the device is to be left alone. */
 static const struct gp_options *
-prepare_profiling(const struct hardware *hardware)
+prepare_profiling(const VkDeviceCreateInfo *info, const struct hardware *hardware)
 {
-   if (gp_radv_check(&hardware->properties)) {
+   if (gp_radv_check(&hardware->properties, info)) {
       gp_message_refusal();
       return NULL;
    }
@@ -140,7 +140,7 @@ gp_vk_device_create(const struct gp_vk_instance *instance, VkPhysicalDevice phys
    instance->GetPhysicalDeviceQueueFamilyProperties(
       physical_device, &(uint32_t){MAX_QUEUE_FAMILIES}, hardware.families);
 
-   const struct gp_options *options = prepare_profiling(&hardware);
+   const struct gp_options *options = prepare_profiling(info, &hardware);
    if (options)
       gp_amdgpu_watch_begin(&device->kernel_objects);
    const VkResult result = create(physical_device, info, allocator, out);

@@ -51,8 +51,22 @@ static const struct {
    {"RADV_THREAD_TRACE_TRIGGER", 0, MESA_VERSION(25, 0), is_anything},
 };
 
+/* RADV's queries reset the counters inside a job, and its profiling lock can fail while another
+ * context owns the power state (Mesa src/amd/vulkan/radv_perfcounter.c and radv_device.c).
+ */
+static bool
+enables_performance_queries(const VkDeviceCreateInfo *info)
+{
+   const VkPhysicalDevicePerformanceQueryFeaturesKHR *features = info->pNext;
+
+   while (features &&
+          features->sType != VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR)
+      features = features->pNext;
+   return features && features->performanceCounterQueryPools;
+}
+
 int
-gp_radv_check(const VkPhysicalDeviceProperties *properties)
+gp_radv_check(const VkPhysicalDeviceProperties *properties, const VkDeviceCreateInfo *info)
 {
    /* The driver's ID is out of a Vulkan 1.0 program's reach, but its name is in the device's. */
    if (!strstr(properties->deviceName, "RADV")) {
@@ -71,6 +85,11 @@ gp_radv_check(const VkPhysicalDeviceProperties *properties)
                              "RADV's own tracing is on and uses the same hardware; unset %s",
                              tracing_switches[i].variable);
       }
+   }
+
+   if (enables_performance_queries(info)) {
+      return gp_set_error(-EBUSY, "the program enables VK_KHR_performance_query, which uses the "
+                                  "same hardware; turn its own counters off");
    }
    return 0;
 }

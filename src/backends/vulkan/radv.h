@@ -7,11 +7,11 @@
 
 #include "backends/vulkan/layer.h"
 
-/* Check that the driver is RADV and is not tracing by itself. A failure leaves its cause for
- * gp_get_error().
+/* Check that the driver is RADV, and that neither it nor the device to be created will use the
+ * counters. A failure leaves its cause for gp_get_error().
  */
 int
-gp_radv_check(const VkPhysicalDeviceProperties *properties);
+gp_radv_check(const VkPhysicalDeviceProperties *properties, const VkDeviceCreateInfo *info);
 
 /* Say how a queue's jobs reach the kernel. The IP type is AMDGPU_HW_IP_NUM for a family that does
  * not take PM4.
