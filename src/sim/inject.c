@@ -32,6 +32,7 @@ static const struct {
    long min, max;
 } settings[] = {
    {"lose_device", &sim_injection.lost_job, 1, INT_MAX},
+   {"lose_pstate", &sim_injection.pstate_job, 1, INT_MAX},
    {"drift", &sim_injection.drift_ppm, -500000, 500000},
    {"slow", &sim_injection.slow_ms, 0, MAX_DELAY_MS},
    {"timeout", &sim_injection.timeout_ms, 1, MAX_DELAY_MS},

@@ -9,6 +9,7 @@
 
 struct sim_injection {
    long lost_job;      /* the device is lost when this job starts; 0 for never */
+   long pstate_job;    /* the profile level is taken away when this job ends; 0 for never */
    long drift_ppm;     /* how much faster than stated the GPU's clocks run */
    long slow_ms;       /* host time that each draw or dispatch takes */
    long timeout_ms;    /* how long a job may wait for memory before it counts as hung */

@@ -140,6 +140,15 @@ class Limits(LayerCase):
         self.assertEqual(sampled_jobs(result.trace), [1])
         self.assert_waves(WAVES_PER_SUBMIT)
 
+    def test_lost_pstate_is_flagged_and_taken_again(self):
+        for inject in ("lose_pstate=2", "lose_pstate=2,forced_pstate=1"):
+            result = self.capture(compute("--submits 4"), inject=inject, force=1)
+            self.assert_says(result, "4 jobs")
+            self.assertEqual(claims(result.trace)[-3:],
+                             ["pstate peak", "pstate none", "vmid released"])
+            self.assert_waves(4 * WAVES_PER_SUBMIT, "unstable-clock")
+            self.assertEqual(self.report("samples")[-1]["flags"], "simulated")
+
 
 class LimitsOnSecondRadv(Limits):
     radv = harness.SECOND_RADV

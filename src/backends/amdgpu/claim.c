@@ -7,8 +7,9 @@
 
 #include "backends/message.h"
 
-bool
-gp_amdgpu_has_stable_clocks(amdgpu_context_handle context)
+/* Whether the GPU is in a profiling power state, whoever set it. */
+static bool
+has_stable_clocks(amdgpu_context_handle context)
 {
    uint32_t pstate;
    return !amdgpu_cs_ctx_stable_pstate(context, AMDGPU_CTX_OP_GET_STABLE_PSTATE, 0, &pstate) &&
@@ -22,13 +23,16 @@ set_pstate(struct gp_amdgpu_claim *claim, uint32_t pstate)
                                       NULL);
 }
 
-/* A level that someone else has chosen is kept, and checked again for each job. */
+/* A level that someone else has chosen is kept. Ours is checked for each job too, since a write to
+ * sysfs overrides it (Linux drivers/gpu/drm/amd/pm/amdgpu_pm.c).
+ */
 static int
 acquire_pstate(struct gp_amdgpu_claim *claim)
 {
-   if (claim->has_pstate || gp_amdgpu_has_stable_clocks(claim->context))
+   if (has_stable_clocks(claim->context))
       return 0;
 
+   claim->num_lapses++;
    const int result = set_pstate(claim, AMDGPU_CTX_STABLE_PSTATE_PEAK);
    if (result) {
       return gp_set_error(result,
@@ -61,6 +65,13 @@ gp_amdgpu_claim_acquire(struct gp_amdgpu_claim *claim, amdgpu_device_handle devi
          return gp_set_error(result, "the kernel refused a GPU context: %m");
    }
    return acquire_pstate(claim);
+}
+
+/* In this order, because taking the state again counts the lapse first. */
+bool
+gp_amdgpu_claim_has_lapsed(const struct gp_amdgpu_claim *claim, unsigned num_lapses)
+{
+   return !has_stable_clocks(claim->context) || claim->num_lapses != num_lapses;
 }
 
 void

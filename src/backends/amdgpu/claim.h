@@ -8,6 +8,7 @@
 #define GP_AMDGPU_CLAIM_H
 
 #include <amdgpu.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 /* All zeroes is a claim to nothing. The caller serialises. */
@@ -16,6 +17,8 @@ struct gp_amdgpu_claim {
    amdgpu_context_handle context;
    bool has_vmid;
    bool has_pstate;
+   /* How often the GPU was found outside a profiling power state. */
+   atomic_uint num_lapses;
 };
 
 /* Take whatever is not held yet. A failure leaves its cause for gp_get_error(), and what was taken
@@ -28,8 +31,10 @@ gp_amdgpu_claim_acquire(struct gp_amdgpu_claim *claim, amdgpu_device_handle devi
 void
 gp_amdgpu_claim_release(struct gp_amdgpu_claim *claim, amdgpu_device_handle device);
 
-/* Whether the GPU is in a profiling power state, whoever set it. */
+/* Whether the power state was lost since the claim had this count. It needs no serialising while a
+ * sampled job is pending.
+ */
 bool
-gp_amdgpu_has_stable_clocks(amdgpu_context_handle context);
+gp_amdgpu_claim_has_lapsed(const struct gp_amdgpu_claim *claim, unsigned num_lapses);
 
 #endif

@@ -80,7 +80,7 @@ wait_job(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns)
    if (result)
       return result == -ETIME || result == -ENOMEM ? -EBUSY : result;
 
-   if (slot->pstate_witness && !gp_amdgpu_has_stable_clocks(slot->pstate_witness))
+   if (gp_amdgpu_claim_has_lapsed(&gpu->claim, slot->num_pstate_lapses))
       job->desc.flags |= GPUPROF_FLAG_UNSTABLE_CLOCK;
    if (may_have_failed(gpu, slot))
       job->desc.flags |= GPUPROF_FLAG_LOST;
@@ -270,7 +270,7 @@ submit_spliced(struct gp_amdgpu_gpu *gpu, struct gp_amdgpu_slot *slot,
    slot->entity = request->entity;
    slot->sequence = spliced.out.handle;
    slot->point = ++gpu->last_point;
-   slot->pstate_witness = gpu->claim.has_pstate ? NULL : gpu->claim.context;
+   slot->num_pstate_lapses = gpu->claim.num_lapses;
    gpu->last_entity = slot->entity;
    gpu->num_memory_failures = 0;
    return 0;

@@ -16,8 +16,8 @@ struct gp_amdgpu_slot {
    struct gp_amdgpu_entity entity;
    uint64_t sequence;
    uint64_t point;
-   /* Set if the job ran under a power state that someone else holds. */
-   amdgpu_context_handle pstate_witness;
+   /* The claim's count at that time. */
+   unsigned num_pstate_lapses;
 
    /* One buffer holds the IBs and then the ring. */
    amdgpu_device_handle device;

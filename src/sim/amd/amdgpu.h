@@ -110,6 +110,10 @@ sim_amdgpu_get_max_ibs(uint32_t ip_type);
 uint32_t
 sim_amdgpu_get_pstate(void);
 
+/* As a write of "auto" to sysfs does, which overrides any context. */
+void
+sim_amdgpu_drop_pstate(void);
+
 void
 sim_amdgpu_close_contexts(struct sim_amdgpu_file *file);
 void

@@ -47,6 +47,13 @@ change_pstate(const struct sim_amdgpu_context *owner, uint32_t pstate)
       sim_rules_release(NULL, "profile pstate");
 }
 
+void
+sim_amdgpu_drop_pstate(void)
+{
+   sim_injection.forced_pstate = 0;
+   change_pstate(NULL, AMDGPU_CTX_STABLE_PSTATE_NONE);
+}
+
 static int
 set_pstate(const struct sim_amdgpu_context *context, uint32_t pstate)
 {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/amd/amdgpu.h"
 #include "sim/amd/rules.h"
 #include "sim/amd/snapshot.h"
 #include "sim/amd/spm.h"
@@ -183,6 +184,8 @@ end_job(struct sim_job *base)
    sim_snapshot_check(job);
    sim_rules_end_job(job);
    sim_job_trace(base, "# job %" PRIu64 " ends", base->id);
+   if (base->id == (uint64_t)sim_injection.pstate_job)
+      sim_amdgpu_drop_pstate();
 
    uint8_t *page = job->user_fence ? sim_bo_get_memory(job->user_fence) : NULL;
    if (page)
