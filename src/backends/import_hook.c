@@ -2,6 +2,7 @@
 
 #include "backends/import_hook.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <stdbool.h>
@@ -141,10 +142,24 @@ patch_slot(const struct dl_phdr_info *info, uintptr_t slot, uintptr_t value)
    return 0;
 }
 
+/* A library is listed while another thread's dlopen() is still relocating it. To protect its table
+ * then would crash that thread. glibc has been able to tell since 2.35.
+ */
+static bool
+is_relocated(const struct library *library)
+{
+#ifdef DLFO_EH_SEGMENT_TYPE
+   struct dl_find_object object;
+   return !_dl_find_object((void *)library->symbols, &object);
+#else
+   return true;
+#endif
+}
+
 static bool
 is_wanted(const struct library *library, const struct gp_import_hook *hook)
 {
-   if (!library->symbols || !library->strings ||
+   if (!library->symbols || !library->strings || !is_relocated(library) ||
        is_loaded_at(library->info, (uintptr_t)hook->replacement, 0))
       return false;
 

@@ -20,6 +20,30 @@ foreach name, dependency : layer_unit_tests
   )
 endforeach
 
+if with_vulkan_layer
+  test(
+    'import_hook',
+    executable(
+      'import_hook_test',
+      'import_hook_test.c',
+      include_directories : inc_tests,
+      dependencies : [idep_backend, dep_cmocka],
+      export_dynamic : true,
+    ),
+    args : shared_module(
+      'hooked',
+      'hooked_library.c',
+      include_directories : inc_gpuprof,
+      link_args : ['-Wl,-z,relro', '-Wl,-z,now'],
+      # Its resolver runs before a sanitizer's runtime could serve it.
+      override_options : ['b_sanitize=none'],
+    ),
+    env : test_env,
+    protocol : 'tap',
+    suite : 'layer',
+  )
+endif
+
 if not (with_vulkan_layer and get_option('sim') and get_option('tools'))
   subdir_done()
 endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A library to hook, which calls the program back while it is being relocated. */
+
+#include <unistd.h>
+
+#include "util/macros.h"
+
+void
+while_relocating(void);
+
+PUBLIC pid_t
+get_parent(void);
+
+static pid_t
+ask_libc(void)
+{
+   return getppid();
+}
+
+__attribute__((used)) static __typeof__(ask_libc) *
+resolve(void)
+{
+   while_relocating();
+   return ask_libc;
+}
+
+static pid_t
+ask(void) __attribute__((ifunc("resolve")));
+
+pid_t
+get_parent(void)
+{
+   return ask();
+}
