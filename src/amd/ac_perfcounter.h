@@ -104,6 +104,7 @@ struct ac_block_enable {
    uint32_t clear_and_start;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of the table. */
 struct ac_block {
    enum ac_block_id id;
    /* Bits of enum ac_gfx_level. */
@@ -170,6 +171,6 @@ ac_block_locate(const struct ac_chip *chip, const struct ac_block *block, uint32
 
 /* See gp_vendor.check_event. */
 int
-ac_check_event(const struct gpuprof_chip *chip, struct gp_event *event, char reason[GP_REASON_B]);
+ac_check_event(const struct gpuprof_chip *base, struct gp_event *event, char reason[GP_REASON_B]);
 
 #endif

@@ -20,6 +20,11 @@ gpuprof_stream_create(const struct gpuprof_plan *plan, uint64_t ring_size_B,
                      "a chip made from a name cannot stream; describe the GPU as the kernel does");
    }
 
+   struct gpuprof_driver_ops own_ops;
+   gp_copy_desc(&own_ops, ops);
+   if (!own_ops.create_buffer || !own_ops.destroy_buffer || !own_ops.reserve_commands)
+      return gp_fail(&chip->log, -EINVAL, "the driver's operations lack a callback or their size");
+
    uint64_t size_B;
    int result = chip->vendor->get_buffer_size(plan, ring_size_B, &size_B);
    if (result)
@@ -29,8 +34,12 @@ gpuprof_stream_create(const struct gpuprof_plan *plan, uint64_t ring_size_B,
    if (!stream)
       return gp_fail_no_memory(&chip->log);
 
-   *stream = (struct gpuprof_stream){.plan = plan, .driver_data = data, .ring_size_B = ring_size_B};
-   gp_copy_desc(&stream->ops, ops);
+   *stream = (struct gpuprof_stream){
+      .plan = plan,
+      .ops = own_ops,
+      .driver_data = data,
+      .ring_size_B = ring_size_B,
+   };
 
    result = stream->ops.create_buffer(data, size_B, &stream->buffer);
    if (result) {
