@@ -13,11 +13,13 @@ cc = meson.get_compiler('c')
 python = find_program('python3')
 
 with_amd = get_option('amd')
+with_intel = get_option('intel')
 
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DGPUPROF_VERSION="@0@"'.format(meson.project_version()),
   '-DHAVE_AMD=@0@'.format(with_amd.to_int()),
+  '-DHAVE_INTEL=@0@'.format(with_intel.to_int()),
   '-fvisibility=hidden',
   cc.get_supported_arguments(
     '-Wmissing-prototypes',

@@ -31,8 +31,8 @@ install_packages() {
 
 install_dependencies() {
    install_packages gcc libc6-dev binutils meson ninja-build pkgconf python3 glslang-tools \
-      libcmocka-dev libdrm-dev libjson-c-dev libvulkan-dev libxxhash-dev \
-      locales mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xauth xvfb
+      libcmocka-dev libdrm-dev libexpat1-dev libjson-c-dev libvulkan-dev libxxhash-dev \
+      intel-gpu-tools locales mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xauth xvfb
 }
 
 # Configures with the given meson options, and compiles.

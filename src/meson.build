@@ -10,6 +10,9 @@ subdir('common')
 if with_amd
   subdir('amd')
 endif
+if with_intel
+  subdir('intel')
+endif
 
 # The command, the backends and the tests link this, so each of them stands alone.
 libgpuprof_internal = static_library(

@@ -43,6 +43,14 @@ gpuprof_catalog_create(const struct gpuprof_chip *chip, struct gpuprof_catalog *
 GPUPROF_API int
 gpuprof_catalog_load_file(struct gpuprof_catalog *catalog, const char *path);
 
+/**
+ * Add the chip's metric sets, from the one oa-*.xml file that it needs. The folder is searched
+ * recursively; NULL is the one that gpuprof was built with, which need not exist. For a vendor
+ * without such files this does nothing. Call it before loading counter files.
+ */
+GPUPROF_API int
+gpuprof_catalog_load_metrics(struct gpuprof_catalog *catalog, const char *folder);
+
 /** NULL past the last counter. */
 GPUPROF_API const struct gpuprof_counter_info *
 gpuprof_catalog_get_counter(const struct gpuprof_catalog *catalog, uint32_t index);

@@ -12,7 +12,7 @@ GPUPROF_BEGIN_DECLS
 struct gpuprof_chip;
 
 struct gpuprof_chip_info {
-   /** "amd". */
+   /** "amd" or "intel". */
    const char *vendor;
    /** The code name ("navi21"), compiler target ("gfx1030") and generation ("gfx10.3"). */
    const char *name;

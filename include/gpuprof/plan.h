@@ -31,6 +31,8 @@ struct gpuprof_plan_desc {
    uint64_t interval_ns;
    /** Choose an interval that suits seconds of work, not a few frames. */
    bool long_run;
+   /** The plan is for queries, not for sampling over time. */
+   bool for_queries;
 };
 
 struct gpuprof_plan_info {
@@ -38,6 +40,8 @@ struct gpuprof_plan_info {
    uint32_t sample_size_B;
    /** The hardware values in a sample: one for each event and instance. */
    uint32_t num_signals;
+   /** The kernel does the sampling: use a monitor, not a stream. */
+   bool needs_monitor;
 };
 
 /**

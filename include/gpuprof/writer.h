@@ -8,6 +8,7 @@
 #ifndef GPUPROF_WRITER_H
 #define GPUPROF_WRITER_H
 
+#include <gpuprof/query.h>
 #include <gpuprof/stream.h>
 
 GPUPROF_BEGIN_DECLS
@@ -35,6 +36,20 @@ struct gpuprof_job_desc {
    uint32_t flags;
 };
 
+enum gpuprof_range_kind {
+   GPUPROF_RANGE_FRAME,
+   GPUPROF_RANGE_SUBMIT,
+};
+
+struct gpuprof_range_desc {
+   size_t struct_size;
+   enum gpuprof_range_kind kind;
+   /** The number of the frame or submit. */
+   uint64_t index;
+   /** What the driver knows to be wrong with it, as enum gpuprof_flag bits. */
+   uint32_t flags;
+};
+
 GPUPROF_API int
 gpuprof_writer_create(const struct gpuprof_plan *plan, const struct gpuprof_writer_desc *desc,
                       struct gpuprof_writer **out);
@@ -46,6 +61,24 @@ gpuprof_writer_create(const struct gpuprof_plan *plan, const struct gpuprof_writ
 GPUPROF_API int
 gpuprof_writer_add_stream(struct gpuprof_writer *writer, const struct gpuprof_stream *stream,
                           const struct gpuprof_job_desc *job);
+
+/** Add what a monitor of the writer's plan has read, in order. Likewise returns -EFBIG. */
+GPUPROF_API int
+gpuprof_writer_add_reports(struct gpuprof_writer *writer, const struct gpuprof_reports *reports);
+
+/** Add these before a run of reports, after it, and at least once a minute during it. */
+GPUPROF_API int
+gpuprof_writer_add_clocks(struct gpuprof_writer *writer, const struct gpuprof_clocks *clocks);
+
+/** Say when, in the GPU's timestamps, a job ran among a monitor's reports. */
+GPUPROF_API int
+gpuprof_writer_add_span(struct gpuprof_writer *writer, const struct gpuprof_job_desc *job,
+                        uint64_t begin_ticks, uint64_t end_ticks);
+
+/** Add the totals of one range. The result must be of the writer's plan. */
+GPUPROF_API int
+gpuprof_writer_add_result(struct gpuprof_writer *writer, const struct gpuprof_result *result,
+                          const struct gpuprof_range_desc *range);
 
 /** Record that num_jobs jobs, starting with this one, ran unmeasured, and why. */
 GPUPROF_API int

@@ -11,6 +11,8 @@ enum gp_signal_kind {
    GP_SIGNAL_DELTA,
    /* How many of something there were at the time of the sample. Its total is the mean. */
    GP_SIGNAL_LEVEL,
+   /* A count that is never reset, and wraps. What matters is the difference of two samples. */
+   GP_SIGNAL_RUNNING,
 };
 
 /* Little-endian bytes of a sample. */
@@ -23,9 +25,11 @@ struct gp_field {
 struct gp_signal {
    struct gp_event event;
    enum gp_signal_kind kind;
-   /* Together at most 4 bytes. high is empty for a value in one part. */
+   /* Together at most 8 bytes. high is empty for a value in one part. */
    struct gp_field low;
    struct gp_field high;
+   /* Low bits to drop, from a clock that runs too fast. */
+   uint8_t shift;
 };
 
 /* All that is needed to read a plan's samples, with no knowledge of the vendor. */
@@ -67,18 +71,34 @@ gp_layout_read_timestamp(const struct gp_layout *layout, const uint8_t *sample)
    return gp_field_read((struct gp_field){layout->timestamp_offset_B, sizeof(uint64_t)}, sample);
 }
 
-static inline uint32_t
+static inline uint64_t
 gp_signal_read(const struct gp_signal *signal, const uint8_t *sample)
 {
-   return gp_field_read(signal->low, sample) | gp_field_read(signal->high, sample)
-                                                  << 8 * signal->low.size_B;
+   const uint64_t high =
+      signal->high.size_B ? gp_field_read(signal->high, sample) << 8 * signal->low.size_B : 0;
+
+   return (high | gp_field_read(signal->low, sample)) >> signal->shift;
+}
+
+static inline uint64_t
+gp_signal_get_max(const struct gp_signal *signal)
+{
+   return UINT64_MAX >> (64 - 8 * (signal->low.size_B + signal->high.size_B) + signal->shift);
+}
+
+/* How far a running signal advanced. This is right for one wrap, so the interval must rule out a
+ * second.
+ */
+static inline uint64_t
+gp_signal_read_delta(const struct gp_signal *signal, const uint8_t *earlier, const uint8_t *later)
+{
+   return (gp_signal_read(signal, later) - gp_signal_read(signal, earlier)) & gp_signal_get_max(signal);
 }
 
 static inline bool
-gp_signal_is_saturated(const struct gp_signal *signal, uint32_t value)
+gp_signal_is_saturated(const struct gp_signal *signal, uint64_t value)
 {
-   return signal->kind == GP_SIGNAL_DELTA &&
-          value == BITFIELD_MASK(8 * (signal->low.size_B + signal->high.size_B));
+   return signal->kind == GP_SIGNAL_DELTA && value == gp_signal_get_max(signal);
 }
 
 #endif

@@ -5,7 +5,9 @@ gpuprof_sources += files(
   'event.c',
   'flag.c',
   'log.c',
+  'monitor.c',
   'plan.c',
+  'query.c',
   'stream.c',
   'vendor.c',
 )

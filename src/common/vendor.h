@@ -10,6 +10,8 @@
 #define GP_REASON_B 512
 
 struct gp_format;
+struct gp_monitor_ops;
+struct gp_query_ops;
 
 /* What a vendor fills in. Common code never asks which vendor it has. Like the public functions,
  * these log their own errors unless they say otherwise.
@@ -20,6 +22,9 @@ struct gp_vendor {
    const char *const *kernel_drivers;
    /* The files that it reads and writes, ending with NULL. */
    const struct gp_format *const *formats;
+   /* NULL where the vendor has none. */
+   const struct gp_monitor_ops *monitor;
+   const struct gp_query_ops *query;
 
    int (*chip_from_fd)(int drm_fd, bool simulated, const struct gpuprof_log *log,
                        struct gpuprof_chip **out);

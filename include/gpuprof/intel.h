@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: MIT */
+
+/** What only Intel GPUs have: their description, OA configurations, and MDAPI's structs. */
+
+#ifndef GPUPROF_INTEL_H
+#define GPUPROF_INTEL_H
+
+#include <gpuprof/query.h>
+
+GPUPROF_BEGIN_DECLS
+
+#define GPUPROF_INTEL_MAX_SLICES    8
+#define GPUPROF_INTEL_MAX_SUBSLICES 64
+
+enum gpuprof_intel_kernel {
+   GPUPROF_INTEL_I915,
+   GPUPROF_INTEL_XE,
+};
+
+struct gpuprof_intel_chip_desc {
+   uint32_t struct_size;
+   uint32_t pci_device_id;
+   uint32_t pci_rev;
+   /** enum gpuprof_intel_kernel. */
+   uint32_t kernel;
+   /** The rate of the command streamer's timestamps, and the range of the GPU's clock. */
+   uint64_t timestamp_hz;
+   uint64_t min_clock_hz;
+   uint64_t max_clock_hz;
+   /** Non-zero on the virtual GPU. */
+   uint32_t simulated;
+   /** 0 if unknown. */
+   uint32_t num_compute_engines;
+   uint32_t num_copy_engines;
+   uint32_t num_l3_banks;
+   /** The topology in the shape of struct drm_i915_query_topology_info, fused units included. */
+   uint32_t max_slices;
+   uint32_t max_subslices;
+   uint32_t max_eus_per_subslice;
+   /** Zero. */
+   uint32_t reserved;
+   /** The EUs of each subslice, dual subslice or Xe core; zero for one that is fused off. */
+   uint16_t eu_masks[GPUPROF_INTEL_MAX_SLICES][GPUPROF_INTEL_MAX_SUBSLICES];
+};
+
+/** Returns -ENODEV for a chip that is not supported, and -EINVAL for an impossible topology. */
+GPUPROF_API int
+gpuprof_chip_create_intel(const struct gpuprof_intel_chip_desc *desc, const struct gpuprof_log *log,
+                          struct gpuprof_chip **out);
+
+/** The configuration that drivers measure in their raw queries, as MDAPI has it. */
+#define GPUPROF_MDAPI_GUID "2f01b241-7014-42a7-9eb6-a925cad3daba"
+
+/**
+ * Give a plan's registers to the kernel, under a GUID or, with NULL, under a new one. GUIDs are
+ * system-wide, and whatever has this one is replaced. Returns -EACCES without the privilege.
+ */
+GPUPROF_API int
+gpuprof_intel_add_config(const struct gpuprof_plan *plan, int drm_fd, const char *guid,
+                         uint64_t *config_id);
+
+/** A configuration outlives its process unless it is removed. */
+GPUPROF_API void
+gpuprof_intel_remove_config(const struct gpuprof_plan *plan, int drm_fd, uint64_t config_id);
+
+/** The size of the chip's MDAPI struct; 0 if it has none. */
+GPUPROF_API uint32_t
+gpuprof_mdapi_get_size_B(const struct gpuprof_chip *chip);
+
+/** Returns -ENOSPC, having written nothing, if the buffer is smaller than the struct. */
+GPUPROF_API int
+gpuprof_result_write_mdapi(const struct gpuprof_result *result, void *data, size_t size_B);
+
+/**
+ * Add what a stock driver's raw query returned, repaired. begin_ticks and end_ticks are timestamps
+ * taken around it, since the driver's own time is wrong across a wrap.
+ */
+GPUPROF_API int
+gpuprof_result_add_mdapi(struct gpuprof_result *result, const void *data, size_t size_B,
+                         uint64_t begin_ticks, uint64_t end_ticks);
+
+GPUPROF_END_DECLS
+
+#endif

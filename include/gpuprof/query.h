@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+
+/**
+ * Queries: the counters' totals over a range of commands.
+ *
+ * With a plan made for_queries, put the BEGIN and END packets around the work. Once it has run, add
+ * the query's memory to a result, and hand that to gpuprof_writer_add_result() or
+ * gpuprof_capture_create_from_result(). Only Intel GPUs have queries.
+ */
+
+#ifndef GPUPROF_QUERY_H
+#define GPUPROF_QUERY_H
+
+#include <gpuprof/monitor.h>
+
+GPUPROF_BEGIN_DECLS
+
+struct gpuprof_result;
+
+enum gpuprof_query_point {
+   GPUPROF_QUERY_BEGIN,
+   GPUPROF_QUERY_END,
+};
+
+struct gpuprof_query_desc {
+   size_t struct_size;
+   /** Of gpuprof_plan_get_query_size_B() bytes, aligned to 64. */
+   uint64_t gpu_address;
+   /** Tells this query's reports from others. The end's have id + 1. */
+   uint32_t id;
+   /** The user's own value, which comes back in MDAPI results. */
+   uint64_t marker;
+};
+
+GPUPROF_API uint32_t
+gpuprof_plan_get_query_size_B(const struct gpuprof_plan *plan);
+
+GPUPROF_API uint32_t
+gpuprof_plan_get_query_packets_size_dw(const struct gpuprof_plan *plan,
+                                       enum gpuprof_query_point point, enum gpuprof_queue queue);
+
+/** Fill exactly that many dwords. Never allocates, locks or fails. */
+GPUPROF_API void
+gpuprof_query_emit(const struct gpuprof_plan *plan, const struct gpuprof_query_desc *desc,
+                   enum gpuprof_query_point point, enum gpuprof_queue queue, uint32_t *commands);
+
+/** A result starts empty, and sums what is added to it. */
+GPUPROF_API int
+gpuprof_result_create(const struct gpuprof_plan *plan, struct gpuprof_result **out);
+
+GPUPROF_API void
+gpuprof_result_reset(struct gpuprof_result *result);
+
+/**
+ * Add a query that has run. The periodic reports taken meanwhile, if the driver has them, leave
+ * other contexts out and follow counters through several wraps. They may start earlier and end
+ * later. Returns -ENODATA if the query has not ended.
+ */
+GPUPROF_API int
+gpuprof_result_add_query(struct gpuprof_result *result, const void *query_memory,
+                         const struct gpuprof_reports *reports, uint32_t num_batches);
+
+GPUPROF_API void
+gpuprof_result_destroy(struct gpuprof_result *result);
+
+GPUPROF_END_DECLS
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GP_RESULT_H
+#define GP_RESULT_H
+
+#include <gpuprof/query.h>
+
+#define GP_MAX_TOTALS    80
+#define GP_VENDOR_DATA_B 128
+
+/* What a range of commands counted. */
+struct gp_totals {
+   /* One for each signal of the layout, in its order. */
+   uint64_t values[GP_MAX_TOTALS];
+   /* When it first began, and how long it ran, in the chip's timestamps. */
+   uint64_t begin_ticks;
+   uint64_t duration_ticks;
+   /* enum gpuprof_flag bits. */
+   uint32_t flags;
+   uint32_t num_queries;
+   /* What else the vendor knows of it. Captures store these bytes, so it has no padding. */
+   _Alignas(8) uint8_t vendor_data[GP_VENDOR_DATA_B];
+};
+
+struct gpuprof_result {
+   const struct gpuprof_plan *plan;
+   struct gp_totals totals;
+};
+
+#endif

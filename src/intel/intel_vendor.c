@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "intel/intel_chip.h"
+
+extern const struct gp_format *const intel_formats[];
+extern const struct gp_query_ops intel_query_ops;
+extern const struct gp_monitor_ops intel_monitor_ops;
+
+const struct gp_vendor intel_vendor = {
+   .name = "intel",
+   .kernel_drivers = (const char *const[]){"i915", "xe", NULL},
+   .formats = intel_formats,
+   .monitor = &intel_monitor_ops,
+   .query = &intel_query_ops,
+
+   .chip_from_fd = intel_chip_from_fd,
+   .chip_from_name = intel_chip_from_name,
+   .chip_from_bytes = intel_chip_from_bytes,
+   .get_chip_name = intel_get_chip_name,
+   .chip_destroy = intel_chip_destroy,
+};

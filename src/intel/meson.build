@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: MIT
+
+gpuprof_sources += files(
+  'intel_chip.c',
+  'intel_monitor.c',
+  'intel_oa_format.c',
+  'intel_platform.c',
+  'intel_vendor.c',
+)
+
+subdir('metrics')
+subdir('query')
+subdir('files')

@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: MIT
+
+gpuprof_sources += files(
+  'intel_query.c',
+)
