@@ -7,8 +7,8 @@
  *
  * A chip says what the GPU is and a catalog what it can count. A plan fits a choice of counters
  * into the hardware. A stream carries that plan out around one job, in memory and command space
- * that the driver lends. Where the kernel does the sampling, a monitor takes the stream's place, and
- * a query gives totals over a range of commands. Each goes to a file or straight to a reader.
+ * that the driver lends. Where the kernel does the sampling, a monitor takes the stream's place,
+ * and a query gives totals over a range of commands. Each goes to a file or straight to a reader.
  *
  * Throughout the API:
  *

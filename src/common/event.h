@@ -10,7 +10,8 @@
 #define GP_EVENT_NAME_B  48
 #define GP_ALL_INSTANCES UINT32_MAX
 
-/* The instance of a counter that the chip has just one of. Its block is its whole name, as in A7. */
+/* The instance of a counter that the chip has just one of. Its block is its whole name, as in A7.
+ */
 #define GP_WHOLE_CHIP (UINT32_MAX - 1)
 
 /* Something that hardware counts, written GL2C:0x3 (every instance) or GL2C:0x3@5. */

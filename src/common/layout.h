@@ -92,7 +92,8 @@ gp_signal_get_max(const struct gp_signal *signal)
 static inline uint64_t
 gp_signal_read_delta(const struct gp_signal *signal, const uint8_t *earlier, const uint8_t *later)
 {
-   return (gp_signal_read(signal, later) - gp_signal_read(signal, earlier)) & gp_signal_get_max(signal);
+   return (gp_signal_read(signal, later) - gp_signal_read(signal, earlier)) &
+          gp_signal_get_max(signal);
 }
 
 static inline bool

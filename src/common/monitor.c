@@ -14,8 +14,9 @@ gpuprof_monitor_open(const struct gpuprof_plan *plan, int drm_fd, struct gpuprof
    if (!plan->info.needs_monitor)
       return gp_fail(&chip->log, -ENOTSUP, "this plan is not one that the kernel samples");
    if (chip->from_name) {
-      return gp_fail(&chip->log, -EINVAL,
-                     "a chip made from a name cannot be monitored; describe the GPU as the kernel does");
+      return gp_fail(
+         &chip->log, -EINVAL,
+         "a chip made from a name cannot be monitored; describe the GPU as the kernel does");
    }
    return chip->vendor->monitor->open(plan, drm_fd, out);
 }

@@ -37,7 +37,8 @@ has_bit(const uint8_t *bits, uint32_t index)
 }
 
 bool
-intel_chip_desc_set_topology(struct gpuprof_intel_chip_desc *desc, const void *topology, size_t size_B)
+intel_chip_desc_set_topology(struct gpuprof_intel_chip_desc *desc, const void *topology,
+                             size_t size_B)
 {
    struct drm_i915_query_topology_info info;
    if (size_B < sizeof(info))
@@ -47,7 +48,8 @@ intel_chip_desc_set_topology(struct gpuprof_intel_chip_desc *desc, const void *t
    const uint8_t *data = (const uint8_t *)topology + sizeof(info);
    const size_t data_B = size_B - sizeof(info);
    if (!fits(info.max_slices, info.max_subslices, info.max_eus_per_subslice) || !data_B ||
-       info.subslice_stride * 8 < info.max_subslices || info.eu_stride * 8 < info.max_eus_per_subslice ||
+       info.subslice_stride * 8 < info.max_subslices ||
+       info.eu_stride * 8 < info.max_eus_per_subslice ||
        info.subslice_offset + (size_t)info.max_slices * info.subslice_stride > data_B ||
        info.eu_offset + (size_t)info.max_slices * info.max_subslices * info.eu_stride > data_B)
       return false;
@@ -61,7 +63,8 @@ intel_chip_desc_set_topology(struct gpuprof_intel_chip_desc *desc, const void *t
       const uint8_t *subslices = data + info.subslice_offset + slice * info.subslice_stride;
 
       for (uint32_t sub = 0; has_bit(data, slice) && sub < info.max_subslices; sub++) {
-         const uint8_t *eus = data + info.eu_offset + (slice * info.max_subslices + sub) * info.eu_stride;
+         const uint8_t *eus =
+            data + info.eu_offset + (slice * info.max_subslices + sub) * info.eu_stride;
 
          for (uint32_t eu = 0; has_bit(subslices, sub) && eu < info.max_eus_per_subslice; eu++)
             desc->eu_masks[slice][sub] |= has_bit(eus, eu) << eu;
@@ -138,10 +141,12 @@ gpuprof_chip_create_intel(const struct gpuprof_intel_chip_desc *caller_desc,
 
    int result = 0;
    if (!chip->platform) {
-      result = gp_fail(log, -ENODEV, "Intel GPU 0x%04x is not supported; Haswell to Panther Lake are",
-                       desc->pci_device_id);
+      result =
+         gp_fail(log, -ENODEV, "Intel GPU 0x%04x is not supported; Haswell to Panther Lake are",
+                 desc->pci_device_id);
    } else if (!chip->num_eus || !desc->timestamp_hz) {
-      result = gp_fail(log, -EINVAL, "impossible description of %s: it has no EU, too many, or no timestamp rate",
+      result = gp_fail(log, -EINVAL,
+                       "impossible description of %s: it has no EU, too many, or no timestamp rate",
                        chip->platform->name);
    }
    if (result) {

@@ -8,14 +8,20 @@
 
 #include <stdio.h>
 
-#define DWORD(index) {4 * (index), 4}
-#define QWORD(index) {8 * (index), 8}
+#define DWORD(index) \
+   {                 \
+      4 * (index), 4 \
+   }
+#define QWORD(index) \
+   {                 \
+      8 * (index), 8 \
+   }
 
 /* The format's type, its counter select, and 1 for counters of 64 bits. */
 #define XE_PROPERTY(type, select, wide) ((type) | (select) << 8 | (wide) << 16)
-#define XE_TYPE_OAG      0
-#define XE_TYPE_OAM_MPEC 4
-#define XE_TYPE_PEC      5
+#define XE_TYPE_OAG                     0
+#define XE_TYPE_OAM_MPEC                4
+#define XE_TYPE_PEC                     5
 
 /* clang-format off */
 #define U32(prefix, first, count, dword) {prefix, first, count, 4 * (dword), 4}

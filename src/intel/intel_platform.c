@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Sources: IGT's lib/pciids.h and lib/i915_pciids_local.h for the devices, and intel_perf_for_devinfo
- * in lib/i915/perf.c and its twin in lib/xe/xe_oa.c for their platforms, formats and threads. IGT
- * leaves Xe2 and later at 7 threads; theirs are from threadsPerEuMap in Intel's metrics-discovery. The
- * typical boards are nominal.
+/* Sources: IGT's lib/pciids.h and lib/i915_pciids_local.h for the devices, and
+ * intel_perf_for_devinfo in lib/i915/perf.c and its twin in lib/xe/xe_oa.c for their platforms,
+ * formats and threads. IGT leaves Xe2 and later at 7 threads; theirs are from threadsPerEuMap in
+ * Intel's metrics-discovery. The typical boards are nominal.
  */
 
 #include "intel/intel_platform.h"

@@ -45,7 +45,9 @@ intel_platform_get_time_shift(const struct intel_platform *platform)
 static inline uint32_t
 intel_platform_get_context_valid_bit(const struct intel_platform *platform)
 {
-   return platform->verx10 == 80 ? 1u << 25 : platform->verx10 >= 90 && platform->verx10 <= 110 ? 1u << 16 : 0;
+   return platform->verx10 == 80                              ? 1u << 25
+          : platform->verx10 >= 90 && platform->verx10 <= 110 ? 1u << 16
+                                                              : 0;
 }
 
 #endif

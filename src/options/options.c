@@ -15,7 +15,8 @@
 #define DEFAULT_MAX_SIZE_B (UINT64_C(1) << 30)
 
 #define CAPTURE_EXTENSION ".gpuprof"
-#define RGP_EXTENSION     ".rgp"
+
+static const char *const export_extensions[] = {".rgp", ".record", ".mdapi"};
 
 PRINTFLIKE(2, 3)
 static int
@@ -102,6 +103,24 @@ parse_counter_file(const char *text, struct gp_options *options, struct gp_optio
 }
 
 static int
+parse_metrics(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   return store_text(text, &options->metrics, error);
+}
+
+static int
+parse_per(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   if (gp_ascii_matches(text, strlen(text), "frame"))
+      options->per = GP_PER_FRAME;
+   else if (gp_ascii_matches(text, strlen(text), "submit"))
+      options->per = GP_PER_SUBMIT;
+   else
+      return refuse_value(error, -EINVAL, text, "frame or submit");
+   return 0;
+}
+
+static int
 parse_interval(const char *text, struct gp_options *options, struct gp_option_error *error)
 {
    uint64_t clocks = 0, time_ns = 0;
@@ -152,7 +171,7 @@ static int
 parse_output(const char *text, struct gp_options *options, struct gp_option_error *error)
 {
    if (!has_extension(text, CAPTURE_EXTENSION) && !gp_output_is_export(text))
-      return refuse(error, "'%.200s' must end in " CAPTURE_EXTENSION " or " RGP_EXTENSION, text);
+      return refuse(error, "'%.200s' must end in .gpuprof, .rgp, .record or .mdapi", text);
    options->output = text;
    return 0;
 }
@@ -169,7 +188,7 @@ static const struct gp_option table[] = {
       .short_name = 'c',
       .variable = "GPUPROF_COUNTERS",
       .argument = "COUNTERS",
-      .help = "comma list of counters, groups and raw events (default: cache)",
+      .help = "counters, groups, a metric set or raw events (default: cache, Basic)",
       .parse = parse_counters,
    },
    {
@@ -179,6 +198,21 @@ static const struct gp_option table[] = {
       .help = "add the counters defined in FILE",
       .is_path = true,
       .parse = parse_counter_file,
+   },
+   {
+      .name = "metrics",
+      .variable = "GPUPROF_METRICS",
+      .argument = "DIR",
+      .help = "where Intel's metric sets, oa-*.xml, are",
+      .is_path = true,
+      .parse = parse_metrics,
+   },
+   {
+      .name = "per",
+      .variable = "GPUPROF_PER",
+      .argument = "RANGE",
+      .help = "exact totals for each frame or submit, in place of samples (Intel)",
+      .parse = parse_per,
    },
    {
       .name = "interval",
@@ -228,7 +262,7 @@ static const struct gp_option table[] = {
       .short_name = 'o',
       .variable = "GPUPROF_OUTPUT",
       .argument = "FILE",
-      .help = "a .gpuprof or .rgp file (default: PROGRAM-PID.gpuprof)",
+      .help = ".gpuprof, .rgp, .record or .mdapi (default: PROGRAM-PID.gpuprof)",
       .is_path = true,
       .parse = parse_output,
    },
@@ -315,9 +349,10 @@ gp_options_read_environment(struct gp_options *options, struct gp_option_error *
       if (result)
          return result;
    }
-   if (gp_options_is_whole_run(options))
-      return read_mesa_triggers(options, error);
-   return gp_options_check(options, error);
+
+   /* Mesa's triggers may be combined, so they are read after the check. */
+   const int result = gp_options_check(options, error);
+   return result || !gp_options_is_whole_run(options) ? result : read_mesa_triggers(options, error);
 }
 
 int
@@ -327,6 +362,10 @@ gp_options_check(const struct gp_options *options, struct gp_option_error *error
       return refuse(error, "choose one of --frames, --submits and --trigger (GPUPROF_FRAMES, "
                            "GPUPROF_SUBMITS, GPUPROF_TRIGGER)");
    }
+   if (options->per && (options->interval_clocks || options->interval_ns))
+      return refuse(error, "--per takes no samples, so it has no use for --interval");
+   if (options->trigger_file && options->output && !strcmp(options->trigger_file, options->output))
+      return refuse(error, "the trigger file gets deleted, so it cannot also be the output");
    return 0;
 }
 
@@ -339,7 +378,11 @@ gp_options_is_whole_run(const struct gp_options *options)
 bool
 gp_output_is_export(const char *path)
 {
-   return has_extension(path, RGP_EXTENSION);
+   for (size_t i = 0; i < ARRAY_SIZE(export_extensions); i++) {
+      if (has_extension(path, export_extensions[i]))
+         return true;
+   }
+   return false;
 }
 
 char *

@@ -26,10 +26,19 @@ struct gp_range {
    uint64_t last;
 };
 
+/* What gets totals of its own, in place of samples over time. */
+enum gp_per {
+   GP_PER_NOTHING,
+   GP_PER_FRAME,
+   GP_PER_SUBMIT,
+};
+
 /* NULL and 0 mean that an option was not given. Strings point into the text that was parsed. */
 struct gp_options {
    const char *counters;
    const char *counter_file;
+   const char *metrics;
+   enum gp_per per;
    /* At most one of the two is set. */
    uint64_t interval_clocks;
    uint64_t interval_ns;
