@@ -61,6 +61,13 @@ struct intel_oa_format {
 
 extern const struct intel_oa_format intel_oa_formats[INTEL_OA_NUM_FORMATS];
 
+/* Whether the media unit writes it, and not the render one. */
+static inline bool
+intel_oa_is_media(const struct intel_oa_format *format)
+{
+   return format == &intel_oa_formats[INTEL_OA_MPEC8U32_B8_C8];
+}
+
 /* Describe GPU_TIME, GPU_CLOCK and then each counter, in the order of the runs. Returns how many.
  * time_shift is the platform's, and makes GPU_TIME count the command streamer's ticks.
  */
