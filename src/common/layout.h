@@ -3,6 +3,8 @@
 #ifndef GP_LAYOUT_H
 #define GP_LAYOUT_H
 
+#include <string.h>
+
 #include "common/event.h"
 #include "util/macros.h"
 
@@ -32,6 +34,25 @@ struct gp_signal {
    uint8_t shift;
 };
 
+/* What running signals count, and what else their samples say. Captures store this struct. */
+struct gp_set {
+   /* The configuration of the hardware, and the vendor's name for the shape of a sample. */
+   char name[256];
+   char guid[40];
+   char format[32];
+   /* The time between periodic samples; 0 if unknown. */
+   uint64_t interval_ticks;
+   /* The signals that count the chip's timestamps and its clocks. */
+   uint32_t time_signal;
+   uint32_t clock_signal;
+   /* The context that runs from this sample on; empty if samples do not say. */
+   struct gp_field context;
+   /* Bits of the first dword that must be set, or else no context runs. */
+   uint32_t context_valid_mask;
+   /* Non-zero if there are totals of ranges instead of samples. */
+   uint32_t for_queries;
+};
+
 /* All that is needed to read a plan's samples, with no knowledge of the vendor. */
 struct gp_layout {
    uint32_t sample_size_B;
@@ -41,7 +62,15 @@ struct gp_layout {
    uint32_t num_signals;
    /* Sorted by block, event and instance. */
    struct gp_signal *signals;
+   /* Only for running signals, which never mix with other kinds. */
+   struct gp_set set;
 };
+
+static inline bool
+gp_layout_is_running(const struct gp_layout *layout)
+{
+   return layout->num_signals && layout->signals[0].kind == GP_SIGNAL_RUNNING;
+}
 
 /* The samples of one job, oldest first. They are in two spans if the ring wrapped. */
 struct gp_segment {
@@ -59,6 +88,13 @@ struct gp_segment {
 static inline uint64_t
 gp_field_read(struct gp_field field, const uint8_t *sample)
 {
+   /* Most fields are dwords, and a known size makes this one load. */
+   if (field.size_B == sizeof(uint32_t)) {
+      uint32_t dword;
+      memcpy(&dword, sample + field.offset_B, sizeof(dword));
+      return dword;
+   }
+
    uint64_t value = 0;
    for (uint32_t i = 0; i < field.size_B; i++)
       value |= (uint64_t)sample[field.offset_B + i] << 8 * i;

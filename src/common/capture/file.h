@@ -36,6 +36,16 @@ enum gp_chunk_type {
    GP_CHUNK_GAP,
    /* A gp_file_end. */
    GP_CHUNK_END,
+   /* A gp_set, after the layout. */
+   GP_CHUNK_SET,
+   /* A gp_file_reports, then its reports. */
+   GP_CHUNK_REPORTS,
+   /* A gpuprof_clocks. */
+   GP_CHUNK_CLOCKS,
+   /* A gp_file_span. */
+   GP_CHUNK_SPAN,
+   /* A gp_file_result, eight bytes for each signal, then the vendor's data. */
+   GP_CHUNK_RESULT,
 };
 
 struct gp_file_header {
@@ -73,7 +83,7 @@ struct gp_file_signal {
    uint8_t high_size_B;
    /* enum gp_signal_kind. */
    uint8_t kind;
-   uint8_t reserved;
+   uint8_t shift;
 };
 
 struct gp_file_job {
@@ -96,6 +106,31 @@ struct gp_file_samples {
    uint32_t num_samples;
 };
 
+struct gp_file_reports {
+   /* These two are about the first report. */
+   uint32_t flags;
+   uint32_t starts_run;
+   uint32_t num_reports;
+   uint32_t reserved;
+};
+
+struct gp_file_span {
+   struct gp_file_job job;
+   uint64_t begin_ticks;
+   uint64_t end_ticks;
+};
+
+struct gp_file_result {
+   uint64_t index;
+   uint64_t begin_ticks;
+   uint64_t duration_ticks;
+   /* enum gpuprof_range_kind. */
+   uint32_t kind;
+   uint32_t flags;
+   uint32_t num_queries;
+   uint32_t reserved;
+};
+
 struct gp_file_gap {
    struct gp_file_job job;
    uint64_t num_jobs;
@@ -110,7 +145,9 @@ struct gp_file_end {
 static_assert(sizeof(struct gp_file_header) == 16 && sizeof(struct gp_chunk_header) == 24 &&
                  sizeof(struct gp_file_layout) == 32 && sizeof(struct gp_file_signal) == 36 &&
                  sizeof(struct gp_file_samples) == 80 && sizeof(struct gp_file_gap) == 32 &&
-                 sizeof(struct gp_file_end) == 16,
+                 sizeof(struct gp_file_end) == 16 && sizeof(struct gp_set) == 360 &&
+                 sizeof(struct gp_file_reports) == 16 && sizeof(struct gp_file_span) == 40 &&
+                 sizeof(struct gp_file_result) == 40,
               "a struct has padding");
 
 static inline uint32_t

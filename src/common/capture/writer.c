@@ -12,6 +12,7 @@
 #include "common/desc.h"
 #include "common/log.h"
 #include "common/plan.h"
+#include "common/result.h"
 #include "common/stream.h"
 #include "util/new_file.h"
 
@@ -130,6 +131,7 @@ write_layout(struct gpuprof_writer *writer)
          .low_size_B = signal->low.size_B,
          .high_size_B = signal->high.size_B,
          .kind = signal->kind,
+         .shift = signal->shift,
       };
       memcpy(signals[i].block, signal->event.block, GP_BLOCK_NAME_B);
    }
@@ -144,6 +146,7 @@ static int
 write_preamble(struct gpuprof_writer *writer, const char *program)
 {
    const struct gp_file_header header = {GP_FILE_MAGIC, GP_FILE_VERSION};
+   const struct gp_layout *layout = &writer->plan->layout;
 
    int result = write_bytes(writer, &header, sizeof(header));
    if (!result)
@@ -156,6 +159,8 @@ write_preamble(struct gpuprof_writer *writer, const char *program)
       result = write_text(writer, GP_CHUNK_COUNTERS, gp_selection_to_list(writer->plan->selection));
    if (!result)
       result = write_layout(writer);
+   if (!result && gp_layout_is_running(layout))
+      result = write_chunk(writer, GP_CHUNK_SET, &layout->set, sizeof(layout->set), NULL, 0);
    return result;
 }
 
@@ -319,6 +324,99 @@ gpuprof_writer_add_stream(struct gpuprof_writer *writer, const struct gpuprof_st
 
    const int result = write_span(writer, &header, &spans[0]);
    return result ? result : write_span(writer, &header, &spans[1]);
+}
+
+/* Returns 0 if the writer takes what a monitor gives. */
+static int
+check_monitored(const struct gpuprof_writer *writer)
+{
+   if (!writer->plan->info.needs_monitor)
+      return gp_fail(writer->log, -EINVAL, "the writer's plan is not one for a monitor");
+   return writer->error;
+}
+
+int
+gpuprof_writer_add_reports(struct gpuprof_writer *writer,
+                           const struct gpuprof_reports *caller_reports)
+{
+   struct gpuprof_reports rest;
+   gp_copy_desc(&rest, caller_reports);
+
+   const uint32_t report_B = writer->plan->layout.sample_size_B;
+   struct gp_file_reports header = {.flags = rest.flags, .starts_run = rest.starts_run};
+   int result = check_monitored(writer);
+
+   while (!result && (rest.num_reports || header.flags || header.starts_run)) {
+      const int64_t num_fitting = get_room_B(writer, sizeof(header)) / report_B;
+      if (num_fitting <= 0)
+         return fail_full(writer);
+
+      header.num_reports =
+         MIN2(MIN2(rest.num_reports, SAMPLES_PER_CHUNK_B / report_B), num_fitting);
+      const size_t size_B = (size_t)header.num_reports * report_B;
+      result = write_chunk(writer, GP_CHUNK_REPORTS, &header, sizeof(header), rest.data, size_B);
+
+      writer->num_samples += header.num_reports;
+      rest.num_reports -= header.num_reports;
+      if (rest.num_reports)
+         rest.data = (const uint8_t *)rest.data + size_B;
+      header = (struct gp_file_reports){0};
+   }
+   return result;
+}
+
+int
+gpuprof_writer_add_clocks(struct gpuprof_writer *writer, const struct gpuprof_clocks *clocks)
+{
+   const int result = check_monitored(writer);
+
+   return result ? result : write_record(writer, GP_CHUNK_CLOCKS, clocks, sizeof(*clocks), "");
+}
+
+int
+gpuprof_writer_add_span(struct gpuprof_writer *writer, const struct gpuprof_job_desc *job,
+                        uint64_t begin_ticks, uint64_t end_ticks)
+{
+   const struct gp_file_span span = {encode_job(job), begin_ticks, end_ticks};
+   const int result = check_monitored(writer);
+
+   return result ? result : write_record(writer, GP_CHUNK_SPAN, &span, sizeof(span), "");
+}
+
+int
+gpuprof_writer_add_result(struct gpuprof_writer *writer, const struct gpuprof_result *result,
+                          const struct gpuprof_range_desc *caller_range)
+{
+   struct gpuprof_range_desc range;
+   gp_copy_desc(&range, caller_range);
+
+   if (result->plan != writer->plan)
+      return gp_fail(writer->log, -EINVAL, "the result is not of the writer's plan");
+   if ((uint32_t)range.kind > GPUPROF_RANGE_SUBMIT)
+      return gp_fail(writer->log, -EINVAL, "%d is not a kind of range", range.kind);
+   if (writer->error)
+      return writer->error;
+
+   const struct gp_totals *totals = &result->totals;
+   const struct gp_file_result header = {
+      .index = range.index,
+      .begin_ticks = totals->begin_ticks,
+      .duration_ticks = totals->duration_ticks,
+      .kind = range.kind,
+      .flags = range.flags | totals->flags,
+      .num_queries = totals->num_queries,
+   };
+   const size_t values_B = writer->plan->layout.num_signals * sizeof(totals->values[0]);
+   const size_t tail_B = values_B + sizeof(totals->vendor_data);
+   uint8_t tail[sizeof(*totals)];
+
+   if (get_room_B(writer, sizeof(header) + tail_B) < 0)
+      return fail_full(writer);
+
+   memcpy(tail, totals->values, values_B);
+   memcpy(tail + values_B, totals->vendor_data, sizeof(totals->vendor_data));
+   writer->num_samples++;
+   return write_chunk(writer, GP_CHUNK_RESULT, &header, sizeof(header), tail, tail_B);
 }
 
 int

@@ -2,4 +2,5 @@
 
 gpuprof_sources += files(
   'intel_files.c',
+  'intel_layout.c',
 )

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "intel/files/intel_layout.h"
+
+struct gp_set
+intel_describe_set(const struct intel_plan *plan)
+{
+   const struct intel_platform *platform = plan->chip->platform;
+   struct gp_set set = {
+      .time_signal = INTEL_SIGNAL_GPU_TIME,
+      .clock_signal = INTEL_SIGNAL_GPU_CLOCK,
+      .context = plan->format->context,
+      .context_valid_mask = intel_platform_get_context_valid_bit(platform),
+      .for_queries = plan->for_queries,
+   };
+
+   if (!plan->for_queries)
+      set.interval_ticks = UINT64_C(2) << plan->exponent >> intel_platform_get_time_shift(platform);
+   snprintf(set.name, sizeof(set.name), "%s", plan->set_name);
+   snprintf(set.guid, sizeof(set.guid), "%s", plan->guid);
+   snprintf(set.format, sizeof(set.format), "%s", plan->format->name);
+   return set;
+}
