@@ -16,7 +16,17 @@
 
 #define CAPTURE_EXTENSION ".gpuprof"
 
-static const char *const export_extensions[] = {".rgp", ".record", ".mdapi"};
+static const struct export_format {
+   const char *extension;
+   /* Whose GPUs it describes. */
+   const char *vendor;
+   /* It holds the totals of ranges, and not samples. */
+   bool needs_per;
+} exports[] = {
+   {".rgp", "amd", false},
+   {".record", "intel", false},
+   {".mdapi", "intel", true},
+};
 
 PRINTFLIKE(2, 3)
 static int
@@ -48,6 +58,16 @@ has_extension(const char *path, const char *extension)
 {
    const char *dot = strrchr(path, '.');
    return dot && gp_ascii_matches(dot, strlen(dot), extension);
+}
+
+static const struct export_format *
+find_export(const char *path)
+{
+   for (size_t i = 0; path && i < ARRAY_SIZE(exports); i++) {
+      if (has_extension(path, exports[i].extension))
+         return &exports[i];
+   }
+   return NULL;
 }
 
 static int
@@ -328,6 +348,19 @@ read_mesa_triggers(struct gp_options *options, struct gp_option_error *error)
    return result ? result : read_variable(&trigger, options, error);
 }
 
+static int
+check_export(const struct gp_options *options, struct gp_option_error *error)
+{
+   const struct export_format *format = find_export(options->output);
+
+   if (format && format->needs_per && !options->per)
+      return refuse(error, "a %s file holds totals, so it needs --per frame or --per submit",
+                    format->extension);
+   if (format && !format->needs_per && options->per)
+      return refuse(error, "a %s file holds samples, and --per takes none", format->extension);
+   return 0;
+}
+
 const struct gp_option *
 gp_option_get(size_t index)
 {
@@ -351,7 +384,9 @@ gp_options_read_environment(struct gp_options *options, struct gp_option_error *
    }
 
    /* Mesa's triggers may be combined, so they are read after the check. */
-   const int result = gp_options_check(options, error);
+   int result = gp_options_check(options, error);
+   if (!result)
+      result = check_export(options, error);
    return result || !gp_options_is_whole_run(options) ? result : read_mesa_triggers(options, error);
 }
 
@@ -369,6 +404,21 @@ gp_options_check(const struct gp_options *options, struct gp_option_error *error
    return 0;
 }
 
+int
+gp_options_check_vendor(const struct gp_options *options, const char *vendor,
+                        struct gp_option_error *error)
+{
+   const struct export_format *format = find_export(options->output);
+
+   if (format && strcmp(format->vendor, vendor) != 0) {
+      return refuse(
+         error,
+         "a %s file holds captures of %s GPUs only; choose another output, such as a .gpuprof file",
+         format->extension, format->vendor);
+   }
+   return 0;
+}
+
 bool
 gp_options_is_whole_run(const struct gp_options *options)
 {
@@ -378,11 +428,7 @@ gp_options_is_whole_run(const struct gp_options *options)
 bool
 gp_output_is_export(const char *path)
 {
-   for (size_t i = 0; i < ARRAY_SIZE(export_extensions); i++) {
-      if (has_extension(path, export_extensions[i]))
-         return true;
-   }
-   return false;
+   return find_export(path);
 }
 
 char *

@@ -3,15 +3,13 @@
 /* gpuprof record and gpuprof sim. The layer does the capturing; these set its variables. */
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <gpuprof/capture.h>
-
 #include "tools/launch.h"
+#include "tools/record.h"
 #include "tools/setup.h"
 #include "util/new_file.h"
 
@@ -21,8 +19,7 @@ enum {
    FIRST_OPTION_FLAG,
 };
 
-/* The caller frees it. */
-static char *
+char *
 make_absolute(const char *path)
 {
    char *folder = *path == '/' ? NULL : getcwd(NULL, 0);
@@ -69,6 +66,16 @@ export_options(const struct flag *flags, size_t num_flags, struct gp_options *op
    return STATUS_DONE;
 }
 
+int
+check_output_suits_chip(const struct gp_options *options, const struct gpuprof_chip *chip)
+{
+   struct gp_option_error error;
+
+   if (gp_options_check_vendor(options, gpuprof_chip_get_info(chip)->vendor, &error))
+      return fail(STATUS_USAGE, "%s", error.text);
+   return STATUS_DONE;
+}
+
 /* Which GPU a program will choose is known only when there is just the virtual one. */
 static int
 prepare_virtual_gpu(const char *name, const struct gp_options *options)
@@ -79,6 +86,8 @@ prepare_virtual_gpu(const char *name, const struct gp_options *options)
    int status = offer_virtual_gpu(name, &chip);
    if (!status)
       status = setup_catalog(&setup, chip, options);
+   if (!status)
+      status = check_output_suits_chip(options, setup.chip);
    if (!status)
       status = setup_plan(&setup, options);
 
@@ -112,109 +121,11 @@ check_output(const struct gp_options *options)
    return STATUS_DONE;
 }
 
-/* The caller frees it. */
-static char *
-get_output(const struct gp_options *options, const char *program, pid_t pid)
-{
-   if (options->output)
-      return make_absolute(options->output);
-
-   char *name = must(gp_output_get_default(program, pid));
-   char *path = make_absolute(name);
-
-   free(name);
-   return path;
-}
-
-/* A capture is always a new file, which cannot get the inode of one that is held open. */
-static bool
-is_new_file(const char *path, int old_fd)
-{
-   struct stat old, new;
-
-   if (stat(path, &new) < 0)
-      return false;
-   return old_fd < 0 || fstat(old_fd, &old) < 0 || old.st_ino != new.st_ino ||
-          old.st_dev != new.st_dev;
-}
-
-/* The layer records beside an export and converts at exit, which a killed program never reaches. */
-static void
-finish_export(const char *output, pid_t pid, bool force)
-{
-   char *recording = must(gp_output_get_recording(output, pid));
-   struct gpuprof_capture *capture = NULL;
-
-   if (access(recording, F_OK) == 0 && !gpuprof_capture_open(recording, &stderr_log, &capture) &&
-       (gpuprof_capture_get_info(capture)->flags & GPUPROF_FLAG_TRUNCATED)) {
-      if (gpuprof_capture_export(capture, output, force) == 0) {
-         unlink(recording);
-         say("wrote %s: what was captured until the program ended", output);
-      } else {
-         say("the capture is kept as %s", recording);
-      }
-   }
-   gpuprof_capture_close(capture);
-   free(recording);
-}
-
-static int
-check_capture(const char *path, int old_fd, const char *program, bool is_explained)
-{
-   struct gpuprof_capture *capture;
-
-   if (!is_new_file(path, old_fd)) {
-      if (!is_explained)
-         say("nothing was captured: %s gave the Vulkan layer no work; does it use Vulkan?",
-             program);
-      return STATUS_FAILED;
-   }
-   if (gpuprof_capture_open(path, &stderr_log, &capture))
-      return STATUS_FAILED;
-
-   const bool has_samples = gpuprof_capture_get_info(capture)->num_samples;
-   gpuprof_capture_close(capture);
-   if (!has_samples)
-      return fail(STATUS_FAILED, "no sample was taken; 'gpuprof report %s' says why", path);
-   return STATUS_DONE;
-}
-
-static int
-run_program(char **program, const struct gp_options *options)
-{
-   const int old_fd = options->output ? open(options->output, O_PATH | O_CLOEXEC) : -1;
-
-   char *silence_path = begin_listening_to_layer();
-   const pid_t pid = fork_program();
-   if (pid < 0) {
-      say("cannot start %s: %m", *program);
-      layer_has_spoken(silence_path);
-      return STATUS_FAILED;
-   }
-
-   char *output = get_output(options, *program, pid ? pid : getpid());
-   if (pid == 0) {
-      set_variable("GPUPROF_OUTPUT", output);
-      _exit(become_program(program));
-   }
-
-   int status = wait_for_program(pid);
-   const bool is_explained = layer_has_spoken(silence_path);
-   if (gp_output_is_export(output))
-      finish_export(output, pid, options->force);
-   if (!status)
-      status = check_capture(output, old_fd, *program, is_explained);
-
-   free(output);
-   if (old_fd >= 0)
-      close(old_fd);
-   return status;
-}
-
 static int
 run_record(int argc, char **argv)
 {
-   struct flag flags[MAX_FLAGS] = {{"sim", 0, "CHIP", "run on a virtual GPU, such as navi21"}};
+   struct flag flags[MAX_FLAGS] = {
+      {"sim", 0, "CHIP", "run on a virtual GPU, such as navi21 or tgl"}};
    size_t num_flags = FIRST_OPTION_FLAG;
    const struct gp_option *option;
    struct gp_options options;
@@ -226,19 +137,28 @@ run_record(int argc, char **argv)
    int status = parse_arguments(&record_command, argc, argv, flags, num_flags, &program);
    if (!program)
       return status;
-   if (!*program)
-      return fail_usage(&record_command, "record needs a program to run");
 
    status = export_options(flags, num_flags, &options);
+   if (!status && !*program && (options.per || !gp_options_is_whole_run(&options)))
+      status = fail_usage(&record_command, "frames, submits and triggers need a program to run");
    if (!status && options.counter_file)
       status = check_counter_file(options.counter_file);
    if (!status && flags[FLAG_SIM].value)
       status = prepare_virtual_gpu(flags[FLAG_SIM].value, &options);
    if (!status)
       status = check_output(&options);
-   if (!status && !offer_layer())
-      status = fail(STATUS_FAILED, "the Vulkan layer is not installed with gpuprof");
-   return status ? status : run_program(program, &options);
+   if (status)
+      return status;
+
+   /* The virtual GPU is preloaded, so the command starts again, with its options in variables. */
+   if (!*program && flags[FLAG_SIM].value)
+      return become_program((char *[]){"/proc/self/exe", argv[0], NULL});
+   if (!*program)
+      return record_system(&options);
+
+   if (!offer_layer())
+      return fail(STATUS_FAILED, "the Vulkan layer is not installed with gpuprof");
+   return record_program(program, &options);
 }
 
 static int
@@ -269,16 +189,19 @@ run_sim(int argc, char **argv)
 
 const struct command record_command = {
    .name = "record",
-   .operands = "[OPTION...] -- PROGRAM [ARG...]",
-   .purpose = "Run a Vulkan program and capture counters from it",
+   .operands = "[OPTION...] [-- PROGRAM [ARG...]]",
+   .purpose = "Capture counters from a Vulkan program, or from the whole system",
    .details = "With no range and no trigger the whole run is captured. The status is the\n"
-              "program's, or 1 if that is 0 and nothing was captured.\n\n"
+              "program's, or 1 if that is 0 and nothing was captured. Without a program, an\n"
+              "Intel GPU is recorded until the command is interrupted.\n\n"
               "Each option but --sim has a variable, such as GPUPROF_FRAMES for --frames. With\n"
               "GPUPROF=1 they work without this command.\n\n"
               "Examples:\n"
               "  gpuprof record -c overview -- ./game\n"
               "  gpuprof record --sim navi21 --frames 3-4 -c cache -o cube.rgp -- vkcube --c 10\n"
-              "  gpuprof record --submits 0-9 -c Waves,GL2C:0x3 --interval 2us -- ./compute\n",
+              "  gpuprof record --submits 0-9 -c Waves,GL2C:0x3 --interval 2us -- ./compute\n"
+              "  gpuprof record --sim tgl --per submit -o q.mdapi -- ./compute\n"
+              "  gpuprof record --metrics ~/igt -c RenderBasic -o system.record\n",
    .runs_program = true,
    .run = run_record,
 };

@@ -29,6 +29,8 @@ gpuprof_exe = executable(
     'launch.c',
     'main.c',
     'message.c',
+    'record_program.c',
+    'record_system.c',
     'setup.c',
     'table.c',
     'text.c',

@@ -85,6 +85,10 @@ class Checks(command.TestCase):
                 ("--sim navi21 --counter-file bad.txt", 1, "bad.txt:1"),
                 ("--sim navi21 --counter-file constant.txt", 2, "no hardware event"),
                 ("--counter-file missing.txt", 1, "missing.txt"), ("-o old.gpuprof", 1, "--force"),
+                ("-o a.mdapi", 2, "--per submit"), ("--per frame -o a.record", 2, "takes none"),
+                ("--per frame --interval 1ms", 2, "--interval"),
+                ("--sim navi21 -o a.record", 2, "intel GPUs only"),
+                ("--trigger a.gpuprof -o a.gpuprof", 2, "deleted"),
                 ("-o missing/a.rgp", 1, "No such file"), ("-o bad.txt/a.rgp", 1, "Not a dir")]:
             with self.subTest(line):
                 self.assert_refused(["record", *line.split(), "--", "echo", "ran"], status, phrase)
@@ -146,6 +150,11 @@ class Status(command.TestCase):
                      "--kill", status=128 + 9)
         self.assertEqual(os.listdir(self.folder), ["a.rgp"])
         self.assertIn("truncated", self.rows("counters", "a.rgp")[0]["flags"])
+
+    def test_so_does_one_behind_a_wrapper(self):
+        self.gpuprof(*ON_NAVI21, "-o", "a.rgp", "sh", "-c", '"$@"; true', "sh", VK_COMPUTE,
+                     "--submits", "20", "--pause", "20", "--kill")
+        self.assertEqual(os.listdir(self.folder), ["a.rgp"])
 
     def test_vkcube_finds_the_virtual_gpu_and_the_layer(self):
         done = self.gpuprof("sim", "navi21", "--", *harness.vkcube(10), env={

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The two ways of recording, and what they share. The int functions return a status. */
+
+#ifndef TOOLS_RECORD_H
+#define TOOLS_RECORD_H
+
+#include <gpuprof/chip.h>
+
+#include "options/options.h"
+
+/* Run a program whose environment is ready for the layer. */
+int
+record_program(char **program, const struct gp_options *options);
+
+/* Sample everything that the GPU does, until a signal asks the command to end. */
+int
+record_system(const struct gp_options *options);
+
+int
+check_output_suits_chip(const struct gp_options *options, const struct gpuprof_chip *chip);
+
+/* The caller frees it. */
+char *
+make_absolute(const char *path);
+
+#endif

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <gpuprof/capture.h>
+
+#include "tools/launch.h"
+#include "tools/message.h"
+#include "tools/record.h"
+
+/* The caller frees it. */
+static char *
+get_output(const struct gp_options *options, const char *program, pid_t pid)
+{
+   if (options->output)
+      return make_absolute(options->output);
+
+   char *name = must(gp_output_get_default(program, pid));
+   char *path = make_absolute(name);
+
+   free(name);
+   return path;
+}
+
+/* A capture is always a new file, which cannot get the inode of one that is held open. */
+static bool
+is_new_file(const char *path, int old_fd)
+{
+   struct stat old, new;
+
+   if (stat(path, &new) < 0)
+      return false;
+   return old_fd < 0 || fstat(old_fd, &old) < 0 || old.st_ino != new.st_ino ||
+          old.st_dev != new.st_dev;
+}
+
+static void
+export_if_cut_short(const char *recording, const char *output, bool force)
+{
+   struct gpuprof_capture *capture = NULL;
+
+   if (!gpuprof_capture_open(recording, &stderr_log, &capture) &&
+       (gpuprof_capture_get_info(capture)->flags & GPUPROF_FLAG_TRUNCATED)) {
+      if (gpuprof_capture_export(capture, output, force) == 0) {
+         unlink(recording);
+         say("wrote %s: what was captured until the program ended", output);
+      } else {
+         say("the capture is kept as %s", recording);
+      }
+   }
+   gpuprof_capture_close(capture);
+}
+
+/* The layer records beside an export and converts at exit, which a killed program never reaches.
+ * Behind a wrapper that program is not our child, so its PID is taken from the names of the files.
+ */
+static void
+finish_export(const char *output, time_t start_time, bool force)
+{
+   const char *name = basename(output);
+   char *folder_path = must(strndup(output, name - output));
+   DIR *folder = opendir(folder_path);
+
+   for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+      const char *dash = strrchr(entry->d_name, '-');
+      const pid_t pid = dash ? (pid_t)strtol(dash + 1, NULL, 10) : 0;
+      char *recording = must(gp_output_get_recording(output, pid));
+      struct stat status;
+
+      if (pid > 0 && strcmp(basename(recording), entry->d_name) == 0 && kill(pid, 0) < 0 &&
+          stat(recording, &status) == 0 && status.st_mtime >= start_time)
+         export_if_cut_short(recording, output, force);
+      free(recording);
+   }
+   if (folder)
+      closedir(folder);
+   free(folder_path);
+}
+
+static int
+check_capture(const char *path, int old_fd, const char *program, bool is_explained)
+{
+   struct gpuprof_capture *capture;
+
+   if (!is_new_file(path, old_fd)) {
+      if (!is_explained)
+         say("nothing was captured: %s gave the Vulkan layer no work; does it use Vulkan?",
+             program);
+      return STATUS_FAILED;
+   }
+   if (gpuprof_capture_open(path, &stderr_log, &capture))
+      return STATUS_FAILED;
+
+   const bool has_samples = gpuprof_capture_get_info(capture)->num_samples;
+   gpuprof_capture_close(capture);
+   if (!has_samples)
+      return fail(STATUS_FAILED, "no sample was taken; 'gpuprof report %s' says why", path);
+   return STATUS_DONE;
+}
+
+int
+record_program(char **program, const struct gp_options *options)
+{
+   const int old_fd = options->output ? open(options->output, O_PATH | O_CLOEXEC) : -1;
+   const time_t start_time = time(NULL);
+
+   char *silence_path = begin_listening_to_layer();
+   const pid_t pid = fork_program();
+   if (pid < 0) {
+      say("cannot start %s: %m", *program);
+      layer_has_spoken(silence_path);
+      return STATUS_FAILED;
+   }
+
+   char *output = get_output(options, *program, pid ? pid : getpid());
+   if (pid == 0) {
+      set_variable("GPUPROF_OUTPUT", output);
+      _exit(become_program(program));
+   }
+
+   int status = wait_for_program(pid);
+   const bool is_explained = layer_has_spoken(silence_path);
+   if (gp_output_is_export(output))
+      finish_export(output, start_time, options->force);
+   if (!status)
+      status = check_capture(output, old_fd, *program, is_explained);
+
+   free(output);
+   if (old_fd >= 0)
+      close(old_fd);
+   return status;
+}
