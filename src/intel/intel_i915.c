@@ -14,6 +14,7 @@
 #include "intel/intel_kernel.h"
 
 /* Debian 12's header predates these. */
+#define PARAM_OA_TIMESTAMP_HZ     57
 #define PERF_PROP_ENGINE_CLASS    9
 #define PERF_PROP_ENGINE_INSTANCE 10
 
@@ -139,6 +140,10 @@ open_stream(struct intel_stream *stream, uint64_t config_id)
       .num_properties = ARRAY_SIZE(properties) - (intel_oa_is_media(plan->format) ? 0 : 2),
       .properties_ptr = (uintptr_t)properties,
    };
+
+   uint32_t report_time_hz;
+   if (get_parameter(stream->drm_fd, PARAM_OA_TIMESTAMP_HZ, &report_time_hz) == 0)
+      stream->report_time_hz = report_time_hz;
 
    stream->fd = intel_ioctl(stream->drm_fd, DRM_IOCTL_I915_PERF_OPEN, &request);
    return MIN2(stream->fd, 0);

@@ -13,6 +13,8 @@ struct intel_stream {
    int fd;
    /* On xe, an engine of the stream's unit, whose timestamps are the reports'. */
    struct xe_engine_id engine;
+   /* The rate of the reports' time; 0 if the kernel does not say. */
+   uint64_t report_time_hz;
 
    uint8_t *buffer;
    uint32_t buffer_size_B;

@@ -3,6 +3,7 @@
 /* A system-wide OA stream, on either kernel driver. */
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -63,6 +64,22 @@ start_sampling(struct intel_monitor *monitor)
    return result ? intel_fail_refused(chip, result, "open an OA stream") : 0;
 }
 
+/* Where the reports' time counts double, that ratio is really a register's, which firmware sets. */
+static void
+check_report_time(const struct intel_stream *stream)
+{
+   const struct intel_chip *chip = stream->plan->chip;
+   const uint64_t assumed_hz = chip->desc.timestamp_hz
+                               << intel_platform_get_time_shift(chip->platform);
+
+   if (stream->report_time_hz && stream->report_time_hz != assumed_hz) {
+      gp_warn(&chip->base.log,
+              "the reports' time runs at %" PRIu64 " Hz, not %" PRIu64
+              "; times and rates will be wrong",
+              stream->report_time_hz, assumed_hz);
+   }
+}
+
 static int
 monitor_open(const struct gpuprof_plan *base, int drm_fd, struct gpuprof_monitor **out)
 {
@@ -94,6 +111,7 @@ monitor_open(const struct gpuprof_plan *base, int drm_fd, struct gpuprof_monitor
       return result;
    }
 
+   check_report_time(&monitor->stream);
    monitor->base.stream_fd = monitor->stream.fd;
    *out = &monitor->base;
    return 0;

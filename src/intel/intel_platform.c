@@ -2,8 +2,13 @@
 
 /* Sources: IGT's lib/pciids.h and lib/i915_pciids_local.h for the devices, and
  * intel_perf_for_devinfo in lib/i915/perf.c and its twin in lib/xe/xe_oa.c for their platforms,
- * formats and threads. IGT leaves Xe2 and later at 7 threads; theirs are from threadsPerEuMap in
- * Intel's metrics-discovery. The typical boards are nominal.
+ * formats and threads. Where IGT is silent or out of date:
+ *
+ *  - Xe2 and later have their threads from threadsPerEuMap in Intel's metrics-discovery.
+ *  - Ponte Vecchio has DG2's format, the only one that Linux's xe_oa.c offers for its OAG unit.
+ *  - 0x7d40 is Meteor Lake's smaller GPU, as in Mesa's include/pci_ids/iris_pci_ids.h.
+ *
+ * The typical boards are nominal.
  */
 
 #include "intel/intel_platform.h"
@@ -80,11 +85,11 @@ const struct intel_platform intel_platforms[] = {
         0x56c1)},
    {"acmgt2", "dg2", 125, INTEL_OA_A24U40_A14U32_B8_C8, 8, 0x5696, 1, 16, 16, 19200,
     IDS(0x5696, 0x5697, 0x56a3, 0x56a4, 0x56b2, 0x56b3)},
-   {"pvc", "pvc", 125, INTEL_OA_A32U40_A4U32_B8_C8, 8, 0x0bd5, 1, 64, 8, 19200,
+   {"pvc", "pvc", 125, INTEL_OA_A24U40_A14U32_B8_C8, 8, 0x0bd5, 1, 64, 8, 19200,
     IDS(0x0b69, 0x0b6e, 0x0bd4, 0x0bd5, 0x0bd6, 0x0bd7, 0x0bd8, 0x0bd9, 0x0bda, 0x0bdb, 0x0be0,
         0x0be1, 0x0be5)},
    {"mtlgt2", "mtl", 125, INTEL_OA_A24U40_A14U32_B8_C8, 8, 0x7d45, 1, 4, 16, 19200,
-    IDS(0x7d41, 0x7d45, 0x7d60, 0x7d67)},
+    IDS(0x7d40, 0x7d41, 0x7d45, 0x7d60, 0x7d67)},
    {"mtlgt3", "mtl", 125, INTEL_OA_A24U40_A14U32_B8_C8, 8, 0x7d55, 1, 8, 16, 19200,
     IDS(0x7d51, 0x7d55, 0x7dd1, 0x7dd5)},
    {"lnl", "lnl", 200, INTEL_OA_PEC64U64, 8, 0x64a0, 1, 8, 8, 19200,

@@ -178,6 +178,7 @@ find_unit(struct intel_stream *stream)
 
       if (unit->type == type && unit->num_engines) {
          memcpy(&stream->engine, unit + 1, sizeof(stream->engine));
+         stream->report_time_hz = unit->timestamp_hz;
          result = unit->id;
          break;
       }

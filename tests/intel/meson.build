@@ -4,6 +4,21 @@ if not with_intel
   subdir_done()
 endif
 
+foreach name : ['chip', 'i915_records']
+  test(
+    name,
+    executable(
+      name + '_test',
+      name + '_test.c',
+      include_directories : inc_tests,
+      dependencies : [idep_gpuprof, dep_cmocka],
+    ),
+    env : test_env,
+    protocol : 'tap',
+    suite : 'intel',
+  )
+endforeach
+
 subdir('sim')
 subdir('metrics')
 subdir('query')
