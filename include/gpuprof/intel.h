@@ -67,17 +67,63 @@ gpuprof_intel_remove_config(const struct gpuprof_plan *plan, int drm_fd, uint64_
 GPUPROF_API uint32_t
 gpuprof_mdapi_get_size_B(const struct gpuprof_chip *chip);
 
+/** The size of what Mesa's raw query returns. On DG2 and Meteor Lake that is an older struct. */
+GPUPROF_API uint32_t
+gpuprof_mdapi_get_mesa_size_B(const struct gpuprof_chip *chip);
+
 /** Returns -ENOSPC, having written nothing, if the buffer is smaller than the struct. */
 GPUPROF_API int
 gpuprof_result_write_mdapi(const struct gpuprof_result *result, void *data, size_t size_B);
 
 /**
  * Add what a stock driver's raw query returned, repaired. begin_ticks and end_ticks are timestamps
- * taken around it, since the driver's own time is wrong across a wrap.
+ * taken around it, since the driver's own time is wrong across a wrap. If both are 0, as for a
+ * struct from a file, its time and frequencies are trusted.
+ *
+ * size_B says which struct this is, and must be one of the two sizes above; otherwise -EINVAL.
  */
 GPUPROF_API int
 gpuprof_result_add_mdapi(struct gpuprof_result *result, const void *data, size_t size_B,
                          uint64_t begin_ticks, uint64_t end_ticks);
+
+/** MDAPI's pipeline statistics. Before Gen10 the struct ends before its last member. */
+struct gpuprof_mdapi_statistics {
+   uint64_t ia_vertices;
+   uint64_t ia_primitives;
+   uint64_t vs_invocations;
+   uint64_t gs_invocations;
+   uint64_t gs_primitives;
+   uint64_t clipper_invocations;
+   uint64_t clipper_primitives;
+   uint64_t ps_invocations;
+   uint64_t hs_invocations;
+   uint64_t ds_invocations;
+   uint64_t cs_invocations;
+   uint64_t reserved;
+};
+
+/** The GPU memory of a statistics query. Align it to 8, and zero it before each use. */
+#define GPUPROF_INTEL_STATISTICS_QUERY_B 200
+
+/**
+ * Write one end of a statistics query, for a graphics queue, and return its size in dwords. With
+ * NULL for commands, only return the size. It needs no plan and no privilege.
+ */
+GPUPROF_API uint32_t
+gpuprof_intel_emit_statistics(const struct gpuprof_chip *chip, uint64_t gpu_address,
+                              enum gpuprof_query_point point, uint32_t *commands);
+
+/** The size of the chip's statistics struct; 0 if it has none. */
+GPUPROF_API uint32_t
+gpuprof_mdapi_get_statistics_size_B(const struct gpuprof_chip *chip);
+
+/**
+ * Turn a statistics query's memory into that struct. Returns -ENODATA if the query has not ended,
+ * and -ENOSPC if the buffer is too small, having written nothing.
+ */
+GPUPROF_API int
+gpuprof_mdapi_write_statistics(const struct gpuprof_chip *chip, const void *query_memory,
+                               void *data, size_t size_B);
 
 GPUPROF_END_DECLS
 

@@ -24,7 +24,7 @@ enum gpuprof_query_point {
 
 struct gpuprof_query_desc {
    size_t struct_size;
-   /** Of gpuprof_plan_get_query_size_B() bytes, aligned to 64. */
+   /** Of gpuprof_plan_get_query_size_B() bytes, aligned to 64 and zeroed before each use. */
    uint64_t gpu_address;
    /** Tells this query's reports from others. The end's have id + 1. */
    uint32_t id;
@@ -32,6 +32,7 @@ struct gpuprof_query_desc {
    uint64_t marker;
 };
 
+/** Both sizes are 0 for a plan that cannot make queries. */
 GPUPROF_API uint32_t
 gpuprof_plan_get_query_size_B(const struct gpuprof_plan *plan);
 
@@ -44,7 +45,10 @@ GPUPROF_API void
 gpuprof_query_emit(const struct gpuprof_plan *plan, const struct gpuprof_query_desc *desc,
                    enum gpuprof_query_point point, enum gpuprof_queue queue, uint32_t *commands);
 
-/** A result starts empty, and sums what is added to it. */
+/**
+ * A result starts empty, and sums what is added to it. The plan must outlive it. Returns -ENOTSUP
+ * for a plan that cannot make queries.
+ */
 GPUPROF_API int
 gpuprof_result_create(const struct gpuprof_plan *plan, struct gpuprof_result **out);
 
@@ -54,11 +58,16 @@ gpuprof_result_reset(struct gpuprof_result *result);
 /**
  * Add a query that has run. The periodic reports taken meanwhile, if the driver has them, leave
  * other contexts out and follow counters through several wraps. They may start earlier and end
- * later. Returns -ENODATA if the query has not ended.
+ * later. Returns -ENODATA, in silence, if the query has not ended, and -EIO if the GPU wrote no
+ * counters. The result is then unchanged.
  */
 GPUPROF_API int
 gpuprof_result_add_query(struct gpuprof_result *result, const void *query_memory,
                          const struct gpuprof_reports *reports, uint32_t num_batches);
+
+/** The enum gpuprof_flag bits of all that was added. */
+GPUPROF_API uint32_t
+gpuprof_result_get_flags(const struct gpuprof_result *result);
 
 GPUPROF_API void
 gpuprof_result_destroy(struct gpuprof_result *result);

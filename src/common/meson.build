@@ -8,6 +8,7 @@ gpuprof_sources += files(
   'monitor.c',
   'plan.c',
   'query.c',
+  'result.c',
   'stream.c',
   'vendor.c',
 )

@@ -27,4 +27,8 @@ struct gpuprof_result {
    struct gp_totals totals;
 };
 
+/* Add what one more query counted. Its vendor_data is left to the vendor. */
+void
+gp_result_add(struct gpuprof_result *result, const struct gp_totals *query);
+
 #endif

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "common/result.h"
+
+#include <stdlib.h>
+
+#include "common/chip.h"
+#include "common/log.h"
+#include "common/plan.h"
+#include "common/query.h"
+
+int
+gpuprof_result_create(const struct gpuprof_plan *plan, struct gpuprof_result **out)
+{
+   const struct gpuprof_chip *chip = plan->chip;
+   if (!chip->vendor->query)
+      return gp_fail(&chip->log, -ENOTSUP, "%s has no counter queries", chip->info.name);
+   if (!gpuprof_plan_get_query_size_B(plan))
+      return gp_fail(&chip->log, -ENOTSUP, "this plan's counters can be sampled, but not queried");
+
+   struct gpuprof_result *result = malloc(sizeof(*result));
+   if (!result)
+      return gp_fail_no_memory(&chip->log);
+
+   result->plan = plan;
+   gpuprof_result_reset(result);
+   *out = result;
+   return 0;
+}
+
+void
+gpuprof_result_reset(struct gpuprof_result *result)
+{
+   result->totals = (struct gp_totals){
+      .flags = result->plan->chip->info.simulated ? GPUPROF_FLAG_SIMULATED : 0,
+   };
+}
+
+void
+gp_result_add(struct gpuprof_result *result, const struct gp_totals *query)
+{
+   struct gp_totals *totals = &result->totals;
+
+   for (uint32_t i = 0; i < GP_MAX_TOTALS; i++)
+      totals->values[i] += query->values[i];
+   if (!totals->num_queries++)
+      totals->begin_ticks = query->begin_ticks;
+   totals->duration_ticks += query->duration_ticks;
+   totals->flags |= query->flags;
+}
+
+int
+gpuprof_result_add_query(struct gpuprof_result *result, const void *query_memory,
+                         const struct gpuprof_reports *reports, uint32_t num_batches)
+{
+   const struct gpuprof_chip *chip = result->plan->chip;
+
+   if (num_batches && reports->struct_size < sizeof(*reports))
+      return gp_fail(&chip->log, -EINVAL, "the periodic reports lack their struct_size");
+   return chip->vendor->query->add_query(result, query_memory, reports, num_batches);
+}
+
+uint32_t
+gpuprof_result_get_flags(const struct gpuprof_result *result)
+{
+   return result->totals.flags;
+}
+
+void
+gpuprof_result_destroy(struct gpuprof_result *result)
+{
+   free(result);
+}
