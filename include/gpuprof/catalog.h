@@ -20,9 +20,16 @@ enum gpuprof_unit {
    GPUPROF_UNIT_NANOSECONDS,
    GPUPROF_UNIT_HERTZ,
    GPUPROF_UNIT_RATIO,
+   GPUPROF_UNIT_MICROSECONDS,
+   GPUPROF_UNIT_GIGABYTES_PER_SECOND,
+   GPUPROF_UNIT_THREADS,
+   GPUPROF_UNIT_PIXELS,
+   GPUPROF_UNIT_TEXELS,
+   GPUPROF_UNIT_MESSAGES,
+   GPUPROF_UNIT_EVENTS,
 };
 
-/** No member is NULL; what is not known is "". */
+/** No member but max is NULL; what is not known is "". */
 struct gpuprof_counter_info {
    const char *name;
    const char *description;
@@ -30,6 +37,15 @@ struct gpuprof_counter_info {
    const char *groups;
    const char *formula;
    enum gpuprof_unit unit;
+   /** The formula of its highest value, such as "100"; NULL if none is known. */
+   const char *max;
+};
+
+/** A metric set: counters that the hardware measures together, to the exclusion of all others. */
+struct gpuprof_set_info {
+   const char *name;
+   const char *description;
+   uint32_t num_counters;
 };
 
 /** Create a catalog that holds the chip's built-in counters. */
@@ -47,11 +63,22 @@ gpuprof_catalog_load_file(struct gpuprof_catalog *catalog, const char *path);
  * Add the chip's metric sets, from the one oa-*.xml file that it needs. The folder is searched
  * recursively; NULL is the one that gpuprof was built with, which need not exist. For a vendor
  * without such files this does nothing. Call it before loading counter files.
+ *
+ * A folder without that file is only warned about, and the file itself may be named in its place.
+ * An error in the file is logged with its line, and leaves the built-in sets alone.
  */
 GPUPROF_API int
 gpuprof_catalog_load_metrics(struct gpuprof_catalog *catalog, const char *folder);
 
-/** NULL past the last counter. */
+/** NULL past the last set. A chip that combines its counters freely has none. */
+GPUPROF_API const struct gpuprof_set_info *
+gpuprof_catalog_get_set(const struct gpuprof_catalog *catalog, uint32_t index);
+
+/** One line on where to get the chip's full metric sets; NULL if none are missing. */
+GPUPROF_API const char *
+gpuprof_catalog_get_notice(const struct gpuprof_catalog *catalog);
+
+/** NULL past the last counter. One that several sets have comes once for each, as its group. */
 GPUPROF_API const struct gpuprof_counter_info *
 gpuprof_catalog_get_counter(const struct gpuprof_catalog *catalog, uint32_t index);
 

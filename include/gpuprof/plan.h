@@ -24,6 +24,9 @@ struct gpuprof_plan_desc {
    /**
     * A comma list of counters, groups and raw events. NULL takes the counters of the files loaded
     * into the catalog or, without any, the vendor's default group.
+    *
+    * Where there are metric sets, a plan is one of them: the one that the list names, or else the
+    * first that has all of its counters.
     */
    const char *counters;
    /** The time between samples. Set at most one; with neither, the vendor chooses. */
@@ -42,11 +45,18 @@ struct gpuprof_plan_info {
    uint32_t num_signals;
    /** The kernel does the sampling: use a monitor, not a stream. */
    bool needs_monitor;
+   /** The time between samples where a timer takes them; 0 where they follow the clock. */
+   uint64_t interval_ns;
+   /** The metric set; NULL for a chip that has none. */
+   const char *set_name;
+   /** As gpuprof_catalog_get_notice(), for the caller to show. Normally NULL. */
+   const char *notice;
 };
 
 /**
  * Returns -ENOENT for an unknown counter, -ERANGE for an interval, event or instance that the chip
- * does not have, and -ENOSPC for counters that cannot run together.
+ * does not have, -ENOSPC for counters that cannot run together, and -ENOTSUP for queries on a chip
+ * that has none.
  */
 GPUPROF_API int
 gpuprof_plan_create(const struct gpuprof_catalog *catalog, const struct gpuprof_plan_desc *desc,

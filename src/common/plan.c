@@ -7,6 +7,7 @@
 #include "common/chip.h"
 #include "common/counters/catalog.h"
 #include "common/counters/selection.h"
+#include "common/counters/sets.h"
 #include "common/desc.h"
 #include "common/log.h"
 #include "common/stream.h"
@@ -15,6 +16,26 @@
 /* What packets are shown with, and measured with, when there is no real ring. */
 #define EXAMPLE_ADDRESS     UINT64_C(0x100000000)
 #define EXAMPLE_RING_SIZE_B (32u << 20)
+
+static int
+select_counters(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc)
+{
+   if (!gp_catalog_has_sets(plan->catalog))
+      return gp_selection_create(plan->catalog, desc->counters, &plan->selection);
+
+   struct gp_set_choice choice;
+   int result = gp_choose_set(plan->catalog, desc->counters, desc->for_queries, &choice);
+   if (result)
+      return result;
+
+   plan->info.set_name = choice.set->info.name;
+   plan->info.notice = gpuprof_catalog_get_notice(plan->catalog);
+   plan->set = choice.set;
+   plan->catalog = plan->own_catalog = choice.catalog;
+   result = gp_selection_create(plan->catalog, choice.list, &plan->selection);
+   free(choice.list);
+   return result;
+}
 
 static int
 fit_events(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc)
@@ -74,6 +95,11 @@ gpuprof_plan_create(const struct gpuprof_catalog *catalog,
 
    if (desc.interval_clocks && desc.interval_ns)
       return gp_fail(&chip->log, -EINVAL, "give the interval in clocks or in time, not in both");
+   if (desc.for_queries && !chip->vendor->query) {
+      return gp_fail(&chip->log, -ENOTSUP,
+                     "%s has no counter queries; its counters can be sampled over time",
+                     chip->info.name);
+   }
 
    struct gpuprof_plan *plan = calloc(1, sizeof(*plan));
    if (!plan)
@@ -82,7 +108,7 @@ gpuprof_plan_create(const struct gpuprof_catalog *catalog,
    plan->chip = chip;
    plan->catalog = catalog;
 
-   int result = gp_selection_create(catalog, desc.counters, &plan->selection);
+   int result = select_counters(plan, &desc);
    if (!result)
       result = fit_events(plan, &desc);
    if (result) {
@@ -90,12 +116,11 @@ gpuprof_plan_create(const struct gpuprof_catalog *catalog,
       return result;
    }
 
-   plan->info = (struct gpuprof_plan_info){
-      .interval_clocks = plan->layout.interval_clocks,
-      .sample_size_B = plan->layout.sample_size_B,
-      .num_signals = plan->layout.num_signals,
-   };
-   measure_packets(plan);
+   plan->info.interval_clocks = plan->layout.interval_clocks;
+   plan->info.sample_size_B = plan->layout.sample_size_B;
+   plan->info.num_signals = plan->layout.num_signals;
+   if (chip->vendor->emit)
+      measure_packets(plan);
 
    *out = plan;
    return 0;
@@ -132,6 +157,12 @@ gpuprof_plan_print_packets(const struct gpuprof_plan *plan, enum gpuprof_queue q
    static const char *const titles[GP_NUM_PACKETS] = {"Setup", "\nStart", "\nStop"};
    const struct gpuprof_stream stream = get_example_stream(plan);
 
+   if (!plan->chip->vendor->emit) {
+      fprintf(file, "No packets: on %s the kernel starts and stops the sampling.\n",
+              plan->chip->info.name);
+      return 0;
+   }
+
    for (unsigned packets = 0; packets < GP_NUM_PACKETS; packets++) {
       const uint32_t size_dw = plan->packets_size_dw[packets][queue];
       uint32_t *commands = calloc(MAX2(size_dw, 1), sizeof(*commands));
@@ -156,5 +187,6 @@ gpuprof_plan_destroy(struct gpuprof_plan *plan)
       plan->chip->vendor->plan_finish(plan);
    if (plan->selection)
       gp_selection_destroy(plan->selection);
+   gpuprof_catalog_destroy(plan->own_catalog);
    free(plan);
 }

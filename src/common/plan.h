@@ -11,10 +11,14 @@
 #define GP_NUM_QUEUES  (GPUPROF_QUEUE_COMPUTE + 1)
 
 struct gp_selection;
+struct gp_metric_set;
 
 struct gpuprof_plan {
    const struct gpuprof_chip *chip;
+   /* With a metric set, it is own_catalog: that set's counters and the user's. */
    const struct gpuprof_catalog *catalog;
+   struct gpuprof_catalog *own_catalog;
+   const struct gp_metric_set *set;
    struct gp_selection *selection;
    struct gpuprof_plan_info info;
    struct gp_layout layout;

@@ -46,11 +46,22 @@ struct gp_vendor {
    int (*check_event)(const struct gpuprof_chip *chip, struct gp_event *event,
                       char reason[GP_REASON_B]);
 
+   /* The next three are NULL for a vendor without metric sets. */
+
+   /* Whether a name is that of a counter like A7, which the chip has one of. If so, set event. */
+   bool (*find_raw_counter)(const struct gpuprof_chip *chip, const char *name, size_t length,
+                            struct gp_event *event);
+   /* Add the set that the built-in counters form, and say where the others are to be had. */
+   int (*add_builtin_set)(struct gpuprof_catalog *catalog);
+   int (*load_sets)(struct gpuprof_catalog *catalog, const char *folder);
+
    /* Set the plan's layout and hw. The events have been checked, and may repeat or overlap. */
    int (*plan_init)(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc,
                     const struct gp_event *events, uint32_t num_events);
    void (*plan_finish)(struct gpuprof_plan *plan);
    void (*plan_print)(const struct gpuprof_plan *plan, FILE *file);
+
+   /* The rest is for streams, and NULL for a vendor that has none. */
 
    /* The size of the buffer that a ring of up to ring_size_B needs, with its bookkeeping. */
    int (*get_buffer_size)(const struct gpuprof_plan *plan, uint64_t ring_size_B, uint64_t *size_B);

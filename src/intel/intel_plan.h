@@ -40,7 +40,9 @@ struct intel_plan {
    uint32_t exponent;
    bool for_queries;
 
-   /* The layout's: those of intel_oa_get_signals(), then for queries PERFCNT0 and PERFCNT1. */
+   /* The layout's: those of intel_oa_get_signals(), then for queries PERFCNT0 and PERFCNT1,
+    * which a sample holds as two qwords after its report.
+    */
    struct gp_signal signals[INTEL_OA_MAX_SIGNALS + INTEL_NUM_PERFCNT];
 };
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "intel/intel_chip.h"
+#include "intel/metrics/intel_metrics.h"
 
 extern const struct gp_format *const intel_formats[];
 extern const struct gp_query_ops intel_query_ops;
@@ -18,4 +19,14 @@ const struct gp_vendor intel_vendor = {
    .chip_from_bytes = intel_chip_from_bytes,
    .get_chip_name = intel_get_chip_name,
    .chip_destroy = intel_chip_destroy,
+
+   .get_counter_definitions = intel_get_basic_definitions,
+   .default_counters = INTEL_BASIC_SET,
+   .check_event = intel_check_event,
+   .find_raw_counter = intel_find_raw_counter,
+   .add_builtin_set = intel_add_basic_set,
+
+   .plan_init = intel_plan_init,
+   .plan_finish = intel_plan_finish,
+   .plan_print = intel_plan_print,
 };

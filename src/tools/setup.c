@@ -97,7 +97,8 @@ setup_catalog(struct setup *setup, const char *chip_name, const struct gp_option
       }
    }
 
-   if (gpuprof_catalog_create(setup->chip, &setup->catalog))
+   if (gpuprof_catalog_create(setup->chip, &setup->catalog) ||
+       gpuprof_catalog_load_metrics(setup->catalog, options->metrics))
       return STATUS_FAILED;
    if (options->counter_file && gpuprof_catalog_load_file(setup->catalog, options->counter_file))
       return STATUS_FAILED;
@@ -112,6 +113,7 @@ setup_plan(struct setup *setup, const struct gp_options *options)
       .counters = options->counters,
       .interval_clocks = options->interval_clocks,
       .interval_ns = options->interval_ns,
+      .for_queries = options->per != GP_PER_NOTHING,
    };
 
    return status_of_request(gpuprof_plan_create(setup->catalog, &desc, &setup->plan));

@@ -4,6 +4,7 @@
 
 #include "catalogs.h"
 #include "common/counters/catalog_private.h"
+#include "common/counters/sets.h"
 
 /* One bit for each of the chips below. */
 enum {
@@ -166,9 +167,10 @@ test_every_counter_and_group_fits_every_chip(void **state)
       uint32_t count = 0;
       for (; (info = gpuprof_catalog_get_counter(test_catalog, count)); count++) {
          assert_string_not_equal(info->description, "");
-         assert_fits(info->name);
+         if (!gp_catalog_has_sets(test_catalog) || gpuprof_catalog_get_set(test_catalog, 0))
+            assert_fits(info->name);
       }
-      assert_true(count >= 40);
+      assert_true(count >= (gp_catalog_has_sets(test_catalog) ? 3 : 40));
 
       gp_array_foreach(&test_catalog->index.groups, const struct gp_group, group) {
          /* A counter of the same name would hide the group. */

@@ -33,6 +33,8 @@ gpuprof_catalog_create(const struct gpuprof_chip *chip, struct gpuprof_catalog *
 
    result = gp_catalog_load_text(catalog, "built-in counters",
                                  chip->vendor->get_counter_definitions(chip));
+   if (!result && chip->vendor->add_builtin_set)
+      result = chip->vendor->add_builtin_set(catalog);
    if (result) {
       gpuprof_catalog_destroy(catalog);
       return result;
@@ -58,6 +60,9 @@ gpuprof_catalog_destroy(struct gpuprof_catalog *catalog)
 
    gp_catalog_index_finish(&catalog->index);
    drop_files(catalog, 0);
+   gp_catalog_drop_sets(catalog, 0);
+   gp_array_finish(&catalog->sets);
+   gp_array_finish(&catalog->set_counters);
    free(catalog);
 }
 
@@ -98,6 +103,7 @@ check_formulas(const struct gpuprof_catalog *catalog, uint32_t first_file)
 {
    struct gp_compiler compiler;
    gp_compiler_init(&compiler, catalog, &catalog->chip->log);
+   compiler.only_checking = true;
 
    int result = 0;
    for (uint32_t file = first_file; file < catalog->num_files; file++) {
@@ -202,9 +208,13 @@ gp_catalog_to_text(const struct gpuprof_catalog *catalog)
 const struct gpuprof_counter_info *
 gpuprof_catalog_get_counter(const struct gpuprof_catalog *catalog, uint32_t index)
 {
-   if (index >= gp_array_count(&catalog->index.counters, struct gp_counter))
-      return NULL;
-   return &gp_array_at(&catalog->index.counters, struct gp_counter, index)->info;
+   const uint32_t num_indexed = gp_array_count(&catalog->index.counters, struct gp_counter);
+
+   if (index < num_indexed)
+      return &gp_array_at(&catalog->index.counters, struct gp_counter, index)->info;
+   if (index - num_indexed < gp_array_count(&catalog->set_counters, struct gpuprof_counter_info))
+      return gp_array_at(&catalog->set_counters, struct gpuprof_counter_info, index - num_indexed);
+   return NULL;
 }
 
 const struct gpuprof_chip *
@@ -258,7 +268,7 @@ gp_catalog_find_computable(const struct gpuprof_catalog *catalog, const struct g
       const int node = gp_compile(&compiler, counter->definition);
       failed = node == -ENOMEM || mark_computable(&marks, &compiler.terms, signals, num_signals);
       if (!failed && node >= 0 && marks.data && *gp_array_at(&marks, bool, node))
-         failed = gp_list_add_name(&list, counter->info.name, counter->behind_group);
+         failed = gp_list_add_name(&list, counter->info.name, gp_counter_needs_quotes(catalog, counter));
       if (failed)
          break;
    }

@@ -10,9 +10,12 @@
 #ifndef GP_CATALOG_PRIVATE_H
 #define GP_CATALOG_PRIVATE_H
 
+#include <string.h>
+
 #include "common/chip.h"
 #include "common/counters/catalog.h"
 #include "common/counters/counter_file.h"
+#include "common/counters/syntax.h"
 
 #define GP_MAX_FILES       32
 #define GP_MAX_DEFINITIONS 4096
@@ -54,6 +57,12 @@ struct gpuprof_catalog {
    uint32_t num_files;
    uint32_t num_builtin_files;
    struct gp_catalog_index index;
+
+   /* struct gp_metric_set: the built-in one, whose counters are also the first file, then any others. */
+   struct gp_array sets;
+   /* struct gpuprof_counter_info: the counters of those others. */
+   struct gp_array set_counters;
+   char notice[GP_REASON_B];
 };
 
 static inline const struct gp_definition *
@@ -63,6 +72,16 @@ gp_catalog_get_definition(const struct gpuprof_catalog *catalog, struct gp_refer
                       reference.index);
 }
 
+/* Whether its bare name in a list would mean something else. */
+static inline bool
+gp_counter_needs_quotes(const struct gpuprof_catalog *catalog, const struct gp_counter *counter)
+{
+   const char *name = counter->info.name;
+   struct gp_event event;
+
+   return counter->behind_group || gp_find_raw_counter(catalog->chip, name, strlen(name), &event);
+}
+
 /* Returns 0, or -ENOMEM with nothing to finish. */
 int
 gp_catalog_index_init(struct gp_catalog_index *index, const struct gp_counter_file *files,
@@ -70,6 +89,19 @@ gp_catalog_index_init(struct gp_catalog_index *index, const struct gp_counter_fi
 
 void
 gp_catalog_index_finish(struct gp_catalog_index *index);
+
+/* Whether any metric set has a counter of this name. */
+bool
+gp_catalog_sets_have_counter(const struct gpuprof_catalog *catalog, const char *name);
+
+/* Keep the built-in set, or not even that. */
+void
+gp_catalog_drop_sets(struct gpuprof_catalog *catalog, uint32_t num_kept);
+
+/* Add to a list for a message the few names that are most like this one. */
+void
+gp_catalog_list_near_names(const struct gpuprof_catalog *catalog, const char *name, bool in_formula,
+                           char *list, size_t size_B);
 
 /* Say that there is no such name, and what the user may have meant. A formula cannot name a group.
  */

@@ -22,10 +22,11 @@ enum attribute {
    ATTRIBUTE_UNIT,
    ATTRIBUTE_DESCRIPTION,
    ATTRIBUTE_GROUPS,
+   ATTRIBUTE_MAX,
    ATTRIBUTE_NONE,
 };
 
-static const char *const attribute_names[] = {"unit", "description", "groups"};
+static const char *const attribute_names[] = {"unit", "description", "groups", "max"};
 
 struct parser {
    struct gp_counter_text *text;
@@ -264,7 +265,9 @@ find_attribute(const struct parser *parser, char *line, char **value)
    enum attribute attribute = 0;
    while (attribute < ATTRIBUTE_NONE && !gp_ascii_matches(line, length, attribute_names[attribute]))
       attribute++;
-   return attribute;
+
+   /* "max = ..." defines a counter. */
+   return attribute == ATTRIBUTE_MAX && *mark == '=' ? ATTRIBUTE_NONE : attribute;
 }
 
 static int
@@ -282,7 +285,10 @@ parse_attribute(struct parser *parser, enum attribute attribute, char *value)
       return parse_unit(parser, value);
    if (attribute == ATTRIBUTE_GROUPS)
       return parse_groups(parser, value);
-   parser->last->info.description = value;
+   if (attribute == ATTRIBUTE_MAX)
+      parser->last->info.max = value;
+   else
+      parser->last->info.description = value;
    return 0;
 }
 

@@ -6,7 +6,7 @@
  *    sum     = product {("+" | "-") product}
  *    product = operand {("*" | "/") operand}
  *    operand = number | event | name | "$" word | "(" sum ")"
- *            | function "(" event ")" | function "(" sum "," sum ")"
+ *            | function "(" event ")" | function "(" sum ["," sum] ")"
  */
 
 #include "common/counters/formula.h"
@@ -41,15 +41,26 @@ struct parser {
 
 static const struct function {
    const char *name;
-   /* What it is with one argument, and with two if it can have them. */
-   enum gp_input_kind over_instances;
-   bool takes_two;
+   /* What it does with values, if it takes any. */
+   uint32_t num_values;
    enum gp_op op;
+   /* What it is over the instances of a raw event, if it takes one. */
+   bool takes_event;
+   enum gp_input_kind over_instances;
 } functions[] = {
-   {"sum", GP_INPUT_SUM},
-   {"avg", GP_INPUT_AVG},
-   {"min", GP_INPUT_MIN, true, GP_OP_MIN},
-   {"max", GP_INPUT_MAX, true, GP_OP_MAX},
+   {"sum", .takes_event = true, .over_instances = GP_INPUT_SUM},
+   {"avg", .takes_event = true, .over_instances = GP_INPUT_AVG},
+   {"min", 2, GP_OP_MIN, true, GP_INPUT_MIN},
+   {"max", 2, GP_OP_MAX, true, GP_INPUT_MAX},
+   {"sub", 2, GP_OP_SUB},
+   {"fdiv", 2, GP_OP_DIV_OR_ZERO},
+   {"udiv", 2, GP_OP_DIV_INTEGER},
+   {"trunc", 1, GP_OP_TRUNCATE},
+   {"u64", 1, GP_OP_WRAP},
+   {"and", 2, GP_OP_AND},
+   {"shl", 2, GP_OP_SHIFT_LEFT},
+   {"shr", 2, GP_OP_SHIFT_RIGHT},
+   {"less", 2, GP_OP_LESS},
 };
 
 static int
@@ -193,6 +204,12 @@ parse_variable(struct parser *parser)
       return add_input(parser, &(struct gp_input){.kind = GP_INPUT_CLOCKS});
    if (gp_ascii_matches(name, length, "ns"))
       return add_input(parser, &(struct gp_input){.kind = GP_INPUT_NS});
+   if (gp_ascii_matches(name, length, "timestamp_hz"))
+      return add_constant(parser, chip->info.timestamp_hz);
+   if (gp_ascii_matches(name, length, "max_clock_hz"))
+      return add_constant(parser, chip->info.shader_clock_hz);
+   if (gp_ascii_matches(name, length, "unknown"))
+      return add_constant(parser, NAN);
    for (uint32_t i = 0; i < chip->num_constants; i++) {
       if (gp_ascii_matches(name, length, chip->constants[i].name))
          return add_constant(parser, chip->constants[i].value);
@@ -203,6 +220,7 @@ parse_variable(struct parser *parser)
             (int)MIN2(length, GP_EXCERPT_B), name);
    for (uint32_t i = 0; i < chip->num_constants; i++)
       gp_list_append(reason, GP_REASON_B, chip->constants[i].name);
+   gp_list_append(reason, GP_REASON_B, "timestamp_hz, max_clock_hz, unknown");
    return report(parser, -ENOENT);
 }
 
@@ -229,20 +247,24 @@ parse_call(struct parser *parser)
          function = &functions[i];
    }
    if (!function)
-      return fail_expected(parser, "sum, avg, min or max");
+      return fail_expected(parser, "a function, such as sum, avg, min or max");
 
    parser->cursor += length;
    take(parser, '(');
-   if (is_lone_event(parser->cursor))
+   if (function->takes_event && is_lone_event(parser->cursor))
       return close_parenthesis(parser, parse_event(parser, function->over_instances));
-   if (!function->takes_two)
+   if (!function->num_values)
       return fail(parser, -EINVAL, "%s() takes one raw event", function->name);
 
    const int a = parse_nested(parser);
    if (a < 0)
       return a;
-   if (!take(parser, ','))
-      return fail(parser, -EINVAL, "%s() takes one raw event, or two values", function->name);
+   if (function->num_values == 1)
+      return close_parenthesis(parser, add_op(parser, function->op, a, a));
+   if (!take(parser, ',')) {
+      return fail(parser, -EINVAL, "%s() takes %stwo values", function->name,
+                  function->takes_event ? "one raw event, or " : "");
+   }
    return close_parenthesis(parser, add_op(parser, function->op, a, parse_nested(parser)));
 }
 
@@ -257,6 +279,8 @@ compile_name(struct parser *parser, const char *name)
          return compile(compiler, parser, (struct gp_reference){file, index});
    }
 
+   if (compiler->only_checking && gp_catalog_sets_have_counter(compiler->catalog, name))
+      return add_constant(parser, NAN);
    if (compiler->log)
       gp_catalog_explain_unknown(compiler->catalog, name, true, compiler->reason);
    return report(parser, -ENOENT);
@@ -265,6 +289,12 @@ compile_name(struct parser *parser, const char *name)
 static int
 parse_name(struct parser *parser, size_t length)
 {
+   struct gp_input input = {.kind = GP_INPUT_SUM};
+   if (gp_find_raw_counter(parser->compiler->catalog->chip, parser->cursor, length, &input.event)) {
+      parser->cursor += length;
+      return add_input(parser, &input);
+   }
+
    char *name = strndup(parser->cursor, length);
    if (!name)
       return gp_fail_no_memory(parser->compiler->log);

@@ -17,6 +17,8 @@ struct gp_compiler {
    const struct gpuprof_catalog *catalog;
    const struct gpuprof_log *log;
    struct gp_terms terms;
+   /* The counters of every metric set may be named, and are unknown. */
+   bool only_checking;
 
    /* For each file, what became of each definition. None is compiled twice. */
    struct gp_compiled *compiled[GP_MAX_FILES];

@@ -7,6 +7,8 @@ gpuprof_sources += files(
   'formula.c',
   'program.c',
   'selection.c',
+  'set_choice.c',
+  'sets.c',
   'suggest.c',
   'syntax.c',
   'terms.c',

@@ -14,10 +14,14 @@
 
 static_assert(sizeof(struct gp_node) == sizeof(double) + 4 * sizeof(uint32_t), "no padding");
 
+/* From here on a double has no fraction, and soon it skips integers. */
+#define ALL_WHOLE 0x1p52
+
 #define FOR_EACH_ROW(statement)                       \
    for (uint32_t row = 0; row < num_rows; row++) {    \
       const double x = a->values[row];                \
       const double y = b->values[row];                \
+      (void)y;                                        \
       uint16_t flags = a->flags[row] | b->flags[row]; \
       out->values[row] = (statement);                 \
       out->flags[row] = flags;                        \
@@ -28,6 +32,38 @@ subtract_clamped(double x, double y, uint16_t *flags)
 {
    *flags |= x < y ? GPUPROF_FLAG_CLAMPED : 0;
    return x < y ? 0 : x - y;
+}
+
+static inline double
+wrap(double x, uint16_t *flags)
+{
+   *flags |= x < 0 ? GPUPROF_FLAG_WRAPPED : 0;
+   return x < 0 ? x + 0x1p64 : x;
+}
+
+/* As trunc(), which is a call on the baseline x86-64, and never -0. */
+static inline double
+whole_part(double x)
+{
+   return fabs(x) < ALL_WHOLE ? (double)(int64_t)x : x;
+}
+
+static inline double
+divide_or_zero(double x, double y)
+{
+   return y == 0 && !isnan(x) ? 0 : x / y;
+}
+
+static inline double
+and_bits(double x, double y)
+{
+   return x >= 0 && x < 0x1p64 && y >= 0 && y < 0x1p64 ? (double)((uint64_t)x & (uint64_t)y) : NAN;
+}
+
+static inline double
+shift(double x, double bits)
+{
+   return fabs(bits) < 64 ? whole_part(ldexp(whole_part(x), (int)bits)) : NAN;
 }
 
 static void
@@ -56,6 +92,53 @@ apply(enum gp_op op, const struct gp_column *a, const struct gp_column *b, uint3
    case GP_OP_MAX:
       FOR_EACH_ROW(x > y || isnan(x) ? x : y);
       break;
+   case GP_OP_SUB:
+      FOR_EACH_ROW(x - y);
+      break;
+   case GP_OP_DIV_OR_ZERO:
+      FOR_EACH_ROW(divide_or_zero(x, y));
+      break;
+   case GP_OP_DIV_INTEGER:
+      FOR_EACH_ROW(whole_part(divide_or_zero(whole_part(x), whole_part(y))));
+      break;
+   case GP_OP_AND:
+      FOR_EACH_ROW(and_bits(x, y));
+      break;
+   case GP_OP_SHIFT_LEFT:
+      FOR_EACH_ROW(shift(x, y));
+      break;
+   case GP_OP_SHIFT_RIGHT:
+      FOR_EACH_ROW(shift(x, -y));
+      break;
+   case GP_OP_LESS:
+      FOR_EACH_ROW(isunordered(x, y) ? NAN : x < y);
+      break;
+   case GP_OP_TRUNCATE:
+      FOR_EACH_ROW(whole_part(x));
+      break;
+   case GP_OP_WRAP:
+      FOR_EACH_ROW(wrap(x, &flags));
+      break;
+   }
+}
+
+/* Correct the whole quotients of a * b over a divisor, where the product had to be rounded. fma()
+ * gives both what the product lost and the remainder without any rounding.
+ */
+static void
+correct_quotients(const struct gp_column *a, const struct gp_column *b,
+                  const struct gp_column *divisors, uint32_t num_rows, struct gp_column *quotients)
+{
+   for (uint32_t row = 0; row < num_rows; row++) {
+      const double x = a->values[row], y = b->values[row], product = x * y;
+      if (likely(product < ALL_WHOLE))
+         continue;
+
+      const double divisor = whole_part(divisors->values[row]);
+      if (divisor > 0 && x == whole_part(x) && y == whole_part(y)) {
+         double *quotient = &quotients->values[row];
+         *quotient += floor((fma(-*quotient, divisor, product) + fma(x, y, -product)) / divisor);
+      }
    }
 }
 
@@ -112,6 +195,10 @@ gp_program_add_op(struct gp_program *program, enum gp_op op, uint32_t a, uint32_
    fill(&x, get_node(program, a), 1);
    fill(&y, get_node(program, b), 1);
    apply(op, &x, &y, 1, &folded);
+
+   /* A division may need the factors of a large product. */
+   if (op == GP_OP_MUL && folded.values[0] >= ALL_WHOLE)
+      return add_node(program, (struct gp_node){.op = op, .a = a, .b = b});
    return add_node(program, (struct gp_node){folded.values[0], folded.flags[0], GP_OP_CONSTANT});
 }
 
@@ -147,9 +234,15 @@ gp_program_run(struct gp_program *program, const struct gp_column *inputs, uint3
 
    for (size_t i = 0; i < gp_array_count(&program->nodes, struct gp_node); i++) {
       const struct gp_node *node = get_node(program, i);
-      if (node->op != GP_OP_INPUT && node->op != GP_OP_CONSTANT) {
-         apply(node->op, get_column(program, inputs, node->a), get_column(program, inputs, node->b),
-               num_rows, &program->columns[i]);
+      if (node->op == GP_OP_INPUT || node->op == GP_OP_CONSTANT)
+         continue;
+
+      const struct gp_node *left = get_node(program, node->a);
+      const struct gp_column *b = get_column(program, inputs, node->b);
+      apply(node->op, get_column(program, inputs, node->a), b, num_rows, &program->columns[i]);
+      if (node->op == GP_OP_DIV_INTEGER && left->op == GP_OP_MUL) {
+         correct_quotients(get_column(program, inputs, left->a),
+                           get_column(program, inputs, left->b), b, num_rows, &program->columns[i]);
       }
    }
 

@@ -36,6 +36,23 @@ enum gp_op {
    GP_OP_DIV_OR_UNKNOWN,
    GP_OP_MIN,
    GP_OP_MAX,
+
+   /* What it takes to compute as C does with uint64_t and double. */
+   GP_OP_SUB,
+   GP_OP_DIV_OR_ZERO,
+   /* The whole quotient of the operands' whole parts, and 0 over zero. A dividend that is a product
+    * counts exactly, however many bits it has.
+    */
+   GP_OP_DIV_INTEGER,
+   GP_OP_AND,
+   GP_OP_SHIFT_LEFT,
+   GP_OP_SHIFT_RIGHT,
+   /* 1 or 0. */
+   GP_OP_LESS,
+   /* These two have the same operand twice. */
+   GP_OP_TRUNCATE,
+   /* A negative value gains 2^64, and is flagged as wrapped. */
+   GP_OP_WRAP,
 };
 
 /* It has no padding, since its bytes are the key that finds an equal node. */

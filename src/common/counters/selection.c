@@ -20,7 +20,7 @@ struct selected {
    struct gpuprof_counter_info info;
    /* NULL for a counter of the catalog, whose strings it borrows. */
    struct raw_counter *raw;
-   bool behind_group;
+   bool needs_quotes;
 };
 
 struct gp_selection {
@@ -37,6 +37,7 @@ struct resolver {
    struct gp_compiler compiler;
    /* What the list has named so far. A raw event maps to its place in the selection. */
    struct gp_map counters, groups, events;
+   struct gp_probe progress;
 };
 
 /* Returns 1 the first time that it sees an index, then 0; or -ENOMEM. */
@@ -74,7 +75,7 @@ select_counter(struct resolver *resolver, uint32_t index)
    if (!selected)
       return gp_fail_no_memory(resolver->log);
    selected->info = counter->info;
-   selected->behind_group = counter->behind_group;
+   selected->needs_quotes = gp_counter_needs_quotes(resolver->catalog, counter);
    return 0;
 }
 
@@ -139,8 +140,10 @@ select_item(struct resolver *resolver, char *item)
    int event_error = 0;
 
    const bool quoted = gp_unquote(item);
+   struct gp_event event;
+   if (!quoted && gp_find_raw_counter(catalog->chip, item, strlen(item), &event))
+      return select_event(resolver, &event);
    if (!quoted && strchr(item, ':')) {
-      struct gp_event event;
       const char *rest = item;
       event_error = gp_read_event(catalog->chip, &rest, &event, reason);
       if (!event_error && !*rest)
@@ -161,6 +164,8 @@ select_item(struct resolver *resolver, char *item)
 
    if (event_error)
       return gp_fail(resolver->log, event_error, "%.*s: %s", GP_EXCERPT_B, item, reason);
+   if (!resolver->log)
+      return -ENOENT;
    gp_catalog_explain_unknown(catalog, item, false, reason);
    return gp_fail(resolver->log, -ENOENT, "%s", reason);
 }
@@ -173,8 +178,16 @@ select_list(struct resolver *resolver, const char *list)
       return gp_fail_no_memory(resolver->log);
 
    int result = 0;
-   for (char *rest = copy, *item; !result && (item = gp_list_take_item(&rest));)
+   for (char *rest = copy, *item; !result && (item = gp_list_take_item(&rest));) {
+      struct gp_probe *progress = &resolver->progress;
+
+      snprintf(progress->failed_item, sizeof(progress->failed_item), "%s", item);
       result = select_item(resolver, item);
+      if (!result) {
+         progress->failed_item[0] = '\0';
+         progress->num_resolved++;
+      }
+   }
    free(copy);
    return result;
 }
@@ -198,13 +211,17 @@ select_default(struct resolver *resolver)
    return 0;
 }
 
+/* With a probe, nothing is logged. */
 static int
-resolve(struct gp_selection *selection, const struct gpuprof_catalog *catalog, const char *list)
+resolve(struct gp_selection *selection, const struct gpuprof_catalog *catalog, const char *list,
+        struct gp_probe *probe)
 {
-   struct resolver resolver = {catalog, &catalog->chip->log, selection};
+   struct resolver resolver = {catalog, probe ? NULL : &catalog->chip->log, selection};
    gp_compiler_init(&resolver.compiler, catalog, resolver.log);
 
    const int result = list ? select_list(&resolver, list) : select_default(&resolver);
+   if (probe)
+      *probe = resolver.progress;
 
    selection->terms = resolver.compiler.terms;
    resolver.compiler.terms = (struct gp_terms){0};
@@ -224,7 +241,7 @@ gp_selection_create(const struct gpuprof_catalog *catalog, const char *list,
    if (!selection)
       return gp_fail_no_memory(log);
 
-   int result = resolve(selection, catalog, list);
+   int result = resolve(selection, catalog, list, NULL);
    if (!result && !selection->counters.size_B)
       result = gp_fail(log, -EINVAL, "the list of counters is empty");
    if (!result && gp_program_prepare(&selection->terms.program))
@@ -235,6 +252,16 @@ gp_selection_create(const struct gpuprof_catalog *catalog, const char *list,
    else
       *out = selection;
    return result;
+}
+
+int
+gp_selection_probe(const struct gpuprof_catalog *catalog, const char *list, struct gp_probe *probe)
+{
+   struct gp_selection *selection = calloc(1, sizeof(*selection));
+   const int result = selection ? resolve(selection, catalog, list, probe) : -ENOMEM;
+
+   gp_selection_destroy(selection);
+   return result == -ENOMEM ? gp_fail_no_memory(&catalog->chip->log) : 0;
 }
 
 void
@@ -266,7 +293,7 @@ gp_selection_to_list(const struct gp_selection *selection)
 
    gp_array_foreach(&selection->counters, const struct selected, selected) {
       if (selected->raw ? gp_list_add_item(&list, selected->raw->formula)
-                        : gp_list_add_name(&list, selected->info.name, selected->behind_group)) {
+                        : gp_list_add_name(&list, selected->info.name, selected->needs_quotes)) {
          gp_array_finish(&list);
          break;
       }

@@ -5,6 +5,7 @@
 
 #include <gpuprof/catalog.h>
 
+#include "common/counters/counter_file.h"
 #include "common/counters/terms.h"
 
 /* A selection is a list of counters, compiled once into a program that works on columns. */
@@ -14,6 +15,17 @@ struct gp_selection;
 int
 gp_selection_create(const struct gpuprof_catalog *catalog, const char *list,
                     struct gp_selection **out);
+
+/* How far a list resolves. */
+struct gp_probe {
+   uint32_t num_resolved;
+   /* The item after those, as the list has it; "" if there is none. */
+   char failed_item[GP_MAX_NAME_B + sizeof("\"\"")];
+};
+
+/* Try a list in silence. Returns 0 or -ENOMEM. */
+int
+gp_selection_probe(const struct gpuprof_catalog *catalog, const char *list, struct gp_probe *probe);
 
 void
 gp_selection_destroy(struct gp_selection *selection);

@@ -72,6 +72,11 @@ consider(struct suggestions *suggestions, const char *name)
    if (!wanted->length || (!part && distance > (wanted->length + 1) / 3))
       return;
 
+   for (unsigned i = 0; i < suggestions->count; i++) {
+      if (strcmp(suggestions->best[i].name, name) == 0)
+         return;
+   }
+
    unsigned place = suggestions->count;
    for (; place && suggestions->best[place - 1].distance > distance; place--)
       suggestions->best[place] = suggestions->best[place - 1];
@@ -80,10 +85,11 @@ consider(struct suggestions *suggestions, const char *name)
    suggestions->count = MIN2(suggestions->count + 1, MAX_SUGGESTIONS);
 }
 
-static void
-list_near_names(const struct gp_catalog_index *index, const char *name, bool in_formula, char *list,
-                size_t size_B)
+void
+gp_catalog_list_near_names(const struct gpuprof_catalog *catalog, const char *name, bool in_formula,
+                           char *list, size_t size_B)
 {
+   const struct gp_catalog_index *index = &catalog->index;
    struct suggestions suggestions = {.wanted = get_letters(name)};
 
    gp_array_foreach(&index->counters, const struct gp_counter, counter)
@@ -91,6 +97,11 @@ list_near_names(const struct gp_catalog_index *index, const char *name, bool in_
    gp_array_foreach(&index->groups, const struct gp_group, group) {
       if (!in_formula)
          consider(&suggestions, group->name);
+   }
+   gp_array_foreach(&catalog->set_counters, const struct gpuprof_counter_info, info) {
+      consider(&suggestions, info->name);
+      if (!in_formula)
+         consider(&suggestions, info->groups);
    }
 
    for (unsigned i = 0; i < suggestions.count; i++)
@@ -117,7 +128,7 @@ list_generations(const struct gpuprof_chip *own, const char *name, char *list, s
       struct gpuprof_catalog *catalog = NULL;
 
       if (gpuprof_chip_create_from_name(chip_name, NULL, &chip) == 0 &&
-          gp_map_add_name(&seen, chip->info.generation, i) == i &&
+          chip->vendor == own->vendor && gp_map_add_name(&seen, chip->info.generation, i) == i &&
           gpuprof_catalog_create(chip, &catalog) == 0 && has_name(&catalog->index, name)) {
          char item[GP_EXCERPT_B];
          snprintf(item, sizeof(item), "%s (%s, ...)", chip->info.generation, chip_name);
@@ -148,7 +159,7 @@ gp_catalog_explain_unknown(const struct gpuprof_catalog *catalog, const char *na
       return;
    }
 
-   list_near_names(&catalog->index, name, in_formula, list, sizeof(list));
+   gp_catalog_list_near_names(catalog, name, in_formula, list, sizeof(list));
    if (*list) {
       snprintf(reason, GP_REASON_B, "unknown counter '%.*s'; did you mean %s?", GP_EXCERPT_B, name,
                list);

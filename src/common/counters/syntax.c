@@ -25,7 +25,7 @@ read_number(const char **cursor, uint32_t *out)
 
    *cursor = end;
    *out = value;
-   return value < GP_ALL_INSTANCES ? 0 : -ERANGE;
+   return value < GP_WHOLE_CHIP ? 0 : -ERANGE;
 }
 
 static bool

@@ -19,6 +19,15 @@ int
 gp_read_event(const struct gpuprof_chip *chip, const char **cursor, struct gp_event *event,
               char reason[GP_REASON_B]);
 
+/* Whether a name is that of a raw counter, like A7. It goes before any other meaning. */
+static inline bool
+gp_find_raw_counter(const struct gpuprof_chip *chip, const char *name, size_t length,
+                    struct gp_event *event)
+{
+   return chip->vendor->find_raw_counter &&
+          chip->vendor->find_raw_counter(chip, name, length, event);
+}
+
 /* The length, quotes included, of the "quoted name" that text begins with; 0 if there is none. A
  * quote inside it is written twice.
  */

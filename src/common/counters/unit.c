@@ -16,6 +16,13 @@ gpuprof_unit_get_name(enum gpuprof_unit unit)
       [GPUPROF_UNIT_NANOSECONDS] = "ns",
       [GPUPROF_UNIT_HERTZ] = "hertz",
       [GPUPROF_UNIT_RATIO] = "ratio",
+      [GPUPROF_UNIT_MICROSECONDS] = "us",
+      [GPUPROF_UNIT_GIGABYTES_PER_SECOND] = "GB/s",
+      [GPUPROF_UNIT_THREADS] = "threads",
+      [GPUPROF_UNIT_PIXELS] = "pixels",
+      [GPUPROF_UNIT_TEXELS] = "texels",
+      [GPUPROF_UNIT_MESSAGES] = "messages",
+      [GPUPROF_UNIT_EVENTS] = "events",
    };
 
    return (unsigned)unit < ARRAY_SIZE(names) ? names[unit] : NULL;
