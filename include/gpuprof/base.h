@@ -54,6 +54,8 @@ enum gpuprof_flag {
    GPUPROF_FLAG_CLAMPED = 1 << 6,
    /** The GPU's clocks were free to change. */
    GPUPROF_FLAG_UNSTABLE_CLOCK = 1 << 7,
+   /** It is a share, by time, of samples that also cover other work or none. */
+   GPUPROF_FLAG_ESTIMATED = 1 << 8,
 };
 
 /** The name of one flag, such as "simulated"; NULL if it is not one. */

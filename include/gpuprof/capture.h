@@ -5,7 +5,7 @@
 #ifndef GPUPROF_CAPTURE_H
 #define GPUPROF_CAPTURE_H
 
-#include <gpuprof/stream.h>
+#include <gpuprof/writer.h>
 
 GPUPROF_BEGIN_DECLS
 
@@ -14,13 +14,14 @@ struct gpuprof_reader;
 
 /** No string is NULL; what is not known is "" or 0. The strings are as the file has them. */
 struct gpuprof_capture_info {
-   /** "gpuprof" or "rgp"; "" for a capture of a stream. */
+   /** "gpuprof", "rgp", "record" or "mdapi"; "" for a capture of a stream or a result. */
    const char *format;
    const char *program;
    /** What the file calls the GPU, and its chip: NULL if that is unknown or not supported. */
    const char *gpu_name;
    const struct gpuprof_chip *chip;
 
+   /** Where counters are never reset, a sample is a pair of consecutive reports, or a result. */
    uint64_t num_samples;
    uint32_t interval_clocks;
    /** What is wrong with any part of it, as enum gpuprof_flag bits. */
@@ -44,6 +45,33 @@ struct gpuprof_capture_info {
     * flags the totals as lost.
     */
    double unsampled_share;
+
+   /** The metric set that was measured, and the format of its reports. */
+   const char *set_name;
+   const char *set_guid;
+   const char *report_format;
+   /** The time between periodic reports, and the GPU's clock over all samples. */
+   double interval_ns;
+   double mean_clock_hz;
+   /** How often reports went missing. */
+   uint64_t num_losses;
+   /** Those that gpuprof_capture_get_context() lists. */
+   uint32_t num_contexts;
+   /** Each sample is the result of the queries of one frame or submit. */
+   bool has_results;
+   /** Whether the first and last of each, above, are known. */
+   bool has_frames;
+   bool has_submits;
+};
+
+/** The id of the time when no context ran, and of all time on a GPU that does not name them. */
+#define GPUPROF_NO_CONTEXT UINT32_MAX
+
+/** A context, by the id that the hardware has for it. */
+struct gpuprof_context {
+   uint32_t id;
+   uint64_t num_samples;
+   double duration_ns;
 };
 
 /** The jobs that ran unmeasured for one reason, and the first of them. */
@@ -74,22 +102,50 @@ struct gpuprof_defect {
    uint64_t offset_B;
 };
 
+/** What files of other tools do not say. A file that says it itself takes no notice. */
+struct gpuprof_capture_desc {
+   size_t struct_size;
+   /** The folder of metric sets, as for gpuprof_catalog_load_metrics(). */
+   const char *metrics;
+   /** For an .mdapi dump: the name of its chip, and its metric set or counters of it. */
+   const char *chip;
+   const char *counters;
+   /** The dump's structs are of frames, not of submits. */
+   bool per_frame;
+};
+
 /**
- * Open a .gpuprof or .rgp file, recognised by its content. Damage is not a failure: each defect is
- * logged as a warning, and what is sound is read.
+ * Open a .gpuprof, .rgp or .record file, recognised by its content. Damage is not a failure: each
+ * defect is logged as a warning, and what is sound is read.
  */
 GPUPROF_API int
 gpuprof_capture_open(const char *path, const struct gpuprof_log *log, struct gpuprof_capture **out);
+
+/**
+ * The same, also for an .mdapi dump, which is recognised by its name. Returns -ENOKEY if the desc
+ * lacks what the file needs.
+ */
+GPUPROF_API int
+gpuprof_capture_open_with(const char *path, const struct gpuprof_capture_desc *desc,
+                          const struct gpuprof_log *log, struct gpuprof_capture **out);
 
 /** Read a finished job without a file. The stream must not run again while the capture is open. */
 GPUPROF_API int
 gpuprof_capture_create_from_stream(const struct gpuprof_stream *stream,
                                    struct gpuprof_capture **out);
 
+/** Read a copy of a result, as one sample. Its plan must outlive the capture. */
+GPUPROF_API int
+gpuprof_capture_create_from_result(const struct gpuprof_result *result,
+                                   struct gpuprof_capture **out);
+
 GPUPROF_API const struct gpuprof_capture_info *
 gpuprof_capture_get_info(const struct gpuprof_capture *capture);
 
 /** Each gives NULL past the last. */
+GPUPROF_API const struct gpuprof_context *
+gpuprof_capture_get_context(const struct gpuprof_capture *capture, uint32_t index);
+
 GPUPROF_API const struct gpuprof_gap *
 gpuprof_capture_get_gap(const struct gpuprof_capture *capture, uint32_t index);
 
@@ -106,8 +162,21 @@ gpuprof_capture_get_defect(const struct gpuprof_capture *capture, uint32_t index
 GPUPROF_API int
 gpuprof_capture_export(const struct gpuprof_capture *capture, const char *path, bool force);
 
+/** Whether a capture of the plan could be exported to the path: -ENOTSUP, with the reason, if not.
+ */
+GPUPROF_API int
+gpuprof_plan_check_export(const struct gpuprof_plan *plan, const char *path);
+
 GPUPROF_API void
 gpuprof_capture_close(struct gpuprof_capture *capture);
+
+/** What a reader gives a row for. All but the first need a capture of a monitor or of results. */
+enum gpuprof_rows {
+   GPUPROF_ROWS_SAMPLES,
+   GPUPROF_ROWS_FRAMES,
+   GPUPROF_ROWS_SUBMITS,
+   GPUPROF_ROWS_CONTEXTS,
+};
 
 struct gpuprof_reader_desc {
    size_t struct_size;
@@ -115,6 +184,10 @@ struct gpuprof_reader_desc {
    const char *counters;
    /** Give the values behind the counters instead: a column for each event and instance. */
    bool raw;
+   /** Count only what ran in this context. */
+   bool one_context;
+   uint32_t context;
+   enum gpuprof_rows rows;
 };
 
 /** One counter over the rows of a batch. An unknown value is NaN. */
@@ -136,6 +209,13 @@ struct gpuprof_batch {
    const double *duration_ns;
    /** One for each counter of the reader. */
    const struct gpuprof_column *columns;
+   /**
+    * The number of each frame or submit; for pairs of reports and for contexts, the context. NULL
+    * for the samples of streams.
+    */
+   const uint64_t *ids;
+   /** When each pair of reports ended, in CLOCK_MONOTONIC. It never decreases. NULL if unknown. */
+   const uint64_t *cpu_ns;
 };
 
 /** Returns -ENOENT for a counter that is unknown, or needs an event that was not captured. */

@@ -8,8 +8,8 @@ const char *
 gpuprof_flag_get_name(uint32_t flag)
 {
    static const char *const names[] = {
-      "simulated", "saturated", "wrapped", "lost",
-      "truncated", "multipass", "clamped", "unstable-clock",
+      "simulated", "saturated", "wrapped",        "lost",      "truncated",
+      "multipass", "clamped",   "unstable-clock", "estimated",
    };
 
    for (unsigned bit = 0; bit < ARRAY_SIZE(names); bit++) {

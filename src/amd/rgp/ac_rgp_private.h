@@ -125,4 +125,7 @@ ac_rgp_write_spm(struct ac_rgp_writer *writer);
 int
 ac_rgp_write(const struct gpuprof_capture *capture, const struct gp_new_file *file);
 
+const char *
+ac_rgp_get_refusal(const struct gpuprof_chip *chip, const struct gp_layout *layout);
+
 #endif

@@ -147,7 +147,7 @@ describe(struct gpuprof_capture *capture, struct ac_rgp *rgp)
 }
 
 static int
-open_capture(struct gpuprof_capture *capture)
+open_capture(struct gpuprof_capture *capture, const struct gpuprof_capture_desc *desc)
 {
    struct ac_rgp *rgp = gp_capture_allocate(capture, sizeof(*rgp));
    if (!rgp)
@@ -175,15 +175,15 @@ read_signals(const struct gpuprof_capture *capture, const struct ac_rgp *rgp, st
 {
    for (uint32_t i = 0; i < capture->layout.num_signals; i++) {
       const struct gp_field field = capture->layout.signals[i].low;
-      const bool narrow = field.size_B == sizeof(uint16_t);
-      uint16_t halves[GP_BATCH_ROWS];
+      uint8_t values[GP_BATCH_ROWS * sizeof(uint32_t)];
 
-      const int result = read_column(capture, rows, rgp->raw.values_B + field.offset_B,
-                                     field.size_B, narrow ? (void *)halves : rows->signals[i]);
+      const int result =
+         read_column(capture, rows, rgp->raw.values_B + field.offset_B, field.size_B, values);
       if (result)
          return result;
-      for (uint32_t row = 0; narrow && row < rows->num_rows; row++)
-         rows->signals[i][row] = halves[row];
+      for (uint32_t row = 0; row < rows->num_rows; row++)
+         rows->signals[i][row] =
+            gp_field_read((struct gp_field){row * field.size_B, field.size_B}, values);
    }
    return 0;
 }
@@ -282,5 +282,6 @@ const struct gp_format ac_rgp_format = {
    .matches = matches,
    .open = open_capture,
    .read = read_rows,
+   .get_refusal = ac_rgp_get_refusal,
    .write = ac_rgp_write,
 };

@@ -134,18 +134,20 @@ warn_of_losses(const struct ac_rgp_writer *writer)
    }
 }
 
+const char *
+ac_rgp_get_refusal(const struct gpuprof_chip *chip, const struct gp_layout *layout)
+{
+   if (chip && chip->vendor != &ac_vendor)
+      return "an .rgp file holds the samples of AMD GPUs only; choose .record, .mdapi or .csv";
+   if (!chip || !layout->num_signals)
+      return "the capture has no hardware values of a supported AMD GPU; export it as .csv";
+   return NULL;
+}
+
 int
 ac_rgp_write(const struct gpuprof_capture *capture, const struct gp_new_file *file)
 {
-   const struct gpuprof_chip *chip = capture->info.chip;
    struct ac_rgp_writer writer = {.capture = capture, .file = file};
-
-   if (!chip || chip->vendor != &ac_vendor || !capture->layout.num_signals) {
-      return gp_fail(&capture->log, -ENOTSUP,
-                     "cannot write %s: %s has no hardware values of a supported AMD GPU; export it "
-                     "as .csv",
-                     file->path, capture->path);
-   }
 
    for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
       const int result = parts[i](&writer);

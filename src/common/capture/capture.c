@@ -38,7 +38,12 @@ gp_capture_create(const struct gp_format *format, const char *path, const struct
 
    *capture = (struct gpuprof_capture){
       .format = format,
-      .info = {.format = "", .program = "", .gpu_name = ""},
+      .info = {.format = "",
+               .program = "",
+               .gpu_name = "",
+               .set_name = "",
+               .set_guid = "",
+               .report_format = ""},
       .log = log ? *log : (struct gpuprof_log){0},
       .fd = -1,
       .part_log = {relay_message, capture},
@@ -59,18 +64,30 @@ gpuprof_capture_close(struct gpuprof_capture *capture)
    if (!capture)
       return;
 
+   gpuprof_plan_destroy(capture->own_plan);
    gpuprof_catalog_destroy(capture->own_catalog);
    gpuprof_chip_destroy(capture->own_chip);
    gp_array_foreach(&capture->allocations, void *, allocation)
       free(*allocation);
    gp_array_finish(&capture->allocations);
    gp_array_finish(&capture->series);
+   gp_array_finish(&capture->contexts);
    gp_array_finish(&capture->gaps);
    gp_array_finish(&capture->chunks);
    gp_array_finish(&capture->defects);
    if (capture->fd >= 0)
       close(capture->fd);
    free(capture);
+}
+
+int
+gp_capture_hand_over(struct gpuprof_capture *capture, int result, struct gpuprof_capture **out)
+{
+   if (result)
+      gpuprof_capture_close(capture);
+   else
+      *out = capture;
+   return result;
 }
 
 void *
@@ -194,6 +211,12 @@ gpuprof_capture_get_info(const struct gpuprof_capture *capture)
 
 #define item_or_null(array, type, index) \
    ((index) < gp_array_count(array, type) ? gp_array_at(array, type, index) : NULL)
+
+const struct gpuprof_context *
+gpuprof_capture_get_context(const struct gpuprof_capture *capture, uint32_t index)
+{
+   return item_or_null(&capture->contexts, struct gpuprof_context, index);
+}
 
 const struct gpuprof_gap *
 gpuprof_capture_get_gap(const struct gpuprof_capture *capture, uint32_t index)

@@ -7,9 +7,10 @@
 #include "common/vendor.h"
 
 /* What a file may ask for. They bound a reader's memory, and are far above any hardware's needs. */
-#define GP_MAX_SIGNALS 16384
-#define GP_MAX_SERIES  2048
-#define GP_MAX_TEXT_B  (4u << 20)
+#define GP_MAX_SIGNALS  16384
+#define GP_MAX_SERIES   2048
+#define GP_MAX_CONTEXTS 4096
+#define GP_MAX_TEXT_B   (4u << 20)
 
 #define GP_NO_SERIES UINT32_MAX
 
@@ -39,6 +40,13 @@ struct gpuprof_capture {
    /* The flags that hold for every sample. */
    uint32_t row_flags;
 
+   /* What the survey found: the first clocks, and where on the timeline the first pair begins. */
+   bool has_clocks;
+   struct gpuprof_clocks first_clocks;
+   uint64_t first_ticks;
+   /* Of struct gpuprof_context, sorted. */
+   struct gp_array contexts;
+
    /* NULL without a chip. */
    const struct gpuprof_catalog *catalog;
    /* The list to read by default, or NULL for the raw signals. */
@@ -57,6 +65,7 @@ struct gpuprof_capture {
 
    struct gpuprof_chip *own_chip;
    struct gpuprof_catalog *own_catalog;
+   struct gpuprof_plan *own_plan;
    struct gp_array allocations;
 
    /* The log of the chip and catalog. While they load from a file, their errors are only kept. */
@@ -68,6 +77,10 @@ struct gpuprof_capture {
 int
 gp_capture_create(const struct gp_format *format, const char *path, const struct gpuprof_log *log,
                   struct gpuprof_capture **out);
+
+/* Give a new capture to the caller or, if result is an error, close it. Returns result. */
+int
+gp_capture_hand_over(struct gpuprof_capture *capture, int result, struct gpuprof_capture **out);
 
 /* Zeroed memory and a string that live as long as the capture. NULL, logged, if out of memory. */
 void *
@@ -103,5 +116,17 @@ gp_capture_set_chip(struct gpuprof_capture *capture, struct gpuprof_chip *chip);
 int
 gp_capture_set_counters(struct gpuprof_capture *capture, const char *catalog_text,
                         const char *list);
+
+/* Show what a plan was made for. It must outlive the capture. */
+int
+gp_capture_take_counters(struct gpuprof_capture *capture, const struct gpuprof_plan *plan);
+
+/* Complete the info of a capture of running signals, once its format can give entries. */
+int
+gp_capture_survey(struct gpuprof_capture *capture);
+
+/* The index of the first listed context whose id is not lower. */
+uint32_t
+gp_capture_find_context(const struct gpuprof_capture *capture, uint32_t id);
 
 #endif

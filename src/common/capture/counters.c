@@ -8,6 +8,7 @@
 #include "common/capture/capture.h"
 #include "common/counters/catalog.h"
 #include "common/log.h"
+#include "common/plan.h"
 #include "util/comma_list.h"
 
 static int
@@ -105,4 +106,18 @@ gp_capture_set_counters(struct gpuprof_capture *capture, const char *catalog_tex
    capture->has_own_counters = catalog_text;
    capture->counters = list;
    return capture->has_own_counters ? 0 : list_computable(capture, &capture->counters);
+}
+
+int
+gp_capture_take_counters(struct gpuprof_capture *capture, const struct gpuprof_plan *plan)
+{
+   char *list = gp_selection_to_list(plan->selection);
+   if (!list)
+      return gp_fail_no_memory(&capture->log);
+
+   capture->counters = gp_capture_copy_text(capture, list, strlen(list));
+   capture->catalog = plan->catalog;
+   capture->has_own_counters = true;
+   free(list);
+   return capture->counters ? 0 : -ENOMEM;
 }

@@ -42,7 +42,7 @@ enum gp_chunk_type {
    GP_CHUNK_REPORTS,
    /* A gpuprof_clocks. */
    GP_CHUNK_CLOCKS,
-   /* A gp_file_span. */
+   /* A gp_span. */
    GP_CHUNK_SPAN,
    /* A gp_file_result, eight bytes for each signal, then the vendor's data. */
    GP_CHUNK_RESULT,
@@ -86,16 +86,9 @@ struct gp_file_signal {
    uint8_t shift;
 };
 
-struct gp_file_job {
-   uint64_t frame;
-   uint64_t submit;
-   uint32_t queue;
-   uint32_t flags;
-};
-
 /* Some of a job's samples. Each such chunk can be read without the others. */
 struct gp_file_samples {
-   struct gp_file_job job;
+   struct gp_job job;
    uint64_t begin_ticks;
    uint64_t end_ticks;
    /* When the first sample here began; 0 if unknown. */
@@ -107,17 +100,10 @@ struct gp_file_samples {
 };
 
 struct gp_file_reports {
-   /* These two are about the first report. */
-   uint32_t flags;
-   uint32_t starts_run;
+   /* What lies before the first report. */
+   struct gp_break gap;
    uint32_t num_reports;
    uint32_t reserved;
-};
-
-struct gp_file_span {
-   struct gp_file_job job;
-   uint64_t begin_ticks;
-   uint64_t end_ticks;
 };
 
 struct gp_file_result {
@@ -132,7 +118,7 @@ struct gp_file_result {
 };
 
 struct gp_file_gap {
-   struct gp_file_job job;
+   struct gp_job job;
    uint64_t num_jobs;
 };
 
@@ -146,7 +132,7 @@ static_assert(sizeof(struct gp_file_header) == 16 && sizeof(struct gp_chunk_head
                  sizeof(struct gp_file_layout) == 32 && sizeof(struct gp_file_signal) == 36 &&
                  sizeof(struct gp_file_samples) == 80 && sizeof(struct gp_file_gap) == 32 &&
                  sizeof(struct gp_file_end) == 16 && sizeof(struct gp_set) == 360 &&
-                 sizeof(struct gp_file_reports) == 16 && sizeof(struct gp_file_span) == 40 &&
+                 sizeof(struct gp_file_reports) == 16 && sizeof(struct gp_span) == 40 &&
                  sizeof(struct gp_file_result) == 40,
               "a struct has padding");
 
@@ -172,11 +158,31 @@ struct gp_file_chunk {
    const char *damage;
    /* The file ends inside it. */
    bool cut;
+   /* Its type was not asked for, so its payload was not read. */
+   bool skipped;
 };
 
-/* Read the chunk at *offset_B, which is inside the file, and move on to the next. */
+#define GP_ALL_CHUNKS UINT32_MAX
+
+/* Read the chunk at *offset_B, which is inside the file, and move on to the next. types has a bit
+ * for each enum gp_chunk_type that is wanted.
+ */
 int
-gp_file_read_chunk(const struct gpuprof_capture *capture, uint64_t *offset_B,
+gp_file_read_chunk(const struct gpuprof_capture *capture, uint64_t *offset_B, uint32_t types,
                    struct gp_array *payload, struct gp_file_chunk *chunk);
+
+/* The readers need to know where the samples that can be read begin. */
+struct gp_file_state {
+   uint64_t after_layout_B;
+};
+
+/* Why a chunk of reports, clocks, a span or a result cannot be used, or NULL. */
+const char *
+gp_file_check_entry(const struct gp_layout *layout, uint32_t type, const void *payload,
+                    uint32_t size_B);
+
+int
+gp_file_next_entry(const struct gpuprof_capture *capture, struct gp_cursor *cursor, uint32_t kinds,
+                   struct gp_entry *entry);
 
 #endif

@@ -59,7 +59,7 @@ read_payload(const struct gpuprof_capture *capture, const struct gp_chunk_header
 }
 
 int
-gp_file_read_chunk(const struct gpuprof_capture *capture, uint64_t *offset_B,
+gp_file_read_chunk(const struct gpuprof_capture *capture, uint64_t *offset_B, uint32_t types,
                    struct gp_array *payload, struct gp_file_chunk *chunk)
 {
    struct gp_chunk_header header;
@@ -80,7 +80,8 @@ gp_file_read_chunk(const struct gpuprof_capture *capture, uint64_t *offset_B,
       chunk->size_B = header.payload_size_B;
       if (chunk->size_B <= left_B - sizeof(header)) {
          *offset_B += (uint64_t)sizeof(header) + chunk->size_B;
-         return read_payload(capture, &header, payload, chunk);
+         chunk->skipped = !(types & BITFIELD_BIT(MIN2(chunk->type, 31)));
+         return chunk->skipped ? 0 : read_payload(capture, &header, payload, chunk);
       }
    }
 

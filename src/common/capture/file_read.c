@@ -8,8 +8,6 @@
 #include "common/capture/file.h"
 #include "common/log.h"
 
-#define FLAGS_MASK BITFIELD_MASK(16)
-
 struct loader {
    struct gpuprof_capture *capture;
    /* The chunk at hand. A handler sets its damage to refuse it. */
@@ -21,6 +19,8 @@ struct loader {
    const char *catalog_text;
    const char *list;
    bool have_job;
+   /* Samples, reports and results, as the end counts them. */
+   uint64_t num_stored;
    struct gp_coverage coverage;
 };
 
@@ -89,20 +89,31 @@ field_fits(struct gp_field field, uint32_t sample_size_B)
 }
 
 static bool
+signal_fits(const struct gp_signal *signal, uint32_t sample_size_B)
+{
+   const uint32_t size_B = signal->low.size_B + signal->high.size_B;
+   const uint32_t max_size_B =
+      signal->kind == GP_SIGNAL_RUNNING ? sizeof(uint64_t) : sizeof(uint32_t);
+
+   return signal->low.size_B && size_B <= max_size_B && signal->shift < 8 &&
+          field_fits(signal->low, sample_size_B) && field_fits(signal->high, sample_size_B);
+}
+
+/* Running signals are checked with their set, since those of queries lie in no sample. */
+static bool
 decode_signal(const struct gp_file_signal *stored, uint32_t sample_size_B, struct gp_signal *signal)
 {
-   const uint32_t size_B = stored->low_size_B + stored->high_size_B;
-
    *signal = (struct gp_signal){
       .event = {.id = stored->event, .instance = stored->instance},
       .kind = stored->kind,
       .low = {stored->low_offset_B, stored->low_size_B},
       .high = {stored->high_offset_B, stored->high_size_B},
+      .shift = stored->shift,
    };
    memcpy(signal->event.block, stored->block, strnlen(stored->block, GP_BLOCK_NAME_B - 1));
 
-   return stored->kind <= GP_SIGNAL_LEVEL && stored->low_size_B && size_B <= sizeof(uint32_t) &&
-          field_fits(signal->low, sample_size_B) && field_fits(signal->high, sample_size_B);
+   return stored->kind == GP_SIGNAL_RUNNING ||
+          (stored->kind <= GP_SIGNAL_LEVEL && signal_fits(signal, sample_size_B));
 }
 
 static int
@@ -124,12 +135,13 @@ load_layout(struct loader *loader)
    if (!signals)
       return -ENOMEM;
    for (uint32_t i = 0; i < stored->num_signals; i++) {
-      if (!decode_signal(&stored_signals[i], stored->sample_size_B, &signals[i]))
+      if (!decode_signal(&stored_signals[i], stored->sample_size_B, &signals[i]) ||
+          (signals[i].kind == GP_SIGNAL_RUNNING) != (signals[0].kind == GP_SIGNAL_RUNNING))
          return refuse(loader, "a signal is malformed or lies outside the sample");
    }
 
    capture->timestamp_hz = stored->timestamp_hz;
-   capture->row_flags |= stored->flags & FLAGS_MASK;
+   capture->row_flags |= stored->flags & GP_FLAGS_MASK;
    capture->layout = (struct gp_layout){
       .sample_size_B = stored->sample_size_B,
       .timestamp_offset_B = stored->timestamp_offset_B,
@@ -137,6 +149,56 @@ load_layout(struct loader *loader)
       .num_signals = stored->num_signals,
       .signals = signals,
    };
+   return 0;
+}
+
+static bool
+set_fits(const struct gp_set *set, const struct gp_layout *layout)
+{
+   for (uint32_t i = 0; !set->for_queries && i < layout->num_signals; i++) {
+      if (!signal_fits(&layout->signals[i], layout->sample_size_B))
+         return false;
+   }
+   return layout->num_signals <= GP_MAX_TOTALS && set->time_signal < layout->num_signals &&
+          set->clock_signal < layout->num_signals && set->context.size_B <= sizeof(uint32_t) &&
+          field_fits(set->context, layout->sample_size_B) &&
+          signal_fits(&layout->signals[set->clock_signal], layout->sample_size_B) &&
+          !set->name[sizeof(set->name) - 1] && !set->guid[sizeof(set->guid) - 1] &&
+          !set->format[sizeof(set->format) - 1];
+}
+
+static int
+load_set(struct loader *loader)
+{
+   struct gp_layout *layout = &loader->capture->layout;
+   const struct gp_set *set = (const void *)loader->payload;
+
+   if (!gp_layout_is_running(layout) || !loader->capture->timestamp_hz)
+      return refuse(loader, "no sound layout chunk of running signals comes before it");
+   if (!set_fits(set, layout))
+      return refuse(loader, "it is malformed, or a signal lies outside the sample");
+
+   layout->set = *set;
+   return 0;
+}
+
+/* These are only checked here. The survey takes them in. */
+static int
+load_entry(struct loader *loader)
+{
+   const struct gp_file_chunk *chunk = &loader->chunk;
+   const struct gp_file_reports *reports = (const void *)loader->payload;
+
+   if (!(loader->seen & BITFIELD_BIT(GP_CHUNK_SET)))
+      return refuse(loader, "no sound set chunk comes before it");
+
+   const char *damage =
+      gp_file_check_entry(&loader->capture->layout, chunk->type, loader->payload, chunk->size_B);
+   if (damage)
+      return refuse(loader, damage);
+
+   loader->num_stored +=
+      chunk->type == GP_CHUNK_REPORTS ? reports->num_reports : chunk->type == GP_CHUNK_RESULT;
    return 0;
 }
 
@@ -163,7 +225,7 @@ get_samples(const struct gp_file_samples *stored)
 }
 
 static void
-note_job(struct loader *loader, const struct gp_file_job *job)
+note_job(struct loader *loader, const struct gp_job *job)
 {
    struct gpuprof_capture_info *info = &loader->capture->info;
 
@@ -171,8 +233,8 @@ note_job(struct loader *loader, const struct gp_file_job *job)
    info->first_submit = loader->have_job ? MIN2(info->first_submit, job->submit) : job->submit;
    info->last_frame = MAX2(info->last_frame, job->frame);
    info->last_submit = MAX2(info->last_submit, job->submit);
-   info->flags |= job->flags & FLAGS_MASK;
-   loader->have_job = true;
+   info->flags |= job->flags & GP_FLAGS_MASK;
+   info->has_frames = info->has_submits = loader->have_job = true;
 }
 
 static int
@@ -181,7 +243,7 @@ load_samples(struct loader *loader)
    struct gpuprof_capture *capture = loader->capture;
    const struct gp_file_samples *samples = (const void *)loader->payload;
 
-   if (!capture->layout.sample_size_B)
+   if (!capture->layout.sample_size_B || gp_layout_is_running(&capture->layout))
       return refuse(loader, "no sound layout chunk comes before it");
    if (!samples_fit(&capture->layout, samples, loader->chunk.size_B))
       return refuse(loader, "its size is not that of its samples");
@@ -191,6 +253,7 @@ load_samples(struct loader *loader)
 
    note_job(loader, &samples->job);
    capture->info.num_samples += samples->num_samples;
+   loader->num_stored += samples->num_samples;
    if (samples->first_sample == 0) {
       capture->info.num_jobs++;
       capture->info.num_short_jobs +=
@@ -219,14 +282,14 @@ load_end(struct loader *loader)
    struct gpuprof_capture *capture = loader->capture;
    const struct gp_file_end *end = (const void *)loader->payload;
 
-   capture->row_flags |= end->flags & FLAGS_MASK;
-   if (end->num_samples == capture->info.num_samples || capture->info.num_defects)
+   capture->row_flags |= end->flags & GP_FLAGS_MASK;
+   if (end->num_samples == loader->num_stored || capture->info.num_defects)
       return 0;
 
    capture->row_flags |= GPUPROF_FLAG_LOST;
    return gp_capture_add_defect(capture, "end", loader->chunk.offset_B,
                                 "it counts %" PRIu64 " samples, but the file has %" PRIu64,
-                                end->num_samples, capture->info.num_samples);
+                                end->num_samples, loader->num_stored);
 }
 
 static const struct chunk_type {
@@ -244,6 +307,11 @@ static const struct chunk_type {
    [GP_CHUNK_SAMPLES] = {"samples", sizeof(struct gp_file_samples), true, load_samples},
    [GP_CHUNK_GAP] = {"gap", sizeof(struct gp_file_gap), true, load_gap},
    [GP_CHUNK_END] = {"end", sizeof(struct gp_file_end), false, load_end},
+   [GP_CHUNK_SET] = {"set", sizeof(struct gp_set), false, load_set},
+   [GP_CHUNK_REPORTS] = {"reports", 0, true, load_entry},
+   [GP_CHUNK_CLOCKS] = {"clocks", 0, true, load_entry},
+   [GP_CHUNK_SPAN] = {"span", 0, true, load_entry},
+   [GP_CHUNK_RESULT] = {"result", 0, true, load_entry},
 };
 
 static int
@@ -291,15 +359,10 @@ check_header(const struct gpuprof_capture *capture)
    return result;
 }
 
-/* The readers need to know where the samples that can be read begin. */
-struct file_state {
-   uint64_t after_layout_B;
-};
-
 static int
-open_capture(struct gpuprof_capture *capture)
+open_capture(struct gpuprof_capture *capture, const struct gpuprof_capture_desc *desc)
 {
-   struct file_state *state = gp_capture_allocate(capture, sizeof(*state));
+   struct gp_file_state *state = gp_capture_allocate(capture, sizeof(*state));
    if (!state)
       return -ENOMEM;
    capture->data = state;
@@ -310,7 +373,7 @@ open_capture(struct gpuprof_capture *capture)
    int result = check_header(capture);
 
    while (!result && offset_B < capture->size_B) {
-      result = gp_file_read_chunk(capture, &offset_B, &payload, &loader.chunk);
+      result = gp_file_read_chunk(capture, &offset_B, GP_ALL_CHUNKS, &payload, &loader.chunk);
       if (!capture->layout.sample_size_B)
          state->after_layout_B = offset_B;
       loader.payload = payload.data;
@@ -327,14 +390,19 @@ open_capture(struct gpuprof_capture *capture)
    /* What is cut off or damaged would pass for time that was not sampled. */
    if (!(capture->row_flags & (GPUPROF_FLAG_TRUNCATED | GPUPROF_FLAG_LOST)))
       gp_coverage_report(&loader.coverage, &capture->info);
-   return gp_capture_set_counters(capture, loader.catalog_text, loader.list);
+
+   if (loader.seen & BITFIELD_BIT(GP_CHUNK_SET))
+      result = gp_capture_survey(capture);
+   else if (gp_layout_is_running(&capture->layout))
+      capture->layout = (struct gp_layout){0};
+   return result ? result : gp_capture_set_counters(capture, loader.catalog_text, loader.list);
 }
 
 /* Leave the next chunk that has samples in the buffer, or at the end nothing. */
 static int
 find_samples(const struct gpuprof_capture *capture, struct gp_rows *rows)
 {
-   const struct file_state *state = capture->data;
+   const struct gp_file_state *state = capture->data;
    struct gp_array *buffer = &rows->cursor.buffer;
 
    rows->cursor.offset_B = MAX2(rows->cursor.offset_B, state->after_layout_B);
@@ -342,7 +410,8 @@ find_samples(const struct gpuprof_capture *capture, struct gp_rows *rows)
 
    while (rows->cursor.offset_B < capture->size_B) {
       struct gp_file_chunk chunk;
-      const int result = gp_file_read_chunk(capture, &rows->cursor.offset_B, buffer, &chunk);
+      const int result =
+         gp_file_read_chunk(capture, &rows->cursor.offset_B, GP_ALL_CHUNKS, buffer, &chunk);
       if (result) {
          buffer->size_B = 0;
          return result;
@@ -400,4 +469,5 @@ const struct gp_format gp_file_format = {
    .matches = matches,
    .open = open_capture,
    .read = read_rows,
+   .next_entry = gp_file_next_entry,
 };

@@ -5,12 +5,17 @@
 
 #include <gpuprof/capture.h>
 
+#include "common/capture/entry.h"
 #include "common/counters/selection.h"
 #include "util/array.h"
 
 #define GP_MAGIC_B       8
 #define GP_UNKNOWN_TICKS UINT64_MAX
 
+/* The flags that a row can have. */
+#define GP_FLAGS_MASK UINT16_MAX
+
+struct gp_layout;
 struct gp_new_file;
 
 /* Consecutive samples, as a format hands them to a reader. */
@@ -21,8 +26,13 @@ struct gp_rows {
    uint64_t duration_ticks[GP_BATCH_ROWS];
    uint16_t flags[GP_BATCH_ROWS];
 
+   /* Only a tally sets these. See struct gpuprof_batch; an unknown row has no values. */
+   uint64_t ids[GP_BATCH_ROWS];
+   uint64_t cpu_ns[GP_BATCH_ROWS];
+   bool unknown[GP_BATCH_ROWS];
+
    /* A column for each of the capture's signals or each of its series. The other is NULL. */
-   uint32_t (*signals)[GP_BATCH_ROWS];
+   uint64_t (*signals)[GP_BATCH_ROWS];
    double (*series)[GP_BATCH_ROWS];
 
    /* The format's place in the file. It starts as zeroes. */
@@ -39,13 +49,21 @@ struct gp_format {
    /* Also the extension of its files. */
    const char *name;
 
-   /* Whether a file starts like one of these. A shorter file is padded with zeroes. */
+   /* Whether a file starts like one of these. A shorter file is padded with zeroes. NULL for a
+    * format that only its extension tells.
+    */
    bool (*matches)(const uint8_t magic[GP_MAGIC_B]);
    /* Fill the capture in from its file. */
-   int (*open)(struct gpuprof_capture *capture);
+   int (*open)(struct gpuprof_capture *capture, const struct gpuprof_capture_desc *desc);
    /* Fetch the next rows, or none after the last. */
    int (*read)(const struct gpuprof_capture *capture, struct gp_rows *rows);
-   /* NULL if captures are not exported this way. */
+   /* For running signals, instead of rows: the next entry of one of these enum gp_entry_kind. */
+   int (*next_entry)(const struct gpuprof_capture *capture, struct gp_cursor *cursor,
+                     uint32_t kinds, struct gp_entry *entry);
+
+   /* Why it cannot hold what this layout gives, or NULL. The chip is NULL if it is unknown. */
+   const char *(*get_refusal)(const struct gpuprof_chip *chip, const struct gp_layout *layout);
+   /* Both are NULL if captures are not exported this way. */
    int (*write)(const struct gpuprof_capture *capture, const struct gp_new_file *file);
 };
 

@@ -7,7 +7,10 @@
 #include <sys/stat.h>
 
 #include "common/capture/capture.h"
+#include "common/chip.h"
+#include "common/desc.h"
 #include "common/log.h"
+#include "common/plan.h"
 #include "util/ascii.h"
 #include "util/list_text.h"
 #include "util/new_file.h"
@@ -52,8 +55,16 @@ open_file(struct gpuprof_capture *capture)
    return 0;
 }
 
+static bool
+has_extension(const char *path, const struct gp_format *format)
+{
+   const char *dot = strrchr(path, '.');
+
+   return dot && gp_ascii_matches(dot + 1, strlen(dot + 1), format->name);
+}
+
 static int
-load(struct gpuprof_capture *capture)
+load(struct gpuprof_capture *capture, const struct gpuprof_capture_desc *desc)
 {
    uint8_t magic[GP_MAGIC_B] = {0};
    int result = gp_capture_read(capture, 0, magic, MIN2(sizeof(magic), capture->size_B));
@@ -62,9 +73,12 @@ load(struct gpuprof_capture *capture)
 
    char known[GP_REASON_B] = "";
    for (uint32_t i = 0; (capture->format = get_format(i)); i++) {
-      if (capture->format->matches(magic))
+      const struct gp_format *format = capture->format;
+
+      if (format->matches ? format->matches(magic) : has_extension(capture->path, format))
          break;
-      gp_list_append(known, sizeof(known), capture->format->name);
+      if (format->matches)
+         gp_list_append(known, sizeof(known), format->name);
    }
    if (!capture->format) {
       return gp_fail(&capture->log, -EINVAL,
@@ -74,7 +88,7 @@ load(struct gpuprof_capture *capture)
 
    capture->info.format = capture->format->name;
    capture->loading = true;
-   result = capture->format->open(capture);
+   result = capture->format->open(capture, desc);
    capture->loading = false;
 
    capture->info.flags |= capture->row_flags;
@@ -83,22 +97,26 @@ load(struct gpuprof_capture *capture)
 }
 
 int
-gpuprof_capture_open(const char *path, const struct gpuprof_log *log, struct gpuprof_capture **out)
+gpuprof_capture_open_with(const char *path, const struct gpuprof_capture_desc *caller_desc,
+                          const struct gpuprof_log *log, struct gpuprof_capture **out)
 {
+   struct gpuprof_capture_desc desc = {0};
+   if (caller_desc)
+      gp_copy_desc(&desc, caller_desc);
+
    struct gpuprof_capture *capture;
    int result = gp_capture_create(NULL, path, log, &capture);
    if (result)
       return result;
 
    result = open_file(capture);
-   if (!result)
-      result = load(capture);
+   return gp_capture_hand_over(capture, result ? result : load(capture, &desc), out);
+}
 
-   if (result)
-      gpuprof_capture_close(capture);
-   else
-      *out = capture;
-   return result;
+int
+gpuprof_capture_open(const char *path, const struct gpuprof_log *log, struct gpuprof_capture **out)
+{
+   return gpuprof_capture_open_with(path, NULL, log, out);
 }
 
 static bool
@@ -139,20 +157,41 @@ write_file(const struct gpuprof_capture *capture, const struct gp_format *format
    return 0;
 }
 
-int
-gpuprof_capture_export(const struct gpuprof_capture *capture, const char *path, bool force)
+static int
+find_export(const char *path, const struct gpuprof_chip *chip, const struct gp_layout *layout,
+            const struct gpuprof_log *log, const struct gp_format **out)
 {
-   const char *dot = strrchr(path, '.');
    const struct gp_format *format;
    char known[GP_REASON_B] = "";
 
    for (uint32_t i = 0; (format = get_format(i)); i++) {
       if (!format->write)
          continue;
-      if (dot && gp_ascii_matches(dot + 1, strlen(dot + 1), format->name))
-         return write_file(capture, format, path, force);
+      if (has_extension(path, format)) {
+         const char *refusal = format->get_refusal(chip, layout);
+         *out = format;
+         return refusal ? gp_fail(log, -ENOTSUP, "cannot write %s: %s", path, refusal) : 0;
+      }
       gp_list_append(known, sizeof(known), format->name);
    }
-   return gp_fail(&capture->log, -EINVAL, "cannot export to %s: its extension is not one of: %s",
-                  path, known);
+   return gp_fail(log, -EINVAL, "cannot export to %s: its extension is not one of: %s", path,
+                  known);
+}
+
+int
+gpuprof_plan_check_export(const struct gpuprof_plan *plan, const char *path)
+{
+   const struct gp_format *format;
+
+   return find_export(path, plan->chip, &plan->layout, &plan->chip->log, &format);
+}
+
+int
+gpuprof_capture_export(const struct gpuprof_capture *capture, const char *path, bool force)
+{
+   const struct gp_format *format;
+   const int result =
+      find_export(path, capture->info.chip, &capture->layout, &capture->log, &format);
+
+   return result ? result : write_file(capture, format, path, force);
 }

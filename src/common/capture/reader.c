@@ -31,6 +31,13 @@ create_columns(struct gpuprof_reader *reader)
       .duration_ns = reader->duration_ns,
       .columns = reader->columns,
    };
+   if (reader->tally) {
+      const bool has_pairs =
+         reader->tally->desc.rows == GPUPROF_ROWS_SAMPLES && reader->capture->first_ticks;
+
+      reader->batch.ids = reader->rows.ids;
+      reader->batch.cpu_ns = has_pairs && reader->capture->has_clocks ? reader->rows.cpu_ns : NULL;
+   }
    return 0;
 }
 
@@ -46,6 +53,8 @@ gp_reader_create(const struct gpuprof_capture *capture, const struct gp_reader_o
    reader->ops = ops;
 
    int result = ops->init(reader, desc);
+   if (!result && gp_layout_is_running(&capture->layout))
+      result = gp_tally_create(capture, desc, &reader->tally);
    if (!result)
       result = create_columns(reader);
 
@@ -68,6 +77,23 @@ wants_series(const struct gpuprof_capture *capture, const struct gpuprof_reader_
    return !desc->counters || gp_series_has_all(capture, desc->counters);
 }
 
+static int
+check_rows(const struct gpuprof_capture *capture, const struct gpuprof_reader_desc *desc)
+{
+   const bool running = gp_layout_is_running(&capture->layout);
+
+   if ((uint32_t)desc->rows > GPUPROF_ROWS_CONTEXTS)
+      return gp_fail(&capture->log, -EINVAL, "%d is not a kind of row", desc->rows);
+   if ((desc->one_context || desc->rows == GPUPROF_ROWS_CONTEXTS) &&
+       (!running || capture->info.has_results))
+      return gp_fail(&capture->log, -ENOTSUP, "%s does not tell contexts apart; only OA streams do",
+                     capture->path);
+   if (desc->rows != GPUPROF_ROWS_SAMPLES && !running)
+      return gp_fail(&capture->log, -ENOTSUP,
+                     "%s has no totals of frames or submits; see its samples", capture->path);
+   return 0;
+}
+
 int
 gpuprof_reader_create(const struct gpuprof_capture *capture,
                       const struct gpuprof_reader_desc *caller_desc, struct gpuprof_reader **out)
@@ -78,6 +104,10 @@ gpuprof_reader_create(const struct gpuprof_capture *capture,
 
    if (!capture->layout.num_signals && !capture->series.size_B)
       return gp_fail(&capture->log, -ENODATA, "%s holds no counters", capture->path);
+
+   const int result = check_rows(capture, &desc);
+   if (result)
+      return result;
 
    return gp_reader_create(
       capture, wants_series(capture, &desc) ? &gp_series_reader_ops : &gp_signal_reader_ops, &desc,
@@ -91,6 +121,7 @@ gpuprof_reader_destroy(struct gpuprof_reader *reader)
       return;
 
    reader->ops->finish(reader);
+   gp_tally_destroy(reader->tally);
    gp_array_finish(&reader->counters);
    gp_array_finish(&reader->rows.cursor.buffer);
    free(reader->rows.signals);
@@ -149,6 +180,11 @@ advance_clock(struct gpuprof_reader *reader, uint32_t row)
    if (reader->num_samples && ticks >= reader->previous_ticks)
       step_ticks = ticks - reader->previous_ticks;
 
+   /* Rows on a timeline may leave time out, or overlap. */
+   const uint64_t first_ticks = reader->capture->first_ticks;
+   if (first_ticks)
+      step_ticks = ticks - MIN2(ticks, first_ticks + reader->elapsed_ticks);
+
    reader->elapsed_ticks = add_saturating(reader->elapsed_ticks, step_ticks);
    reader->previous_ticks = ticks;
    reader->num_samples++;
@@ -167,7 +203,8 @@ fetch_rows(struct gpuprof_reader *reader)
    const struct gpuprof_capture *capture = reader->capture;
    struct gp_rows *rows = &reader->rows;
 
-   const int result = capture->format->read(capture, rows);
+   const int result =
+      reader->tally ? gp_tally_read(reader->tally, rows) : capture->format->read(capture, rows);
    if (result)
       return result;
 

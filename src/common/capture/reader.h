@@ -3,7 +3,7 @@
 #ifndef GP_READER_H
 #define GP_READER_H
 
-#include "common/capture/capture.h"
+#include "common/capture/tally.h"
 
 /* How a reader gets from a format's rows to its results. */
 struct gp_reader_ops {
@@ -34,6 +34,8 @@ struct gpuprof_reader {
    struct gp_column *results;
    struct gpuprof_column *columns;
 
+   /* For running signals; otherwise the format gives the rows. */
+   struct gp_tally *tally;
    struct gp_rows rows;
    uint64_t time_ns[GP_BATCH_ROWS];
    double duration_ns[GP_BATCH_ROWS];

@@ -128,6 +128,10 @@ bind_input(struct gpuprof_reader *reader, const struct gp_input *input, const ch
    struct binding *binding = add_binding(reader, input->kind);
    if (!binding)
       return -ENOMEM;
+   if (input->kind == GP_INPUT_CLOCKS && gp_layout_is_running(&capture->layout)) {
+      binding->kind = GP_INPUT_SUM;
+      return add_member(reader, binding, capture->layout.set.clock_signal);
+   }
    if (!is_event(input->kind))
       return 0;
 
@@ -310,7 +314,7 @@ accumulate(struct gpuprof_reader *reader)
 
    for (uint32_t i = 0; i < layout->num_signals; i++) {
       uint64_t sum = 0;
-      uint32_t highest = 0;
+      uint64_t highest = 0;
 
       for (uint32_t row = 0; row < rows->num_rows; row++) {
          sum += rows->signals[i][row];
@@ -339,10 +343,12 @@ take_rows(const struct gpuprof_reader *reader, enum gp_input_kind kind, uint32_t
           struct gp_column *column)
 {
    const struct gp_signal *signal = &reader->capture->layout.signals[index];
-   const uint32_t *values = reader->rows.signals[index];
+   const uint64_t *values = reader->rows.signals[index];
 
    for (uint32_t row = 0; row < reader->rows.num_rows; row++) {
-      column->values[row] = combine(kind, first, column->values[row], values[row]);
+      const double value = reader->rows.unknown[row] ? NAN : (double)values[row];
+
+      column->values[row] = combine(kind, first, column->values[row], value);
       if (gp_signal_is_saturated(signal, values[row]))
          column->flags[row] |= GPUPROF_FLAG_SATURATED;
    }

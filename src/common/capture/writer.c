@@ -251,13 +251,13 @@ fail_full(struct gpuprof_writer *writer)
                   writer->file.path, writer->max_size_B);
 }
 
-static struct gp_file_job
+static struct gp_job
 encode_job(const struct gpuprof_job_desc *caller_job)
 {
    struct gpuprof_job_desc job;
    gp_copy_desc(&job, caller_job);
 
-   return (struct gp_file_job){job.frame, job.submit, job.queue, job.flags};
+   return (struct gp_job){job.frame, job.submit, job.queue, job.flags};
 }
 
 static int
@@ -343,10 +343,10 @@ gpuprof_writer_add_reports(struct gpuprof_writer *writer,
    gp_copy_desc(&rest, caller_reports);
 
    const uint32_t report_B = writer->plan->layout.sample_size_B;
-   struct gp_file_reports header = {.flags = rest.flags, .starts_run = rest.starts_run};
+   struct gp_file_reports header = {.gap = {rest.flags, rest.starts_run}};
    int result = check_monitored(writer);
 
-   while (!result && (rest.num_reports || header.flags || header.starts_run)) {
+   while (!result && (rest.num_reports || header.gap.flags || header.gap.starts_run)) {
       const int64_t num_fitting = get_room_B(writer, sizeof(header)) / report_B;
       if (num_fitting <= 0)
          return fail_full(writer);
@@ -377,7 +377,7 @@ int
 gpuprof_writer_add_span(struct gpuprof_writer *writer, const struct gpuprof_job_desc *job,
                         uint64_t begin_ticks, uint64_t end_ticks)
 {
-   const struct gp_file_span span = {encode_job(job), begin_ticks, end_ticks};
+   const struct gp_span span = {encode_job(job), begin_ticks, end_ticks};
    const int result = check_monitored(writer);
 
    return result ? result : write_record(writer, GP_CHUNK_SPAN, &span, sizeof(span), "");

@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Rows of pairs of reports, of contexts, and of results. */
+
+#include "common/capture/tally.h"
+
+#include <stdlib.h>
+
+#include "common/log.h"
+#include "util/list_text.h"
+
+static int
+check_context(const struct gpuprof_capture *capture, uint32_t id)
+{
+   const struct gpuprof_context *context =
+      gpuprof_capture_get_context(capture, gp_capture_find_context(capture, id));
+   if ((context && context->id == id) || capture->info.num_contexts == GP_MAX_CONTEXTS)
+      return 0;
+
+   char known[GP_REASON_B] = "", name[16];
+   for (uint32_t i = 0; (context = gpuprof_capture_get_context(capture, i)); i++) {
+      snprintf(name, sizeof(name), "0x%x", context->id);
+      gp_list_append(known, sizeof(known), name);
+   }
+   return gp_fail(&capture->log, -ENOENT, "%s has no context 0x%x; it has %s", capture->path, id,
+                  *known ? known : "none");
+}
+
+int
+gp_tally_create(const struct gpuprof_capture *capture, const struct gpuprof_reader_desc *desc,
+                struct gp_tally **out)
+{
+   const int result = desc->one_context ? check_context(capture, desc->context) : 0;
+   if (result)
+      return result;
+
+   struct gp_tally *tally = calloc(1, sizeof(*tally));
+   if (!tally)
+      return gp_fail_no_memory(&capture->log);
+
+   tally->capture = capture;
+   tally->desc = *desc;
+   gp_timeline_init(&tally->timeline, capture, true);
+   tally->before = tally->after = tally->timeline.anchor;
+
+   *out = tally;
+   return 0;
+}
+
+void
+gp_tally_destroy(struct gp_tally *tally)
+{
+   if (!tally)
+      return;
+
+   gp_array_finish(&tally->cursor.buffer);
+   gp_array_finish(&tally->lookahead.buffer);
+   free(tally->spans);
+   free(tally);
+}
+
+uint32_t
+gp_tally_add_row(const struct gp_tally *tally, struct gp_rows *rows, uint64_t id)
+{
+   const uint32_t row = rows->num_rows++;
+
+   for (uint32_t i = 0; i < tally->capture->layout.num_signals; i++)
+      rows->signals[i][row] = 0;
+   rows->ticks[row] = rows->duration_ticks[row] = rows->flags[row] = 0;
+   rows->unknown[row] = false;
+   rows->ids[row] = id;
+   return row;
+}
+
+static void
+add_pair(const struct gp_tally *tally, struct gp_rows *rows, uint32_t row,
+         const struct gp_pair *pair)
+{
+   for (uint32_t i = 0; i < tally->capture->layout.num_signals; i++)
+      rows->signals[i][row] += pair->deltas[i];
+   rows->ticks[row] = pair->end_ticks;
+   rows->duration_ticks[row] += pair->end_ticks - pair->begin_ticks;
+   rows->flags[row] |= pair->flags;
+}
+
+static int
+advance_cpu_time(struct gp_tally *tally, uint64_t ticks)
+{
+   const struct gpuprof_capture *capture = tally->capture;
+   struct gp_entry entry;
+
+   while (tally->after.ticks < ticks) {
+      const int result =
+         capture->format->next_entry(capture, &tally->lookahead, GP_ENTRY_CLOCKS, &entry);
+      if (result)
+         return result;
+
+      tally->before = tally->after;
+      if (entry.kind == GP_ENTRY_END)
+         break;
+      gp_anchor_advance(&tally->after, &entry.clocks, capture->timestamp_hz);
+   }
+
+   const uint64_t cpu_ns =
+      gp_anchor_get_cpu_ns(&tally->before, &tally->after, ticks, capture->timestamp_hz);
+   tally->cpu_ns = MAX2(tally->cpu_ns, cpu_ns);
+   return 0;
+}
+
+static int
+read_pairs(struct gp_tally *tally, struct gp_rows *rows)
+{
+   struct gp_pair pair;
+
+   while (rows->num_rows < GP_BATCH_ROWS) {
+      int result = gp_timeline_next_pair(&tally->timeline, tally->capture, &tally->cursor, &pair);
+      if (result <= 0)
+         return result;
+      if (!gp_tally_wants(tally, &pair))
+         continue;
+      if (tally->capture->has_clocks && (result = advance_cpu_time(tally, pair.end_ticks)))
+         return result;
+
+      const uint32_t row = gp_tally_add_row(tally, rows, pair.context);
+      add_pair(tally, rows, row, &pair);
+      rows->cpu_ns[row] = tally->cpu_ns;
+   }
+   return 0;
+}
+
+/* Each batch of contexts takes one pass over the reports. */
+static int
+read_contexts(struct gp_tally *tally, struct gp_rows *rows)
+{
+   const struct gpuprof_capture *capture = tally->capture;
+   const struct gpuprof_context *context;
+   uint32_t first = 0;
+
+   for (; rows->num_rows < GP_BATCH_ROWS &&
+          (context = gpuprof_capture_get_context(capture, tally->next_context));
+        tally->next_context++) {
+      if (tally->desc.one_context && context->id != tally->desc.context)
+         continue;
+
+      const uint32_t row = gp_tally_add_row(tally, rows, context->id);
+      /* Any context may have run in a report that was lost. */
+      rows->flags[row] = capture->info.flags;
+      first = tally->next_context - row;
+   }
+   if (!rows->num_rows)
+      return 0;
+
+   struct gp_pair pair;
+   int result;
+
+   gp_timeline_init(&tally->timeline, capture, true);
+   tally->cursor.place = (struct gp_place){0};
+   while ((result = gp_timeline_next_pair(&tally->timeline, capture, &tally->cursor, &pair)) > 0) {
+      const uint32_t row = gp_capture_find_context(capture, pair.context) - first;
+      if (row < rows->num_rows && rows->ids[row] == pair.context)
+         add_pair(tally, rows, row, &pair);
+   }
+   return result;
+}
+
+static int
+read_results(struct gp_tally *tally, struct gp_rows *rows)
+{
+   const struct gpuprof_capture *capture = tally->capture;
+   struct gp_entry entry;
+
+   while (rows->num_rows < GP_BATCH_ROWS) {
+      const int result =
+         capture->format->next_entry(capture, &tally->cursor, GP_ENTRY_RESULT, &entry);
+      if (result || entry.kind == GP_ENTRY_END)
+         return result;
+
+      const enum gpuprof_rows kind =
+         entry.result.kind == GPUPROF_RANGE_FRAME ? GPUPROF_ROWS_FRAMES : GPUPROF_ROWS_SUBMITS;
+      if (tally->desc.rows != GPUPROF_ROWS_SAMPLES && tally->desc.rows != kind)
+         continue;
+
+      const struct gp_totals *totals = &entry.result.totals;
+      const uint32_t row = gp_tally_add_row(tally, rows, entry.result.index);
+      for (uint32_t i = 0; i < capture->layout.num_signals; i++)
+         rows->signals[i][row] = totals->values[i];
+      rows->ticks[row] = totals->begin_ticks + totals->duration_ticks;
+      rows->duration_ticks[row] = totals->duration_ticks;
+      rows->flags[row] = totals->flags;
+   }
+   return 0;
+}
+
+int
+gp_tally_read(struct gp_tally *tally, struct gp_rows *rows)
+{
+   rows->num_rows = 0;
+
+   if (tally->capture->layout.set.for_queries)
+      return read_results(tally, rows);
+   if (tally->desc.rows == GPUPROF_ROWS_SAMPLES)
+      return read_pairs(tally, rows);
+   if (tally->desc.rows == GPUPROF_ROWS_CONTEXTS)
+      return read_contexts(tally, rows);
+   return gp_tally_read_spans(tally, rows);
+}

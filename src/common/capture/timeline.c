@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "common/capture/timeline.h"
+
+#include "common/chip.h"
+
+#define NS_PER_S 1e9
+
+/* It leaves room for what happened before the first anchor. */
+#define ORIGIN_TICKS (UINT64_C(1) << 40)
+/* Months. A longer step is a clock that went back. */
+#define MAX_STEP_TICKS (UINT64_C(1) << 48)
+
+/* The value nearest to another that has these low bits. */
+static uint64_t
+unwrap(uint64_t near, uint64_t wrapped, uint64_t mask)
+{
+   const uint64_t ahead = (wrapped - near) & mask;
+
+   return ahead <= mask / 2 ? near + ahead : near + ahead - mask - 1;
+}
+
+bool
+gp_anchor_advance(struct gp_anchor *anchor, const struct gpuprof_clocks *clocks, uint64_t hz)
+{
+   uint64_t ticks = ORIGIN_TICKS + (clocks->gpu_ticks & UINT32_MAX);
+
+   if (anchor->ticks) {
+      if (clocks->cpu_ns <= anchor->clocks.cpu_ns)
+         return false;
+
+      /* A timestamp that has 32 bits, or that has wrapped, needs the CPU's clock to count wraps. */
+      uint64_t step_ticks = clocks->gpu_ticks - anchor->clocks.gpu_ticks;
+      if (clocks->gpu_ticks <= UINT32_MAX || step_ticks > MAX_STEP_TICKS) {
+         const double guess =
+            (double)(clocks->cpu_ns - anchor->clocks.cpu_ns) * (double)hz / NS_PER_S;
+         step_ticks = (uint64_t)MIN2(guess, (double)MAX_STEP_TICKS);
+      }
+
+      ticks = unwrap(anchor->ticks + step_ticks, clocks->gpu_ticks, UINT32_MAX);
+      if (ticks <= anchor->ticks)
+         return false;
+   }
+
+   *anchor = (struct gp_anchor){*clocks, ticks};
+   return true;
+}
+
+uint64_t
+gp_anchor_unwrap(const struct gp_anchor *anchor, uint64_t wrapped_ticks, uint64_t mask)
+{
+   return anchor->ticks ? unwrap(anchor->ticks, wrapped_ticks, mask)
+                        : ORIGIN_TICKS + (wrapped_ticks & mask);
+}
+
+uint64_t
+gp_anchor_get_cpu_ns(const struct gp_anchor *a, const struct gp_anchor *b, uint64_t ticks,
+                     uint64_t hz)
+{
+   const double tick_ns = b->ticks > a->ticks ? (double)(b->clocks.cpu_ns - a->clocks.cpu_ns) /
+                                                   (double)(b->ticks - a->ticks)
+                                              : NS_PER_S / (double)hz;
+   const double distance_ns = tick_ns * (double)(MAX2(ticks, a->ticks) - MIN2(ticks, a->ticks));
+   const uint64_t step_ns = distance_ns < (double)INT64_MAX ? (uint64_t)distance_ns : INT64_MAX;
+   const uint64_t cpu_ns = a->clocks.cpu_ns;
+
+   return ticks < a->ticks ? cpu_ns - MIN2(step_ns, cpu_ns)
+                           : cpu_ns + MIN2(step_ns, UINT64_MAX - cpu_ns);
+}
+
+void
+gp_timeline_init(struct gp_timeline *timeline, const struct gpuprof_capture *capture,
+                 bool all_signals)
+{
+   const struct gp_layout *layout = &capture->layout;
+   const struct gp_set *set = &layout->set;
+   const uint64_t clock_hz = capture->info.chip ? capture->info.chip->info.shader_clock_hz : 0;
+
+   *timeline = (struct gp_timeline){
+      .num_signals =
+         all_signals ? layout->num_signals : MAX2(set->time_signal, set->clock_signal) + 1,
+      .max_pair_ticks = MAX_STEP_TICKS,
+   };
+   if (capture->has_clocks)
+      gp_anchor_advance(&timeline->anchor, &capture->first_clocks, capture->timestamp_hz);
+
+   if (clock_hz) {
+      const double wrap_s =
+         (double)gp_signal_get_max(&layout->signals[set->clock_signal]) / (double)clock_hz;
+      timeline->max_pair_ticks =
+         (uint64_t)MIN2(wrap_s * (double)capture->timestamp_hz, (double)MAX_STEP_TICKS);
+   }
+}
+
+static uint32_t
+read_context(const struct gp_set *set, const uint8_t *report)
+{
+   const uint32_t first_dword = gp_field_read((struct gp_field){0, sizeof(uint32_t)}, report);
+
+   if (!set->context.size_B || (first_dword & set->context_valid_mask) != set->context_valid_mask)
+      return GPUPROF_NO_CONTEXT;
+   return gp_field_read(set->context, report);
+}
+
+static uint64_t
+place_report(struct gp_timeline *timeline, const struct gp_layout *layout, const uint8_t *report)
+{
+   const struct gp_signal *signal = &layout->signals[layout->set.time_signal];
+   const uint64_t time = gp_signal_read(signal, report);
+   const uint64_t mask = MIN2(gp_signal_get_max(signal), UINT32_MAX);
+   const uint64_t anchored_ticks = gp_anchor_unwrap(&timeline->anchor, time, mask);
+   if (!timeline->ticks)
+      return anchored_ticks;
+
+   uint64_t step_ticks =
+      (time - timeline->values[layout->set.time_signal]) & gp_signal_get_max(signal);
+   if (step_ticks > MAX_STEP_TICKS) {
+      timeline->gap = (struct gp_break){GPUPROF_FLAG_LOST, true};
+      step_ticks &= mask;
+   }
+
+   /* Only the anchor knows how often the time wrapped while there were no reports. */
+   const bool interrupted = timeline->gap.flags || timeline->gap.starts_run;
+   return MAX2(timeline->ticks + step_ticks, interrupted ? anchored_ticks : 0);
+}
+
+static bool
+add_report(struct gp_timeline *timeline, const struct gp_layout *layout, const uint8_t *report,
+           struct gp_pair *pair)
+{
+   pair->begin_ticks = timeline->ticks;
+   pair->end_ticks = timeline->ticks = place_report(timeline, layout, report);
+   pair->context = timeline->context;
+   timeline->context = read_context(&layout->set, report);
+
+   for (uint32_t i = 0; i < timeline->num_signals; i++) {
+      const uint64_t value = gp_signal_read(&layout->signals[i], report);
+
+      pair->deltas[i] = (value - timeline->values[i]) & gp_signal_get_max(&layout->signals[i]);
+      timeline->values[i] = value;
+   }
+
+   /* The counters run on while reports are lost, so a short gap is still counted in full. */
+   const bool too_long = pair->end_ticks - pair->begin_ticks > timeline->max_pair_ticks;
+   const bool is_pair = pair->begin_ticks && !timeline->gap.starts_run &&
+                        !(too_long && (timeline->gap.flags & GPUPROF_FLAG_LOST));
+
+   pair->flags = timeline->gap.flags | (too_long ? GPUPROF_FLAG_LOST : 0);
+   timeline->gap = (struct gp_break){.flags = is_pair ? 0 : timeline->gap.flags};
+   return is_pair;
+}
+
+bool
+gp_timeline_add(struct gp_timeline *timeline, const struct gpuprof_capture *capture,
+                const struct gp_entry *entry, struct gp_pair *pair)
+{
+   if (entry->kind == GP_ENTRY_CLOCKS) {
+      gp_anchor_advance(&timeline->anchor, &entry->clocks, capture->timestamp_hz);
+   } else if (entry->kind == GP_ENTRY_BREAK) {
+      timeline->gap.flags |= entry->gap.flags & GP_FLAGS_MASK;
+      timeline->gap.starts_run |= entry->gap.starts_run;
+   }
+   return entry->kind == GP_ENTRY_REPORT &&
+          add_report(timeline, &capture->layout, entry->report, pair);
+}
+
+int
+gp_timeline_next_pair(struct gp_timeline *timeline, const struct gpuprof_capture *capture,
+                      struct gp_cursor *cursor, struct gp_pair *pair)
+{
+   struct gp_entry entry;
+
+   do {
+      const int result = capture->format->next_entry(capture, cursor, GP_TIMELINE_ENTRIES, &entry);
+      if (result || entry.kind == GP_ENTRY_END)
+         return result;
+   } while (!gp_timeline_add(timeline, capture, &entry, pair));
+   return 1;
+}
