@@ -7,6 +7,7 @@
 #include "common/counters/selection.h"
 #include "common/counters/sets.h"
 #include "common/log.h"
+#include "intel/files/intel_layout.h"
 #include "intel/metrics/intel_metrics.h"
 
 #define NS_PER_S 1e9
@@ -168,6 +169,7 @@ intel_plan_init(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc,
       .interval_clocks = fmin(ceil(period_clocks), UINT32_MAX),
       .num_signals = intel_get_plan_signals(hw->chip, set->format, desc->for_queries, hw->signals),
       .signals = hw->signals,
+      .set = intel_describe_set(hw),
    };
    plan->info.interval_ns = round(period_ns);
    plan->info.needs_monitor = !desc->for_queries;
