@@ -13,7 +13,6 @@ import atexit
 import collections
 import ctypes
 import functools
-import glob
 import itertools
 import os
 import platform
@@ -34,11 +33,15 @@ VK_COMPUTE = BUILD / "tests/programs/vk_compute"
 DEBIAN_RADV = "22.3.6"
 SECOND_RADV = "25.0.7"
 
+# ANV and hasvk come in the same two versions, and are chosen by the same `radv` parameters.
+DEBIAN_MESA, SECOND_MESA = DEBIAN_RADV, SECOND_RADV
+HASVK_CHIPS = ("hsw", "bdw")
+
 TIMEOUT_S = 120
 
 # Settings of whoever runs the tests must not reach the programs.
-FOREIGN_PREFIXES = ("GPUPROF", "VK_", "MESA_", "RADV_", "AMD_", "ACO_", "LD_PRELOAD", "DISPLAY",
-                    "WAYLAND_DISPLAY")
+FOREIGN_PREFIXES = ("GPUPROF", "VK_", "MESA_", "RADV_", "AMD_", "ACO_", "INTEL_", "ANV_",
+                    "LD_PRELOAD", "DISPLAY", "WAYLAND_DISPLAY")
 
 # `reports` are the virtual GPU's lines; `trace` is a list of TraceLine.
 Result = collections.namedtuple("Result", "status stdout stderr reports trace")
@@ -82,18 +85,37 @@ def reference(path):
     return Path(folder, path)
 
 
-def icd_manifest(radv=DEBIAN_RADV):
+def icd_manifest(radv=DEBIAN_RADV, chip=None):
+    """The manifest of that version of Mesa's Vulkan driver for a chip; RADV's by default."""
+    name = "radeon"
+    if chip and chip in intel_chips():
+        name = "intel_hasvk" if chip in HASVK_CHIPS else "intel"
+
     if radv == SECOND_RADV:
-        return os.environ.get("TEST_SECOND_RADV") or skip("needs -Dsecond-radv")
-    found = glob.glob(f"/usr/share/vulkan/icd.d/radeon_icd.{platform.machine()}.json")
-    return found[0] if found else skip("RADV is not installed")
+        second = os.environ.get("TEST_SECOND_RADV") or skip("needs -Dsecond-radv")
+        path = second if name == "radeon" else str(Path(second).with_name(f"{name}_icd.json"))
+    else:
+        path = f"/usr/share/vulkan/icd.d/{name}_icd.{platform.machine()}.json"
+    return path if os.path.exists(path) else skip(f"{path} is not installed")
 
 
-def chips():
-    """The names of all chips of the virtual GPU."""
-    get_name = ctypes.CDLL(str(SIM)).gpuprof_sim_get_chip_name
-    get_name.restype = ctypes.c_char_p
-    return [name.decode() for name in itertools.takewhile(bool, map(get_name, itertools.count()))]
+@functools.cache
+def kernel_drivers():
+    """The kernel driver of each chip of the virtual GPU."""
+    sim = ctypes.CDLL(str(SIM))
+    get_name, get_driver = sim.gpuprof_sim_get_chip_name, sim.gpuprof_sim_get_driver_name
+    get_name.restype = get_driver.restype = ctypes.c_char_p
+    return {name.decode(): get_driver(name).decode()
+            for name in itertools.takewhile(bool, map(get_name, itertools.count()))}
+
+
+def chips(drivers=("amdgpu",)):
+    """The names of the virtual chips that have one of these kernel drivers."""
+    return [chip for chip, driver in kernel_drivers().items() if driver in drivers]
+
+
+def intel_chips():
+    return chips(("i915", "xe"))
 
 
 @functools.cache
@@ -114,16 +136,17 @@ def display():
     return f":{number}"
 
 
-def environment(chip=None, radv=DEBIAN_RADV, window=False):
-    """An environment with that RADV as the only driver (None: no driver is needed).
+def environment(chip=None, radv=DEBIAN_RADV, window=False, driver_for=None):
+    """An environment with that Mesa's driver as the only one (None: no driver is needed).
 
-    With no chip nothing is preloaded, as for a command that does this itself.
+    With no chip nothing is preloaded, as for a command that does this itself; `driver_for` then
+    names the chip whose driver is wanted.
     """
     env = {name: value for name, value in os.environ.items()
            if not name.startswith(FOREIGN_PREFIXES)}
     env.update(MESA_SHADER_CACHE_DISABLE="true", MESA_VK_WSI_DEBUG="sw,linear")
     if radv:
-        env["VK_ICD_FILENAMES"] = icd_manifest(radv)
+        env["VK_ICD_FILENAMES"] = icd_manifest(radv, driver_for or chip)
     if chip:
         env.update(GPUPROF_SIM=chip, LD_PRELOAD=str(SIM))
     if window:

@@ -53,6 +53,7 @@
 #define MI_ADD_ENGINE_BASE        (1u << 19)
 #define MI_ADD_ENGINE_BASE_SOURCE (1u << 18)
 #define MI_STORE_PREDICATED       (1u << 21)
+#define MI_REPORT_LENGTH          0x3fu
 #define MI_STORE_DATA_LENGTH      0x3ffu
 #define MI_BATCH_PREDICATED       (1u << 15)
 #define MI_BATCH_SECOND_LEVEL     (1u << 22)

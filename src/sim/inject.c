@@ -37,6 +37,12 @@ static const struct {
    {"slow", &sim_injection.slow_ms, 0, MAX_DELAY_MS},
    {"timeout", &sim_injection.timeout_ms, 1, MAX_DELAY_MS},
    {"forced_pstate", &sim_injection.forced_pstate, 0, 1},
+   {"paranoid", &sim_injection.paranoid, 0, 1},
+   {"oa_busy", &sim_injection.oa_busy, 0, 1},
+   {"lose_report", &sim_injection.lost_report, 1, INT_MAX},
+   {"overflow", &sim_injection.overflow_report, 1, INT_MAX},
+   {"counter_wrap", &sim_injection.counter_wrap, 0, 1},
+   {"timestamp_wrap", &sim_injection.timestamp_wrap_ms, 1, MAX_DELAY_MS},
 };
 
 static int

@@ -14,6 +14,14 @@ struct sim_injection {
    long slow_ms;       /* host time that each draw or dispatch takes */
    long timeout_ms;    /* how long a job may wait for memory before it counts as hung */
    long forced_pstate; /* non-zero if someone else has already set a profile level */
+
+   /* Intel's OA unit. */
+   long paranoid;          /* the sysctl; the program has no privilege, whoever runs it */
+   long oa_busy;           /* non-zero if another process has a stream */
+   long lost_report;       /* this report of each stream is lost; 0 for none */
+   long overflow_report;   /* the buffer overflows at this one; 0 for never */
+   long counter_wrap;      /* non-zero if the counters start just short of their wraps */
+   long timestamp_wrap_ms; /* the timestamp wraps this long after the first open; 0 for not soon */
 };
 
 extern struct sim_injection sim_injection;

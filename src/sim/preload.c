@@ -49,6 +49,11 @@ char *
 __realpath_chk(const char *path, char *resolved, size_t size_B);
 ssize_t
 __readlink_chk(const char *path, char *target, size_t size_B, size_t buffer_size_B);
+ssize_t
+__read_chk(int fd, void *to, size_t size_B, size_t buffer_size_B);
+
+/* The whole of a path that starts at a folder's descriptor. It lasts as long as the block. */
+#define JOIN(folder, path) sim_tree_join(folder, path, (char[PATH_MAX]){""})
 
 #define GET_MODE(flags)                                                       \
    ({                                                                         \
@@ -81,6 +86,7 @@ open_stream(const char *path, const char *mode)
                                                                                                 \
    PUBLIC int openat##size(int folder, const char *path, int flags, ...)                        \
    {                                                                                            \
+      path = JOIN(folder, path);                                                                \
       if (sim_tree_claims(path))                                                                \
          return sim_tree_open(path, flags);                                                     \
       return NEXT(openat##size)(folder, path, flags, GET_MODE(flags));                          \
@@ -126,6 +132,7 @@ open_stream(const char *path, const char *mode)
                                                                                                 \
    PUBLIC int fstatat##size(int folder, const char *path, struct stat##size *status, int flags) \
    {                                                                                            \
+      path = JOIN(folder, path);                                                                \
       if (sim_tree_claims(path))                                                                \
          return stat_node##size(path, !(flags & AT_SYMLINK_NOFOLLOW), status);                  \
       return NEXT(fstatat##size)(folder, path, status, flags);                                  \
@@ -151,6 +158,7 @@ statx(int folder, const char *path, int flags, unsigned mask, struct statx *stat
 {
    struct stat64 old;
 
+   path = JOIN(folder, path);
    if (!sim_tree_claims(path))
       return NEXT(statx)(folder, path, flags, mask, status);
    if (stat_node64(path, !(flags & AT_SYMLINK_NOFOLLOW), &old))
@@ -171,6 +179,7 @@ statx(int folder, const char *path, int flags, unsigned mask, struct statx *stat
 struct listing {
    const struct sim_node *_Atomic folder; /* NULL if this one is free */
    const struct sim_node *last;
+   int fd; /* from fdopendir(), or -1 */
    struct dirent entry;
    struct dirent64 entry64;
 };
@@ -184,12 +193,9 @@ get_listing(DIR *stream)
                                                                      : NULL;
 }
 
-PUBLIC DIR *
-opendir(const char *path)
+static DIR *
+open_listing(const char *path, int fd)
 {
-   if (!sim_tree_claims(path))
-      return NEXT(opendir)(path);
-
    const struct sim_node *folder = sim_tree_find(path, true);
    if (!folder)
       return NULL;
@@ -198,11 +204,25 @@ opendir(const char *path)
       const struct sim_node *none = NULL;
       if (atomic_compare_exchange_strong(&listings[i].folder, &none, folder)) {
          listings[i].last = NULL;
+         listings[i].fd = fd;
          return (DIR *)&listings[i];
       }
    }
    errno = S_ISDIR(folder->mode) ? EMFILE : ENOTDIR;
    return NULL;
+}
+
+PUBLIC DIR *
+opendir(const char *path)
+{
+   return sim_tree_claims(path) ? open_listing(path, -1) : NEXT(opendir)(path);
+}
+
+PUBLIC DIR *
+fdopendir(int fd)
+{
+   const char *path = JOIN(fd, ".");
+   return sim_tree_claims(path) ? open_listing(path, fd) : NEXT(fdopendir)(fd);
 }
 
 #define DEFINE_READDIR(size)                                                              \
@@ -242,10 +262,13 @@ rewinddir(DIR *stream)
 PUBLIC int
 dirfd(DIR *stream)
 {
-   if (!get_listing(stream))
+   struct listing *listing = get_listing(stream);
+
+   if (!listing)
       return NEXT(dirfd)(stream);
-   errno = ENOTSUP;
-   return -1;
+   if (listing->fd < 0)
+      listing->fd = sim_tree_open(listing->folder->path, O_RDONLY | O_CLOEXEC);
+   return listing->fd;
 }
 
 PUBLIC int
@@ -255,6 +278,8 @@ closedir(DIR *stream)
 
    if (!listing)
       return NEXT(closedir)(stream);
+   if (listing->fd >= 0)
+      close(listing->fd);
    listing->folder = NULL;
    return 0;
 }
@@ -276,6 +301,13 @@ access(const char *path, int mode)
    return -1;
 }
 
+PUBLIC int
+faccessat(int folder, const char *path, int mode, int flags)
+{
+   path = JOIN(folder, path);
+   return sim_tree_claims(path) ? access(path, mode) : NEXT(faccessat)(folder, path, mode, flags);
+}
+
 PUBLIC ssize_t
 readlink(const char *path, char *target, size_t size_B)
 {
@@ -291,6 +323,15 @@ readlink(const char *path, char *target, size_t size_B)
    size_B = strnlen(node->target, size_B);
    memcpy(target, node->target, size_B);
    return (ssize_t)size_B;
+}
+
+PUBLIC ssize_t
+readlinkat(int folder, const char *path, char *target, size_t size_B)
+{
+   path = JOIN(folder, path);
+   if (sim_tree_claims(path))
+      return readlink(path, target, size_B);
+   return NEXT(readlinkat)(folder, path, target, size_B);
 }
 
 PUBLIC ssize_t
@@ -333,10 +374,31 @@ ioctl(int fd, unsigned long request, ...)
 
    if (!sim_device_ioctl(fd, request, argument, &result))
       return NEXT(ioctl)(fd, request, argument);
-   if (!result)
-      return 0;
+   if (result >= 0)
+      return result;
    errno = -result;
    return -1;
+}
+
+PUBLIC ssize_t
+read(int fd, void *to, size_t size_B)
+{
+   ssize_t result;
+
+   if (!sim_device_read(fd, to, size_B, &result))
+      return NEXT(read)(fd, to, size_B);
+   if (result >= 0)
+      return result;
+   errno = (int)-result;
+   return -1;
+}
+
+PUBLIC ssize_t
+__read_chk(int fd, void *to, size_t size_B, size_t buffer_size_B)
+{
+   if (size_B <= buffer_size_B)
+      return read(fd, to, size_B);
+   return NEXT(__read_chk)(fd, to, size_B, buffer_size_B);
 }
 
 PUBLIC int

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 
 #include "sim/amd/amdgpu.h"
+#include "sim/intel/gpu.h"
+#include "sim/intel/i915.h"
 #include "sim/log.h"
 
 static struct sim_device device;
@@ -13,15 +15,34 @@ static struct sim_device device;
 const char *
 gpuprof_sim_find_chip(const char *name)
 {
-   const struct sim_amd_chip *chip = name ? sim_amd_find_chip(name) : NULL;
-   return chip ? chip->name : NULL;
+   const struct sim_amd_chip *amd = name ? sim_amd_find_chip(name) : NULL;
+   const struct sim_intel_chip *intel = name ? sim_intel_find_chip(name) : NULL;
+
+   return amd ? amd->name : intel ? intel->name : NULL;
 }
 
 const char *
 gpuprof_sim_get_chip_name(unsigned index)
 {
-   const struct sim_amd_chip *chip = sim_amd_get_chip(index);
+   unsigned num_amd = 0;
+
+   while (sim_amd_get_chip(num_amd))
+      num_amd++;
+   if (index < num_amd)
+      return sim_amd_get_chip(index)->name;
+
+   const struct sim_intel_chip *chip = sim_intel_get_chip(index - num_amd);
    return chip ? chip->name : NULL;
+}
+
+const char *
+gpuprof_sim_get_driver_name(const char *name)
+{
+   if (!gpuprof_sim_find_chip(name))
+      return NULL;
+
+   const struct sim_intel_chip *intel = sim_intel_find_chip(name);
+   return !intel ? "amdgpu" : intel->is_xe ? "xe" : "i915";
 }
 
 static const char *
@@ -40,10 +61,13 @@ sim_is_enabled(void)
 static void
 probe(void)
 {
-   const struct sim_amd_chip *chip = sim_amd_find_chip(get_wanted_chip());
+   const struct sim_amd_chip *amd = sim_amd_find_chip(get_wanted_chip());
+   const struct sim_intel_chip *intel = sim_intel_find_chip(get_wanted_chip());
 
-   if (chip)
-      sim_amdgpu_describe(chip, &device);
+   if (amd)
+      sim_amdgpu_describe(amd, &device);
+   else if (intel)
+      sim_intel_describe(intel, &sim_i915_driver, &device);
    else
       sim_report("error", "GPUPROF_SIM: there is no chip \"%s\"; try navi21", get_wanted_chip());
 }

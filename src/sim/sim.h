@@ -5,6 +5,7 @@
  *    preload.c   catches the program's calls into libc
  *    drm/        what all GPUs share: nodes, sysfs, buffers, address spaces, fences, the scheduler
  *    amd/        the amdgpu ioctls and the hardware behind them
+ *    intel/      the same for i915 and xe
  */
 
 #ifndef SIM_SIM_H
@@ -31,5 +32,9 @@ gpuprof_sim_find_chip(const char *name);
 /* The canonical names in turn, then NULL. */
 PUBLIC const char *
 gpuprof_sim_get_chip_name(unsigned index);
+
+/* "amdgpu", "i915" or "xe" for a chip, or NULL. */
+PUBLIC const char *
+gpuprof_sim_get_driver_name(const char *name);
 
 #endif

@@ -17,6 +17,7 @@
 #include "sim/drm/export.h"
 #include "sim/drm/gem.h"
 #include "sim/drm/lock.h"
+#include "sim/drm/stream.h"
 #include "sim/drm/syncobj.h"
 #include "sim/inject.h"
 #include "sim/log.h"
@@ -133,7 +134,21 @@ start_device(void)
    if (fstat(sim_gem_get_memory_fd(), &device.memory))
       return -errno;
    result = -pthread_atfork(NULL, NULL, leave_device_to_parent);
+   if (!result && device.driver->start)
+      device.driver->start();
    device.started = !result;
+   return result;
+}
+
+int
+sim_device_start(void)
+{
+   if (device.started)
+      return 0;
+
+   sim_lock();
+   int result = device.started ? 0 : start_device();
+   sim_unlock();
    return result;
 }
 
@@ -185,15 +200,13 @@ open_file(unsigned minor, int flags)
 int
 sim_device_open(unsigned minor, int flags)
 {
-   if (device.forked)
-      return -ENODEV;
+   int result = device.forked ? -ENODEV : sim_device_start();
+   if (result)
+      return result;
 
    sim_lock();
-   int result = device.started ? 0 : start_device();
-   if (!result) {
-      sim_device_release_closed_files();
-      result = open_file(minor, flags);
-   }
+   sim_device_release_closed_files();
+   result = open_file(minor, flags);
    sim_unlock();
    return result;
 }
@@ -260,6 +273,11 @@ sim_device_ioctl(int fd, unsigned long request, void *argument, int *result)
    /* The kernel takes 32 bits, and callers differ in how they extend them. */
    request = (uint32_t)request;
 
+   if (_IOC_TYPE(request) == SIM_STREAM_IOCTL_TYPE && sim_is_stream(fd)) {
+      *result = device.forked ? -ENODEV : sim_stream_ioctl(request, argument);
+      return true;
+   }
+
    bool is_merge = request == SYNC_IOC_MERGE;
    if (!device.started || !(is_merge || (_IOC_TYPE(request) == DRM_IOCTL_BASE && is_node(fd))))
       return false;
@@ -276,15 +294,26 @@ sim_device_ioctl(int fd, unsigned long request, void *argument, int *result)
    return *result != -ENOTTY || !is_merge;
 }
 
+bool
+sim_device_read(int fd, void *to, size_t size_B, ssize_t *result)
+{
+   if (!sim_is_stream(fd))
+      return false;
+
+   *result = device.forked ? -ENODEV : sim_stream_read(fd, to, size_B);
+   return true;
+}
+
 int
 sim_device_close(int fd, int (*close_fd)(int fd))
 {
-   bool was_node = device.started && !device.forked && is_node(fd);
+   bool was_ours = device.started && !device.forked && (is_node(fd) || sim_is_stream(fd));
    int result = close_fd(fd);
 
-   if (was_node) {
+   if (was_ours) {
       int error = errno;
       sim_lock();
+      sim_stream_release_if_closed();
       sim_device_release_closed_files();
       sim_unlock();
       errno = error;

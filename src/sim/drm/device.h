@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "sim/drm/handle.h"
 #include "sim/drm/vm.h"
@@ -30,11 +31,12 @@ struct sim_file {
 struct sim_ioctl {
    const char *name; /* for GPUPROF_SIM_INJECT */
    unsigned long request;
-   /* Returns 0 or a negative errno. NULL for an operation that its ioctl counts by itself. */
+   /* Returns the result or a negative errno. NULL for an operation that its ioctl counts by itself.
+    */
    int (*handle)(struct sim_file *file, void *data);
 };
 
-/* A sysfs file of the PCI device. */
+/* A file whose text may change. */
 struct sim_attribute {
    const char *name;
    const char *(*show)(void);
@@ -44,8 +46,10 @@ struct sim_driver {
    const char *name;
    int major, minor;
    size_t file_size_B; /* of the driver's structure, which opens with a struct sim_file */
-   const struct sim_ioctl *ioctls; /* ends with a NULL name, as do the attributes */
-   const struct sim_attribute *attributes;
+   const struct sim_ioctl *ioctls;         /* ends with a NULL name, as do the attributes */
+   const struct sim_attribute *attributes; /* of the PCI device */
+   void (*add_paths)(void);                /* any others; may be NULL, as may start */
+   void (*start)(void);                    /* called once the injections are known */
    void (*close)(struct sim_file *file);
 };
 
@@ -57,6 +61,10 @@ struct sim_device {
 
 /* These take the lock themselves. */
 
+/* Reads the settings, unless that has been done. Returns 0 or a negative errno. */
+int
+sim_device_start(void);
+
 /* Returns a descriptor or a negative errno. */
 int
 sim_device_open(unsigned minor, int flags);
@@ -65,9 +73,11 @@ sim_device_open(unsigned minor, int flags);
 int
 sim_device_get_minor(int fd, uint64_t file_system, uint64_t inode);
 
-/* Returns false if the call is not for the virtual GPU. *result is 0 or a negative errno. */
+/* Returns false if the call is not for the virtual GPU. A negative *result is an errno. */
 bool
 sim_device_ioctl(int fd, unsigned long request, void *argument, int *result);
+bool
+sim_device_read(int fd, void *to, size_t size_B, ssize_t *result);
 
 /* Closes a descriptor with the function given, and releases the file if that was its last. */
 int

@@ -63,7 +63,7 @@ is_resident(const struct sim_job *job, const struct sim_bo *bo)
 {
    size_t count = gp_array_count(&job->buffer_ids, uint64_t);
 
-   return bo->always_valid ||
+   return job->vm || bo->always_valid ||
           (count && bsearch(&bo->id, job->buffer_ids.data, count, sizeof(uint64_t), compare_ids));
 }
 
@@ -72,12 +72,14 @@ static const char *
 transfer(const struct sim_job *job, uint64_t address, uint8_t *to, const uint8_t *from,
          size_t size_B)
 {
+   const struct sim_vm *vm = job->vm ? job->vm : &job->file->vm;
+
    address &= SIM_ADDRESS_MASK;
-   if (sim_vm_was_unmapped(&job->file->vm, address, address + size_B, job->id))
+   if (sim_vm_was_unmapped(vm, address, address + size_B, job->id))
       return "was freed in flight";
 
    for (size_t done_B = 0, part_B; done_B < size_B; done_B += part_B, address += part_B) {
-      const struct sim_mapping *mapping = sim_vm_find(&job->file->vm, address);
+      const struct sim_mapping *mapping = sim_vm_find(vm, address);
       if (!mapping)
          return "is not mapped";
 

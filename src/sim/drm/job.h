@@ -35,6 +35,7 @@ struct sim_job {
    struct sim_job *next;
    const struct sim_job_ops *ops;
    struct sim_file *file;
+   const struct sim_vm *vm; /* all of it is resident; NULL for the file's, and the buffers listed */
    struct sim_queue *queue;
    uint64_t id;       /* in the device, from 1 */
    uint64_t sequence; /* in the queue */

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -12,7 +13,7 @@
 #define NS_PER_S (1000 * SIM_NS_PER_MS)
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t events[SIM_EVENT_COUNT] = {PTHREAD_COND_INITIALIZER,
+static pthread_cond_t events[SIM_EVENT_COUNT] = {PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER,
                                                  PTHREAD_COND_INITIALIZER};
 static atomic_uint num_contenders;
 
@@ -67,4 +68,19 @@ void
 sim_wake(enum sim_event event)
 {
    pthread_cond_broadcast(&events[event]);
+}
+
+int
+sim_start_thread(void *(*run)(void *unused))
+{
+   sigset_t all, saved;
+   pthread_t thread;
+
+   sigfillset(&all);
+   pthread_sigmask(SIG_SETMASK, &all, &saved);
+   int error = pthread_create(&thread, NULL, run, NULL);
+   pthread_sigmask(SIG_SETMASK, &saved, NULL);
+   if (!error)
+      pthread_detach(thread);
+   return -error;
 }

@@ -12,8 +12,9 @@
 #define SIM_NS_PER_MS INT64_C(1000000)
 
 enum sim_event {
-   SIM_EVENT_FENCE, /* a fence was signalled or put in a syncobj */
-   SIM_EVENT_WORK,  /* the GPU's thread has something to do */
+   SIM_EVENT_FENCE,  /* a fence was signalled or put in a syncobj */
+   SIM_EVENT_WORK,   /* the GPU's thread has something to do */
+   SIM_EVENT_STREAM, /* a stream was opened */
    SIM_EVENT_COUNT,
 };
 
@@ -35,5 +36,9 @@ void
 sim_sleep(enum sim_event event, int64_t deadline_ns);
 void
 sim_wake(enum sim_event event);
+
+/* Starts a thread that takes none of the program's signals. Returns 0 or a negative errno. */
+int
+sim_start_thread(void *(*run)(void *unused));
 
 #endif

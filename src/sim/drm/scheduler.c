@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <pthread.h>
-#include <signal.h>
 
 #include "sim/drm/export.h"
 #include "sim/drm/lock.h"
@@ -166,23 +165,10 @@ run(void *unused)
 int
 sim_scheduler_start(void)
 {
-   sigset_t all, saved;
-   pthread_t thread;
+   int result = scheduler.started ? 0 : sim_start_thread(run);
 
-   if (scheduler.started)
-      return 0;
-
-   /* The program's signals are not for this thread. */
-   sigfillset(&all);
-   pthread_sigmask(SIG_SETMASK, &all, &saved);
-   int error = pthread_create(&thread, NULL, run, NULL);
-   pthread_sigmask(SIG_SETMASK, &saved, NULL);
-   if (error)
-      return -error;
-
-   pthread_detach(thread);
-   scheduler.started = true;
-   return 0;
+   scheduler.started = !result;
+   return result;
 }
 
 void

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,65 +17,87 @@
 #include "sim/drm/device.h"
 #include "sim/sim.h"
 
-/* On a bus that a real machine is unlikely to have. */
-#define SLOT       "0000:f3:00.0"
-#define PCI_FOLDER "/sys/devices/pci0000:f3/" SLOT
-#define PCI_LINK   "/sys/bus/pci/devices/" SLOT
+#define PCI_LINK "/sys/bus/pci/devices/" SIM_PCI_SLOT
 
-#define MAX_NODES 48
+#define MAX_NODES (48 + SIM_MAX_DRIVER_NODES)
 
+/* A descriptor of a folder is a file that holds this and the folder's path. */
+#define FOLDER_MARK "gpuprof-sim folder "
+
+/* They are read without a lock, so a node gets its mode last. */
 static struct sim_node nodes[MAX_NODES];
-static unsigned num_nodes;
+static atomic_uint num_nodes;
 
 static struct sim_node *
-add_node(mode_t mode, const char *folder, const char *name)
+prepare_node(const char *folder, const char *name)
 {
-   struct sim_node *node = &nodes[MIN2(num_nodes, MAX_NODES - 1)];
+   struct sim_node *node = nodes;
    char path[sizeof(node->path)] = "";
 
-   num_nodes = node - nodes + 1;
-   node->mode = mode;
-   snprintf(path, sizeof(path), "%.71s%s%.39s", folder, *name ? "/" : "", name);
-   memcpy(node->path, path, sizeof(path));
+   while (node->mode && node < &nodes[MAX_NODES - 1])
+      node++;
+   num_nodes = MAX2(num_nodes, (unsigned)(node - nodes + 1));
+
+   if (snprintf(path, sizeof(path), "%s%s%s", folder, *name ? "/" : "", name) < (int)sizeof(path))
+      memcpy(node->path, path, sizeof(path));
    return node;
 }
 
-static const char *
-add_folder(const char *folder, const char *name)
+const char *
+sim_tree_add_folder(const char *folder, const char *name)
 {
-   return add_node(S_IFDIR | 0755, folder, name)->path;
+   struct sim_node *node = prepare_node(folder, name);
+
+   node->mode = S_IFDIR | 0755;
+   return node->path;
 }
 
 static void
 add_link(const char *folder, const char *name, const char *target)
 {
-   add_node(S_IFLNK | 0777, folder, name)->target = target;
+   struct sim_node *node = prepare_node(folder, name);
+
+   node->target = target;
+   node->mode = S_IFLNK | 0777;
 }
 
-static void PRINTFLIKE(3, 4) add_file(const char *folder, const char *name, const char *format, ...)
+void
+sim_tree_add_file(const char *folder, const char *name, const char *format, ...)
 {
-   struct sim_node *node = add_node(S_IFREG | 0444, folder, name);
+   struct sim_node *node = prepare_node(folder, name);
    va_list arguments;
 
    va_start(arguments, format);
    vsnprintf(node->text, sizeof(node->text), format, arguments);
    va_end(arguments);
+   node->mode = S_IFREG | 0444;
+}
+
+void
+sim_tree_add_attribute(const char *folder, const struct sim_attribute *attribute)
+{
+   struct sim_node *node = prepare_node(folder, attribute->name);
+
+   node->show = attribute->show;
+   node->mode = S_IFREG | 0444;
 }
 
 static void
 add_drm_node(const char *name, unsigned minor)
 {
-   const char *folder = add_folder(PCI_FOLDER "/drm", name);
+   const char *folder = sim_tree_add_folder(SIM_PCI_FOLDER "/drm", name);
+   struct sim_node *device = prepare_node("/dev/dri", name);
    char numbers[16];
 
    snprintf(numbers, sizeof(numbers), "%u:%u", SIM_DRM_MAJOR, minor);
-   add_node(S_IFCHR | 0666, "/dev/dri", name)->minor = minor;
+   device->minor = minor;
+   device->mode = S_IFCHR | 0666;
    add_link("/sys/dev/char", numbers, folder);
    add_link("/sys/class/drm", name, folder);
-   add_link(folder, "device", PCI_FOLDER);
-   add_file(folder, "dev", "%s\n", numbers);
-   add_file(folder, "uevent", "MAJOR=%u\nMINOR=%u\nDEVNAME=dri/%s\nDEVTYPE=drm_minor\n",
-            SIM_DRM_MAJOR, minor, name);
+   add_link(folder, "device", SIM_PCI_FOLDER);
+   sim_tree_add_file(folder, "dev", "%s\n", numbers);
+   sim_tree_add_file(folder, "uevent", "MAJOR=%u\nMINOR=%u\nDEVNAME=dri/%s\nDEVTYPE=drm_minor\n",
+                     SIM_DRM_MAJOR, minor, name);
 }
 
 static void
@@ -84,24 +107,27 @@ build_tree(void)
    if (!device)
       return;
 
-   add_folder("/dev/dri", "");
-   add_folder("/sys/class/drm", "");
-   add_folder(PCI_FOLDER, "");
-   add_folder(PCI_FOLDER, "drm");
-   add_link(PCI_LINK, "", PCI_FOLDER);
-   add_link(PCI_FOLDER, "subsystem", "/sys/bus/pci");
-   add_file(PCI_FOLDER, "uevent", "DRIVER=%s\nPCI_ID=%04X:%04X\nPCI_SLOT_NAME=" SLOT "\n",
-            device->driver->name, device->vendor_id, device->device_id);
-   add_file(PCI_FOLDER, "vendor", "0x%04x\n", device->vendor_id);
-   add_file(PCI_FOLDER, "device", "0x%04x\n", device->device_id);
-   add_file(PCI_FOLDER, "revision", "0x%02x\n", device->revision);
-   add_file(PCI_FOLDER, "subsystem_vendor", "0x%04x\n", device->vendor_id);
-   add_file(PCI_FOLDER, "subsystem_device", "0x%04x\n", device->device_id);
+   sim_tree_add_folder("/dev/dri", "");
+   sim_tree_add_folder("/sys/class/drm", "");
+   sim_tree_add_folder(SIM_PCI_FOLDER, "");
+   sim_tree_add_folder(SIM_PCI_FOLDER, "drm");
+   add_link(PCI_LINK, "", SIM_PCI_FOLDER);
+   add_link(SIM_PCI_FOLDER, "subsystem", "/sys/bus/pci");
+   sim_tree_add_file(SIM_PCI_FOLDER, "uevent",
+                     "DRIVER=%s\nPCI_ID=%04X:%04X\nPCI_SLOT_NAME=" SIM_PCI_SLOT "\n",
+                     device->driver->name, device->vendor_id, device->device_id);
+   sim_tree_add_file(SIM_PCI_FOLDER, "vendor", "0x%04x\n", device->vendor_id);
+   sim_tree_add_file(SIM_PCI_FOLDER, "device", "0x%04x\n", device->device_id);
+   sim_tree_add_file(SIM_PCI_FOLDER, "revision", "0x%02x\n", device->revision);
+   sim_tree_add_file(SIM_PCI_FOLDER, "subsystem_vendor", "0x%04x\n", device->vendor_id);
+   sim_tree_add_file(SIM_PCI_FOLDER, "subsystem_device", "0x%04x\n", device->device_id);
    add_drm_node("card0", SIM_PRIMARY_MINOR);
    add_drm_node("renderD128", SIM_RENDER_MINOR);
 
    for (const struct sim_attribute *entry = device->driver->attributes; entry->name; entry++)
-      add_node(S_IFREG | 0444, PCI_FOLDER, entry->name)->show = entry->show;
+      sim_tree_add_attribute(SIM_PCI_FOLDER, entry);
+   if (device->driver->add_paths)
+      device->driver->add_paths();
 }
 
 /* What follows the prefix, or NULL if the text has another. */
@@ -111,18 +137,51 @@ skip_prefix(const char *text, const char *prefix)
    return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
 }
 
+static bool
+is_within(const char *path, const char *folder)
+{
+   const char *rest = skip_prefix(path, folder);
+   return rest && (!*rest || *rest == '/');
+}
+
+void
+sim_tree_remove_folder(const char *path)
+{
+   for (unsigned i = 0; i < num_nodes; i++) {
+      if (is_within(nodes[i].path, path))
+         nodes[i].mode = 0;
+   }
+}
+
+const char *
+sim_tree_join(int folder, const char *path, char *joined)
+{
+   char text[sizeof(FOLDER_MARK) + sizeof(nodes->path)] = "";
+   int error = errno;
+
+   /* An empty path means the descriptor itself. A real folder cannot be read. */
+   if (folder < 0 || !path || !*path || *path == '/' || !num_nodes)
+      return path;
+   if (pread(folder, text, sizeof(text) - 1, 0) > 0 && skip_prefix(text, FOLDER_MARK)) {
+      snprintf(joined, PATH_MAX, "%s/%s", text + strlen(FOLDER_MARK), path);
+      path = joined;
+   }
+   errno = error;
+   return path;
+}
+
 bool
 sim_tree_claims(const char *path)
 {
-   static const char *const roots[] = {"/dev/dri", "/dev/kfd", "/sys/class/drm", (PCI_FOLDER),
-                                       (PCI_LINK)};
+   static const char *const roots[] = {"/dev/dri",        "/dev/kfd", "/sys/class/drm",
+                                       (SIM_PCI_FOLDER),  (PCI_LINK), "/proc/sys/dev/i915",
+                                       "/proc/sys/dev/xe"};
 
    if (!path)
       return false;
 
    for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
-      const char *rest = skip_prefix(path, roots[i]);
-      if (rest && (!*rest || *rest == '/'))
+      if (is_within(path, roots[i]))
          return sim_is_enabled();
    }
    return skip_prefix(path, "/sys/dev/char/226:") && sim_is_enabled();
@@ -132,7 +191,7 @@ static const struct sim_node *
 find_exactly(const char *path)
 {
    for (unsigned i = 0; i < num_nodes; i++) {
-      if (!strcmp(nodes[i].path, path))
+      if (nodes[i].mode && !strcmp(nodes[i].path, path))
          return &nodes[i];
    }
    return NULL;
@@ -169,7 +228,7 @@ sim_tree_next(const struct sim_node *folder, const struct sim_node *previous)
    for (const struct sim_node *node = previous ? previous + 1 : nodes; node < nodes + num_nodes;
         node++) {
       const char *rest = skip_prefix(node->path, folder->path);
-      if (rest && rest == strrchr(node->path, '/'))
+      if (node->mode && rest && rest == strrchr(node->path, '/'))
          return node;
    }
    return NULL;
@@ -195,6 +254,15 @@ open_text(const char *text, int flags)
    return fd;
 }
 
+static int
+open_folder(const struct sim_node *node, int flags)
+{
+   char text[sizeof(FOLDER_MARK) + sizeof(node->path)];
+
+   snprintf(text, sizeof(text), FOLDER_MARK "%s", node->path);
+   return (flags & O_ACCMODE) == O_RDONLY ? open_text(text, flags) : -EISDIR;
+}
+
 int
 sim_tree_open(const char *path, int flags)
 {
@@ -204,7 +272,11 @@ sim_tree_open(const char *path, int flags)
    if (!node)
       return -1;
 
-   if (S_ISCHR(node->mode))
+   if (S_ISDIR(node->mode))
+      result = open_folder(node, flags);
+   else if (flags & O_DIRECTORY)
+      result = -ENOTDIR;
+   else if (S_ISCHR(node->mode))
       result = sim_device_open(node->minor, flags);
    else if (S_ISREG(node->mode) && (flags & O_ACCMODE) == O_RDONLY)
       result = open_text(node->show ? node->show() : node->text, flags);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The paths of the virtual GPU in /dev and /sys. They exist in memory only, and hide those of any
- * real GPU.
+/* The paths of the virtual GPU in /dev, /sys and /proc. They exist in memory only, and hide those
+ * of any real GPU.
  */
 
 #ifndef SIM_DRM_TREE_H
@@ -11,14 +11,42 @@
 #include <stddef.h>
 #include <sys/types.h>
 
+#include "util/macros.h"
+
+/* On a bus that a real machine is unlikely to have. */
+#define SIM_PCI_SLOT    "0000:f3:00.0"
+#define SIM_PCI_FOLDER  "/sys/devices/pci0000:f3/" SIM_PCI_SLOT
+#define SIM_CARD_FOLDER SIM_PCI_FOLDER "/drm/card0"
+
+/* A driver may add this many. */
+#define SIM_MAX_DRIVER_NODES 4128
+
+struct sim_attribute;
+
 struct sim_node {
    char path[112];
-   mode_t mode;
+   _Atomic mode_t mode;       /* 0 once it is removed */
    unsigned minor;            /* of a device */
    const char *target;        /* of a link */
    char text[128];            /* of a file, unless it has... */
    const char *(*show)(void); /* ...this */
 };
+
+/* For a driver's add_paths(), and later with the lock held. The first returns the new path. */
+const char *
+sim_tree_add_folder(const char *folder, const char *name);
+void
+sim_tree_add_file(const char *folder, const char *name, const char *format, ...) PRINTFLIKE(3, 4);
+void
+sim_tree_add_attribute(const char *folder, const struct sim_attribute *attribute);
+void
+sim_tree_remove_folder(const char *path);
+
+/* For the *at() calls: the path itself or, if it starts at a descriptor of one of our folders, the
+ * whole of it in `joined`, which holds PATH_MAX bytes.
+ */
+const char *
+sim_tree_join(int folder, const char *path, char *joined);
 
 /* Whether the answer for this path is ours to give. */
 bool

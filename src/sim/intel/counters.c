@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Which counter counts what is from the equations of IGT's metric sets, lib/i915/perf-configs and
+ * lib/xe/oa-configs. The meaning of the flex selectors is inferred from those sets.
+ */
+
+#include "sim/intel/counters.h"
+
+#include "sim/inject.h"
+#include "sim/intel/config.h"
+#include "sim/intel/gpu.h"
+
+enum source {
+   NOTHING,
+   BUSY_CLOCKS,
+   VS_THREADS,
+   PS_THREADS,
+   CS_THREADS,
+   THREADS,
+   PIXELS,
+   /* Clocks in which an EU holds a thread of the stage, summed over the EUs. */
+   EU_CLOCKS,
+   VS_EU_CLOCKS,
+   PS_EU_CLOCKS,
+   CS_EU_CLOCKS,
+   NUM_SOURCES,
+};
+
+/* So many 64ths of the source. */
+struct event {
+   enum source source;
+   uint16_t share;
+};
+
+#define WHOLE  64
+#define ACTIVE 40
+#define STALL  16
+
+/* clang-format off */
+static const struct event haswell_events[SIM_COUNTER_B] = {
+   [0] = {EU_CLOCKS, ACTIVE}, {EU_CLOCKS, STALL},
+   [2] = {VS_EU_CLOCKS, ACTIVE}, {VS_EU_CLOCKS, STALL}, [5] = {VS_THREADS, WHOLE},
+   [17] = {CS_EU_CLOCKS, ACTIVE}, {CS_EU_CLOCKS, STALL}, [20] = {CS_THREADS, WHOLE},
+   [27] = {PS_EU_CLOCKS, ACTIVE}, {PS_EU_CLOCKS, STALL}, [30] = {PS_THREADS, WHOLE},
+   [33] = {PIXELS, 8}, [35] = {PIXELS, 4}, [40] = {PIXELS, WHOLE},
+   [41] = {BUSY_CLOCKS, WHOLE},
+};
+
+/* A21 to A29 count in fours. Of 19 pixels rasterised, 3 fail a depth test before the shader. */
+static const struct event fixed_events[SIM_COUNTER_B] = {
+   [0] = {BUSY_CLOCKS, WHOLE}, {VS_THREADS, WHOLE},
+   [4] = {CS_THREADS, WHOLE}, [6] = {PS_THREADS, WHOLE},
+   [21] = {PIXELS, 19}, {PIXELS, 2}, {PIXELS, 1},
+   [26] = {PIXELS, 16}, {PIXELS, 4}, {PIXELS, 32}, {PIXELS, 1},
+   [30] = {CS_THREADS, 4 * WHOLE}, {CS_THREADS, 2 * WHOLE}, {THREADS, 8 * WHOLE},
+   [34] = {CS_THREADS, WHOLE}, {CS_THREADS, WHOLE}, {THREADS, 4 * WHOLE}, {THREADS, 2 * WHOLE},
+};
+/* clang-format on */
+
+/* Haswell has no clock in its reports; its metric sets turn one of these into one. */
+#define HASWELL_CLOCK       (SIM_COUNTER_C + 2)
+#define HASWELL_OTHER_CLOCK (SIM_COUNTER_C + 7)
+
+#define FIRST_FLEX_COUNTER 7
+#define FLEX_SELECTOR_BITS 12
+#define FLEX_EVENT         0x00fu
+#define FLEX_STAGE         0x0f0u
+#define FLEX_PART          0xf00u
+#define FLEX_OCCUPANCY     8
+
+/* Tiger Lake counts an event in four parts. */
+#define FLEX_FIRST_QUARTER 0x700u
+#define FLEX_LAST_QUARTER  0xa00u
+
+void
+sim_counters_init(struct sim_counters *counters)
+{
+   for (unsigned i = 0; i < SIM_NUM_COUNTERS; i++)
+      counters->values[i] = sim_injection.counter_wrap ? UINT64_MAX : (i + 1) * UINT64_C(0x10001);
+}
+
+static void
+measure_sources(const struct sim_activity *activity, uint64_t sources[NUM_SOURCES])
+{
+   const uint64_t threads = activity->vs_threads + activity->ps_threads + activity->cs_threads;
+   const uint64_t num_eus = sim_intel_count_eus(sim_intel_gpu.chip);
+   const uint64_t eu_clocks = activity->busy_clocks * MIN2(threads, num_eus);
+
+   sources[BUSY_CLOCKS] = activity->busy_clocks;
+   sources[VS_THREADS] = activity->vs_threads;
+   sources[PS_THREADS] = activity->ps_threads;
+   sources[CS_THREADS] = activity->cs_threads;
+   sources[THREADS] = threads;
+   sources[PIXELS] = activity->pixels;
+   sources[EU_CLOCKS] = eu_clocks;
+   sources[VS_EU_CLOCKS] = activity->vs_threads ? eu_clocks / 8 : 0;
+   sources[PS_EU_CLOCKS] = activity->ps_threads ? eu_clocks / 8 * 7 : 0;
+   sources[CS_EU_CLOCKS] = activity->cs_threads ? eu_clocks : 0;
+}
+
+static uint64_t
+count(const uint64_t sources[NUM_SOURCES], struct event event)
+{
+   const uint64_t source = sources[event.source];
+   return source / WHOLE * event.share + source % WHOLE * event.share / WHOLE;
+}
+
+static uint64_t
+count_flex(const uint64_t sources[NUM_SOURCES], uint32_t selector)
+{
+   /* FPU0, FPU1, send, both FPUs, active, stall; the rest are rare. */
+   static const uint8_t shares[16] = {24, 16, 6, 8, ACTIVE, STALL, 2, 2, 48, 2, 2, 2, 2, 2, 2, 2};
+   static const enum source stages[16] = {
+      [0] = EU_CLOCKS, [1] = VS_EU_CLOCKS, [5] = PS_EU_CLOCKS, [6] = CS_EU_CLOCKS};
+   const struct sim_intel_chip *chip = sim_intel_gpu.chip;
+   const uint32_t part = selector & FLEX_PART;
+
+   uint64_t total = count(sources, (struct event){stages[REG_FIELD_GET(FLEX_STAGE, selector)],
+                                                  shares[selector & FLEX_EVENT]});
+   if ((selector & FLEX_EVENT) == FLEX_OCCUPANCY)
+      total = total * chip->threads_per_eu / 8;
+   if (chip->ip == 1200 && part >= FLEX_FIRST_QUARTER && part <= FLEX_LAST_QUARTER)
+      total /= 4;
+   return total;
+}
+
+static void
+measure_a(const struct sim_oa_config *config, const uint64_t sources[NUM_SOURCES], uint64_t *values)
+{
+   const bool is_haswell = sim_intel_gpu.chip->format == SIM_OA_A45;
+
+   for (unsigned i = 0; i < SIM_COUNTER_B; i++)
+      values[i] = count(sources, is_haswell ? haswell_events[i] : fixed_events[i]);
+
+   for (unsigned i = 0; i < 2 * SIM_NUM_FLEX_REGISTERS; i++) {
+      if (config->flex_written & BITFIELD_BIT(i / 2))
+         values[FIRST_FLEX_COUNTER + i] =
+            count_flex(sources, config->flex[i / 2] >> i % 2 * FLEX_SELECTOR_BITS);
+   }
+}
+
+void
+sim_counters_measure(const struct sim_oa_config *config, const struct sim_activity *activity,
+                     struct sim_counters *counts)
+{
+   uint64_t sources[NUM_SOURCES] = {0};
+
+   *counts = (struct sim_counters){.values[SIM_COUNTER_CLOCK] = activity->clocks};
+   measure_sources(activity, sources);
+   measure_a(config, sources, counts->values);
+
+   /* What the mux routes to these is not public. Each gets a small share of the work's clocks. */
+   for (unsigned i = SIM_COUNTER_B; config->has_signals && i < SIM_COUNTER_CLOCK; i++)
+      counts->values[i] =
+         sources[THREADS] ? activity->busy_clocks * (i - SIM_COUNTER_B + 8) / 512 : 0;
+
+   if (config->has_signals && sim_intel_gpu.chip->format == SIM_OA_A45)
+      counts->values[HASWELL_CLOCK] = counts->values[HASWELL_OTHER_CLOCK] = activity->clocks;
+}
