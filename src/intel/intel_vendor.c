@@ -25,6 +25,7 @@ const struct gp_vendor intel_vendor = {
    .check_event = intel_check_event,
    .find_raw_counter = intel_find_raw_counter,
    .add_builtin_set = intel_add_basic_set,
+   .load_sets = intel_load_sets,
 
    .plan_init = intel_plan_init,
    .plan_finish = intel_plan_finish,

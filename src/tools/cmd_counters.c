@@ -11,19 +11,17 @@ static const struct flag chip_flag = {"chip", 0, "CHIP",
                                       "a code name or target (default: this machine's GPU)"};
 
 static void
-list_counters(const struct gpuprof_catalog *catalog, struct table *table)
+list_sets(const struct gpuprof_catalog *catalog, struct table *table)
 {
-   static const struct column columns[] = {
-      {"counter"}, {"unit"}, {"groups"}, {"description"}, {"formula", .for_programs = true},
-   };
-   const struct gpuprof_counter_info *info;
+   static const struct column columns[] = {{"set"}, {"counters"}, {"description"}};
+   const struct gpuprof_set_info *info;
 
    table_begin(table, columns, ARRAY_SIZE(columns), false);
-   for (uint32_t i = 0; (info = gpuprof_catalog_get_counter(catalog, i)); i++) {
+   for (uint32_t i = 0; (info = gpuprof_catalog_get_set(catalog, i)); i++) {
       const struct cell cells[] = {
-         text_cell(info->name),    text_cell(gpuprof_unit_get_name(info->unit)),
-         text_cell(info->groups),  text_cell(info->description),
-         text_cell(info->formula),
+         text_cell(info->name),
+         integer_cell(info->num_counters),
+         text_cell(info->description),
       };
       table_add_row(table, cells);
    }
@@ -31,14 +29,79 @@ list_counters(const struct gpuprof_catalog *catalog, struct table *table)
    table_finish(table);
 }
 
+static const struct gpuprof_counter_info *
+get_counter(const struct setup *setup, uint32_t index)
+{
+   return setup->plan ? gpuprof_plan_get_counter(setup->plan, index)
+                      : gpuprof_catalog_get_counter(setup->catalog, index);
+}
+
+static void
+list_counters(const struct setup *setup, struct table *table)
+{
+   static const struct column columns[] = {
+      {"counter"},
+      {"unit"},
+      {"groups"},
+      {"description"},
+      {"formula", .for_programs = true},
+      {"max", .for_programs = true},
+   };
+   const struct gpuprof_counter_info *info;
+
+   table_begin(table, columns, ARRAY_SIZE(columns), false);
+   for (uint32_t i = 0; (info = get_counter(setup, i)); i++) {
+      const struct cell cells[] = {
+         text_cell(info->name),    text_cell(gpuprof_unit_get_name(info->unit)),
+         text_cell(info->groups),  text_cell(info->description),
+         text_cell(info->formula), text_cell(info->max ? info->max : ""),
+      };
+      table_add_row(table, cells);
+   }
+   table_end(table);
+   table_finish(table);
+}
+
+/* People get the sets above their counters. Programs get one table or the other. */
+static void
+list(const struct setup *setup, const struct table *table, bool only_sets)
+{
+   struct table sets = *table, counters = *table;
+   const char *notice = gpuprof_catalog_get_notice(setup->catalog);
+
+   if (only_sets) {
+      list_sets(setup->catalog, &sets);
+   } else {
+      if (table->format == &text_format && !setup->plan &&
+          gpuprof_catalog_get_set(setup->catalog, 0)) {
+         list_sets(setup->catalog, &sets);
+         putchar('\n');
+      }
+      list_counters(setup, &counters);
+   }
+
+   if (notice) {
+      fflush(stdout);
+      say("%s", notice);
+   }
+}
+
 static int
 run_counters(int argc, char **argv)
 {
    enum {
       FLAG_CHIP,
-      FLAG_FORMAT
+      FLAG_FORMAT,
+      FLAG_SETS
    };
-   struct flag flags[] = {chip_flag, format_flag, get_option_flag("counter-file")};
+   struct flag flags[] = {
+      chip_flag,
+      format_flag,
+      {"sets", 0, NULL, "list only the metric sets"},
+      get_option_flag("counters"),
+      get_option_flag("counter-file"),
+      get_option_flag("metrics"),
+   };
    struct table table = {.file = stdout};
    struct setup setup = {0};
    struct gp_options options;
@@ -53,8 +116,10 @@ run_counters(int argc, char **argv)
       status = find_format(flags[FLAG_FORMAT].value, &table.format);
    if (!status)
       status = setup_catalog(&setup, flags[FLAG_CHIP].value, &options);
+   if (!status && options.counters)
+      status = setup_plan(&setup, &options);
    if (!status)
-      list_counters(setup.catalog, &table);
+      list(&setup, &table, flags[FLAG_SETS].value);
 
    setup_finish(&setup);
    return status;
@@ -86,7 +151,9 @@ run_plan(int argc, char **argv)
       {"queue", 0, "QUEUE", "the queue for --packets: graphics (default) or compute"},
       get_option_flag("counters"),
       get_option_flag("counter-file"),
+      get_option_flag("metrics"),
       get_option_flag("interval"),
+      get_option_flag("per"),
    };
    enum gpuprof_queue queue = GPUPROF_QUEUE_GRAPHICS;
    struct setup setup = {0};
@@ -120,12 +187,14 @@ run_plan(int argc, char **argv)
 const struct command counters_command = {
    .name = "counters",
    .operands = "[OPTION...]",
-   .purpose = "List a chip's counters and their groups",
+   .purpose = "List a chip's counters, and their groups or metric sets",
    .details = "CSV and JSON also give each formula. Raw events need no listing: GL2C:0x3 is an\n"
-              "event on every instance of a block, and GL2C:0x3@5 on one.\n\n"
+              "event on every instance of a block, and GL2C:0x3@5 on one. Intel's have names\n"
+              "like A7, B0 and PEC3.\n\n"
               "Examples:\n"
               "  gpuprof counters --chip navi21\n"
-              "  gpuprof counters --chip gfx1201 --counter-file mine.txt --format json\n",
+              "  gpuprof counters --chip gfx1201 --counter-file mine.txt --format json\n"
+              "  gpuprof counters --chip tgl --metrics igt-gpu-tools/lib -c RenderBasic\n",
    .run = run_counters,
 };
 
@@ -135,6 +204,7 @@ const struct command plan_command = {
    .purpose = "Show how counters would be fitted into the hardware",
    .details = "Examples:\n"
               "  gpuprof plan --chip navi21 -c cache\n"
-              "  gpuprof plan --chip gfx1100 -c Waves,GL2C:0x3@5 --packets --queue compute\n",
+              "  gpuprof plan --chip gfx1100 -c Waves,GL2C:0x3@5 --packets --queue compute\n"
+              "  gpuprof plan --chip tgl --metrics igt-gpu-tools/lib -c RenderBasic\n",
    .run = run_plan,
 };
