@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <gpuprof/capture.h>
+
 #include "backends/message.h"
 
 /* Replace *text, if there is one, with a copy that lasts. */
@@ -47,7 +49,8 @@ gp_config_read(struct gp_options *options)
       options->output = default_output;
 
    result = keep_text(&options->counters, false);
-   const char **paths[] = {&options->counter_file, &options->trigger_file, &options->output};
+   const char **paths[] = {&options->counter_file, &options->metrics, &options->trigger_file,
+                           &options->output};
    for (size_t i = 0; i < ARRAY_SIZE(paths) && !result; i++)
       result = keep_text(paths[i], true);
 
@@ -56,7 +59,8 @@ gp_config_read(struct gp_options *options)
 }
 
 int
-gp_config_create_plan(const struct gp_options *options, int drm_fd, struct gpuprof_plan **out)
+gp_config_create_plan(const struct gp_options *options, int drm_fd, struct gpuprof_chip **out_chip,
+                      struct gpuprof_plan **out)
 {
    const struct gpuprof_plan_desc desc = {
       .struct_size = sizeof(desc),
@@ -64,21 +68,35 @@ gp_config_create_plan(const struct gp_options *options, int drm_fd, struct gpupr
       .interval_clocks = options->interval_clocks,
       .interval_ns = options->interval_ns,
       .long_run = gp_options_is_whole_run(options),
+      .for_queries = options->per != GP_PER_NOTHING,
    };
    struct gpuprof_chip *chip = NULL;
    struct gpuprof_catalog *catalog = NULL;
+   struct gpuprof_plan *plan = NULL;
 
    int result = gpuprof_chip_create_from_fd(drm_fd, &gp_backend_log, &chip);
    if (!result)
       result = gpuprof_catalog_create(chip, &catalog);
+   if (!result)
+      result = gpuprof_catalog_load_metrics(catalog, options->metrics);
    if (!result && options->counter_file)
       result = gpuprof_catalog_load_file(catalog, options->counter_file);
    if (!result)
-      result = gpuprof_plan_create(catalog, &desc, out);
+      result = gpuprof_plan_create(catalog, &desc, &plan);
+   if (!result && gp_output_is_export(options->output))
+      result = gpuprof_plan_check_export(plan, options->output);
 
    if (result) {
+      gpuprof_plan_destroy(plan);
       gpuprof_catalog_destroy(catalog);
       gpuprof_chip_destroy(chip);
+      return result;
    }
-   return result;
+
+   const char *notice = gpuprof_plan_get_info(plan)->notice;
+   if (notice)
+      gp_message("%s", notice);
+   *out_chip = chip;
+   *out = plan;
+   return 0;
 }

@@ -21,6 +21,7 @@ gp_config_read(struct gp_options *options);
  * its chip are never freed, since a capture's file outlives the driver's devices.
  */
 int
-gp_config_create_plan(const struct gp_options *options, int drm_fd, struct gpuprof_plan **out);
+gp_config_create_plan(const struct gp_options *options, int drm_fd, struct gpuprof_chip **out_chip,
+                      struct gpuprof_plan **out);
 
 #endif

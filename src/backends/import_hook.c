@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -165,7 +166,7 @@ is_wanted(const struct library *library, const struct gp_import_hook *hook)
 
    const char *name = basename(library->info->dlpi_name);
    return !strncmp(name, hook->name_prefix, strlen(hook->name_prefix)) ||
-          next_import(library, hook->users_of, &(struct import_iterator){0});
+          (hook->users_of && next_import(library, hook->users_of, &(struct import_iterator){0}));
 }
 
 static int
@@ -198,5 +199,10 @@ patch_library(struct dl_phdr_info *info, size_t size_B, void *data)
 int
 gp_import_hook_install(const struct gp_import_hook *hook)
 {
-   return dl_iterate_phdr(patch_library, (void *)hook);
+   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+   pthread_mutex_lock(&lock);
+   const int result = dl_iterate_phdr(patch_library, (void *)hook);
+   pthread_mutex_unlock(&lock);
+   return result;
 }

@@ -21,6 +21,11 @@ enum gp_gap_reason {
    GP_GAP_REFUSED,
    GP_GAP_FAILED,
    GP_GAP_UNFINISHED,
+   GP_GAP_OTHER_QUEUE,
+   GP_GAP_OTHER_DEVICE,
+   GP_GAP_NO_QUERY,
+   GP_GAP_OVERWRITTEN,
+   GP_GAP_NO_REPORT,
    GP_NUM_GAP_REASONS,
 };
 
@@ -35,25 +40,30 @@ struct gp_gaps {
 };
 
 struct gp_job;
+struct gp_output;
 
 /* A GPU that can be sampled. It lives as long as the process. The session's worker thread makes
- * the calls.
+ * the calls. Those that take the output return non-zero if the capture cannot go on.
  */
 struct gp_sampler {
-   const struct gpuprof_plan *plan;
    /* Returns 0 once the job has run, -EBUSY while it has not, and any other error if it cannot be
     * waited for. Flags the job as lost if the GPU failed around it.
     */
    int (*wait_job)(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns);
+   int (*write_job)(struct gp_sampler *sampler, struct gp_job *job, struct gp_output *output);
    /* Take back a job that has ended. */
    void (*recycle_job)(struct gp_sampler *sampler, struct gp_job *job);
    /* Give back memory and hardware until the next job needs them, unless one already does. */
-   void (*rest)(struct gp_sampler *sampler);
+   int (*rest)(struct gp_sampler *sampler, struct gp_output *output);
+
+   /* Optional: write what was sampled meanwhile. It is called every few milliseconds until rest. */
+   int (*poll)(struct gp_sampler *sampler, struct gp_output *output);
+   /* Optional: the capture is over, even if some jobs never ended. */
+   void (*stop)(struct gp_sampler *sampler, struct gp_output *output);
 };
 
 struct gp_job {
    struct gpuprof_job_desc desc;
-   struct gpuprof_stream *stream;
    /* The session's own. */
    struct gp_gaps gaps_before;
    struct gp_job *next;

@@ -1,33 +1,44 @@
 # SPDX-License-Identifier: MIT
 
 # A backend needs a vendor whose drivers it can reach.
-with_vulkan_layer = get_option('vulkan') and with_amd
+with_vulkan_layer = get_option('vulkan') and (with_amd or with_intel)
 if not with_vulkan_layer
   subdir_done()
 endif
 
-backend_deps = [idep_gpuprof, idep_options, dep_dl, dep_threads, dependency('libdrm_amdgpu')]
+backend_deps = [idep_gpuprof, idep_options, dep_dl, dep_threads]
+backend_sources = files(
+  'config.c',
+  'import_hook.c',
+  'job.c',
+  'message.c',
+  'output.c',
+  'session.c',
+  'trigger.c',
+  'trigger_file.c',
+)
 
-libgp_backend = static_library(
-  'gp_backend',
-  files(
+if with_amd
+  backend_deps += dependency('libdrm_amdgpu')
+  backend_sources += files(
     'amdgpu/claim.c',
     'amdgpu/cs.c',
     'amdgpu/gpu.c',
     'amdgpu/hook.c',
     'amdgpu/pool.c',
     'amdgpu/slot.c',
-    'config.c',
-    'import_hook.c',
-    'job.c',
-    'message.c',
-    'output.c',
-    'session.c',
-    'trigger.c',
-    'trigger_file.c',
-  ),
-  dependencies : backend_deps,
-)
+  )
+endif
+if with_intel
+  backend_sources += files(
+    'intel/config_repair.c',
+    'intel/gpu.c',
+    'intel/stream.c',
+    'intel/totals.c',
+  )
+endif
+
+libgp_backend = static_library('gp_backend', backend_sources, dependencies : backend_deps)
 idep_backend = declare_dependency(link_with : libgp_backend, dependencies : backend_deps)
 
 subdir('vulkan')

@@ -31,8 +31,8 @@ gp_output_init(struct gp_output *output, const struct gp_options *options)
    return 0;
 }
 
-static int
-note_result(struct gp_output *output, int result)
+int
+gp_output_end_write(struct gp_output *output, int result)
 {
    if (result == -EFBIG && output->writer) {
       output->is_full = true;
@@ -82,23 +82,22 @@ widen(struct gp_range *range, uint64_t index)
 }
 
 int
-gp_output_add_job(struct gp_output *output, const struct gpuprof_plan *plan,
-                  const struct gp_job *job)
+gp_output_begin_write(struct gp_output *output, const struct gpuprof_plan *plan)
 {
    if (output->is_full || output->has_failed)
       return -ECANCELED;
 
-   int result = output->writer ? 0 : create_writer(output, plan);
-   if (!result)
-      result = write_gaps(output);
-   if (!result) {
-      result = gpuprof_writer_add_stream(output->writer, job->stream, &job->desc);
-      output->num_jobs++;
-      output->job_flags |= job->desc.flags;
-      widen(&output->frames, job->desc.frame);
-      widen(&output->submits, job->desc.submit);
-   }
-   return note_result(output, result);
+   const int result = output->writer ? 0 : create_writer(output, plan);
+   return gp_output_end_write(output, result ? result : write_gaps(output));
+}
+
+void
+gp_output_count_job(struct gp_output *output, const struct gpuprof_job_desc *job)
+{
+   output->num_jobs++;
+   output->job_flags |= job->flags;
+   widen(&output->frames, job->frame);
+   widen(&output->submits, job->submit);
 }
 
 int
@@ -109,7 +108,7 @@ gp_output_add_gaps(struct gp_output *output, const struct gp_gaps *gaps)
 
    gp_gaps_merge(&output->unwritten_gaps, gaps);
    gp_gaps_merge(&output->all_gaps, gaps);
-   return output->writer ? note_result(output, write_gaps(output)) : 0;
+   return output->writer ? gp_output_end_write(output, write_gaps(output)) : 0;
 }
 
 static int
@@ -130,10 +129,12 @@ export_recording(const struct gp_output *output)
 static void
 describe_range(const char *noun, const struct gp_range *range, char *text, size_t size_B)
 {
-   if (range->first == range->last)
-      snprintf(text, size_B, "%s %" PRIu64, noun, range->first);
+   if (!range->is_set)
+      *text = '\0';
+   else if (range->first == range->last)
+      snprintf(text, size_B, " of %s %" PRIu64, noun, range->first);
    else
-      snprintf(text, size_B, "%ss %" PRIu64 "-%" PRIu64, noun, range->first, range->last);
+      snprintf(text, size_B, " of %ss %" PRIu64 "-%" PRIu64, noun, range->first, range->last);
 }
 
 static void
@@ -151,9 +152,10 @@ announce(const struct gp_output *output, bool has_frames)
       snprintf(lost, sizeof(lost), "; %" PRIu64 " more went unmeasured (%s)", gaps->total,
                gp_gap_get_text(gp_gaps_get_main_reason(gaps)));
    }
-   gp_message("wrote %s: %" PRIu64 " job%s of %s%s%s%s", output->options->output, output->num_jobs,
+   gp_message("wrote %s: %" PRIu64 " job%s%s%s%s%s%s", output->options->output, output->num_jobs,
               output->num_jobs == 1 ? "" : "s", range, lost,
               output->job_flags & GPUPROF_FLAG_LOST ? "; the GPU failed during the capture" : "",
+              output->has_lost_reports ? "; the kernel lost samples" : "",
               output->is_full ? "; the capture stopped at its --max-size" : "");
 }
 

@@ -17,6 +17,7 @@ struct gp_output {
    struct gpuprof_writer *writer;
    bool is_full;
    bool has_failed;
+   bool has_lost_reports;
 
    uint64_t num_jobs;
    uint32_t job_flags;
@@ -30,13 +31,21 @@ struct gp_output {
 int
 gp_output_init(struct gp_output *output, const struct gp_options *options);
 
-/* These two fail once the file takes no more, being full or broken. */
+/* These three fail once the file takes no more, being full or broken. Call the first before each
+ * use of output->writer, and give the second what the writer returned.
+ */
 int
-gp_output_add_job(struct gp_output *output, const struct gpuprof_plan *plan,
-                  const struct gp_job *job);
+gp_output_begin_write(struct gp_output *output, const struct gpuprof_plan *plan);
+
+int
+gp_output_end_write(struct gp_output *output, int result);
 
 int
 gp_output_add_gaps(struct gp_output *output, const struct gp_gaps *gaps);
+
+/* Note a measured job for the closing line. */
+void
+gp_output_count_job(struct gp_output *output, const struct gpuprof_job_desc *job);
 
 /* Complete and export the file, and tell the user. Returns false, silently, if there is neither a
  * file nor a failure to tell of.

@@ -7,8 +7,8 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "backends/clock.h"
 #include "backends/config.h"
 #include "backends/message.h"
 #include "backends/output.h"
@@ -19,8 +19,9 @@
 #define JOB_PATIENCE_S    5
 #define SUBMIT_PATIENCE_S 1
 
-#define WAIT_SLICES_PER_S 10
-#define WAIT_SLICE_NS     (1000000000 / WAIT_SLICES_PER_S)
+/* A sampler is polled between slices. */
+#define WAIT_SLICES_PER_S 100
+#define WAIT_SLICE_NS     (NS_PER_S / WAIT_SLICES_PER_S)
 
 /* The states only ever advance. */
 enum state {
@@ -52,6 +53,7 @@ struct session {
    /* The GPU of the first sampled job: a file holds one plan. */
    struct gp_sampler *sampler;
    bool sampler_is_awake;
+   bool sampler_is_settling;
    uint64_t num_open_submits;
    unsigned num_open_jobs;
 
@@ -86,20 +88,11 @@ unlock(void)
    pthread_mutex_unlock(&session.lock);
 }
 
-static struct timespec
-get_deadline(clockid_t clock, int delay_s)
-{
-   struct timespec time;
-   clock_gettime(clock, &time);
-   time.tv_sec += delay_s;
-   return time;
-}
-
 /* Returns false if the time ran out. */
 static bool
-wait_for(pthread_cond_t *condition, int timeout_s)
+wait_for(pthread_cond_t *condition, uint64_t timeout_ns)
 {
-   const struct timespec deadline = get_deadline(CLOCK_MONOTONIC, timeout_s);
+   const struct timespec deadline = gp_to_timespec(gp_get_time_ns(CLOCK_MONOTONIC) + timeout_ns);
    return !pthread_cond_clockwait(condition, &session.lock, CLOCK_MONOTONIC, &deadline);
 }
 
@@ -112,6 +105,24 @@ advance(enum state state)
    }
 }
 
+/* Call without the lock. */
+static void
+stop_on_error(int result)
+{
+   if (result) {
+      lock();
+      advance(STATE_STOPPED);
+      unlock();
+   }
+}
+
+static void
+poll_sampler(void)
+{
+   if (session.sampler->poll)
+      stop_on_error(session.sampler->poll(session.sampler, &session.output));
+}
+
 static int
 wait_for_job(struct gp_job *job)
 {
@@ -121,6 +132,7 @@ wait_for_job(struct gp_job *job)
       const int result = session.sampler->wait_job(session.sampler, job, WAIT_SLICE_NS);
       if (result != -EBUSY)
          return result;
+      poll_sampler();
       session.gpu_is_stuck = session.is_exiting && --patience == 0;
    }
    return -EBUSY;
@@ -138,14 +150,14 @@ write_job(struct gp_job *job)
 
    int result = gp_output_add_gaps(&session.output, &job->gaps_before);
    if (!result && !job_result)
-      result = gp_output_add_job(&session.output, session.sampler->plan, job);
+      result = session.sampler->write_job(session.sampler, job, &session.output);
 
    if (job_result != -EBUSY)
       session.sampler->recycle_job(session.sampler, job);
    return result;
 }
 
-/* The worker's three steps are entered and left with the lock held. */
+/* The worker's steps are entered and left with the lock held. */
 
 static void
 retire_job(void)
@@ -181,17 +193,35 @@ static void
 rest_sampler(void)
 {
    session.sampler_is_awake = false;
+   session.sampler_is_settling = true;
 
    unlock();
-   session.sampler->rest(session.sampler);
+   stop_on_error(session.sampler->rest(session.sampler, &session.output));
    lock();
+
+   session.sampler_is_settling = false;
+   pthread_cond_broadcast(&session.has_progressed);
+}
+
+static void
+idle(void)
+{
+   if (!session.sampler_is_awake || !session.sampler->poll) {
+      pthread_cond_wait(&session.has_news, &session.lock);
+   } else {
+      wait_for(&session.has_news, WAIT_SLICE_NS);
+      unlock();
+      poll_sampler();
+      lock();
+   }
 }
 
 static bool
 expects_jobs(void)
 {
    return session.num_open_jobs || (session.state < STATE_STOPPED && session.num_open_submits) ||
-          (session.state == STATE_SELECTING && gp_trigger_is_open(&session.trigger));
+          (session.state == STATE_SELECTING && session.num_devices &&
+           gp_trigger_is_open(&session.trigger));
 }
 
 static void
@@ -209,9 +239,9 @@ work_until_closed(void)
       else if (session.state > STATE_SELECTING && !(is_patient && expects_jobs()))
          return;
       else if (session.is_exiting)
-         is_patient = wait_for(&session.has_news, SUBMIT_PATIENCE_S);
+         is_patient = wait_for(&session.has_news, SUBMIT_PATIENCE_S * NS_PER_S);
       else
-         pthread_cond_wait(&session.has_news, &session.lock);
+         idle();
    }
 }
 
@@ -225,7 +255,11 @@ run_worker(void *data)
    advance(STATE_STOPPED);
    gp_trigger_finish(&session.trigger);
    const bool owes_explanation = session.has_had_device && !session.has_failed;
+   struct gp_sampler *sampler = session.sampler;
    unlock();
+
+   if (sampler && sampler->stop)
+      sampler->stop(sampler, &session.output);
 
    if (!gp_output_finish(&session.output, session.trigger.next.frame) && owes_explanation) {
       char text[GP_MESSAGE_SIZE_B];
@@ -265,7 +299,8 @@ finish_at_exit(void)
       return;
 
    /* A signal handler may have called exit() on a thread that holds the lock. */
-   const struct timespec deadline = get_deadline(CLOCK_REALTIME, SUBMIT_PATIENCE_S);
+   const struct timespec deadline =
+      gp_to_timespec(gp_get_time_ns(CLOCK_REALTIME) + SUBMIT_PATIENCE_S * NS_PER_S);
    if (pthread_mutex_timedlock(&session.lock, &deadline))
       return;
 
@@ -344,6 +379,7 @@ gp_session_remove_device(void)
 {
    lock();
    session.num_devices--;
+   pthread_cond_signal(&session.has_news);
    unlock();
 }
 
@@ -393,6 +429,12 @@ gp_session_end_frame(void)
       wake_worker_if_idle();
       unlock_trigger();
    }
+}
+
+bool
+gp_session_is_selecting(void)
+{
+   return session.state == STATE_SELECTING;
 }
 
 bool
@@ -490,11 +532,14 @@ gp_session_fail(void)
    unlock();
 }
 
-/* The worker needs nothing more from the program to complete the file. */
+/* The worker needs nothing more from the program to complete the file, or to rest. */
 static bool
 is_completing(void)
 {
-   return session.state > STATE_SELECTING && !expects_jobs();
+   const bool has_hardware = session.sampler_is_awake || session.sampler_is_settling;
+
+   return (session.state > STATE_SELECTING || (has_hardware && !session.num_devices)) &&
+          !expects_jobs();
 }
 
 void
@@ -503,7 +548,7 @@ gp_session_drain(void)
    lock();
    const uint64_t goal = session.num_added_jobs;
    while (session.state != STATE_DONE && (session.num_retired_jobs < goal || is_completing()) &&
-          wait_for(&session.has_progressed, JOB_PATIENCE_S))
+          wait_for(&session.has_progressed, JOB_PATIENCE_S * NS_PER_S))
       continue;
    unlock();
 }

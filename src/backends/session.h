@@ -38,6 +38,10 @@ gp_session_expect_frames(void);
 void
 gp_session_end_frame(void);
 
+/* Whether a later submit may still be selected. */
+bool
+gp_session_is_selecting(void);
+
 /* Count a submit. If it is selected, this returns true and the capture stays open until
  * gp_session_end_submit() says that all its jobs have reached the kernel.
  */
@@ -66,7 +70,8 @@ void
 gp_session_fail(void);
 
 /* Wait, for a bounded time, until the jobs handed over so far are written and recycled. If they
- * were the capture's last, also wait for the file to be completed.
+ * were the capture's last, also wait for the file to be completed, and if no device is left, for
+ * the hardware to be given back.
  */
 void
 gp_session_drain(void);

@@ -2,7 +2,10 @@
 
 layer_unit_tests = {'options' : idep_options}
 if with_vulkan_layer
-  layer_unit_tests += {'cs' : idep_backend, 'session' : idep_backend, 'trigger' : idep_backend}
+  layer_unit_tests += {'session' : idep_backend, 'trigger' : idep_backend}
+endif
+if with_vulkan_layer and with_amd
+  layer_unit_tests += {'cs' : idep_backend}
 endif
 
 foreach name, dependency : layer_unit_tests
@@ -58,7 +61,7 @@ layer_test_programs = [
   ),
 ]
 
-foreach name : ['limits', 'record', 'refusal', 'selection']
+foreach name : with_amd ? ['limits', 'record', 'refusal', 'selection'] : []
   test(
     name,
     python,

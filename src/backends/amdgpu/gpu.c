@@ -7,12 +7,13 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "backends/amdgpu/claim.h"
 #include "backends/amdgpu/pool.h"
+#include "backends/clock.h"
 #include "backends/config.h"
 #include "backends/message.h"
+#include "backends/output.h"
 #include "backends/session.h"
 
 /* RADV answers ENOMEM by trying again each millisecond, for a second (Mesa
@@ -25,6 +26,7 @@
 
 struct gp_amdgpu_gpu {
    struct gp_sampler sampler;
+   const struct gpuprof_plan *plan;
    dev_t node;
 
    /* Guarded by gpus_lock. */
@@ -71,10 +73,8 @@ wait_job(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns)
 {
    struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
    struct gp_amdgpu_slot *slot = container_of(job, struct gp_amdgpu_slot, job);
-   struct timespec now;
 
-   clock_gettime(CLOCK_MONOTONIC, &now);
-   const int64_t deadline_ns = now.tv_sec * INT64_C(1000000000) + now.tv_nsec + timeout_ns;
+   const int64_t deadline_ns = (int64_t)(gp_get_time_ns(CLOCK_MONOTONIC) + timeout_ns);
    const int result = amdgpu_cs_syncobj_timeline_wait(gpu->device, &gpu->timeline, &slot->point, 1,
                                                       deadline_ns, 0, NULL);
    if (result)
@@ -85,6 +85,21 @@ wait_job(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns)
    if (may_have_failed(gpu, slot))
       job->desc.flags |= GPUPROF_FLAG_LOST;
    return 0;
+}
+
+static int
+write_job(struct gp_sampler *sampler, struct gp_job *job, struct gp_output *output)
+{
+   const struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
+   const struct gp_amdgpu_slot *slot = container_of(job, struct gp_amdgpu_slot, job);
+
+   const int result = gp_output_begin_write(output, gpu->plan);
+   if (result)
+      return result;
+
+   gp_output_count_job(output, &job->desc);
+   return gp_output_end_write(output,
+                              gpuprof_writer_add_stream(output->writer, slot->stream, &job->desc));
 }
 
 static void
@@ -105,8 +120,8 @@ give_back(struct gp_amdgpu_gpu *gpu)
    return true;
 }
 
-static void
-rest(struct gp_sampler *sampler)
+static int
+rest(struct gp_sampler *sampler, struct gp_output *output)
 {
    struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
 
@@ -115,6 +130,7 @@ rest(struct gp_sampler *sampler)
       give_back(gpu);
       pthread_mutex_unlock(&gpu->lock);
    }
+   return 0;
 }
 
 static int
@@ -134,14 +150,19 @@ find_or_add_gpu(int drm_fd, const struct gp_options *options, struct gp_amdgpu_g
       return gp_set_error(-ENOMEM, "%m");
 
    struct gpuprof_plan *plan;
-   const int result = gp_config_create_plan(options, drm_fd, &plan);
+   struct gpuprof_chip *chip;
+   const int result = gp_config_create_plan(options, drm_fd, &chip, &plan);
    if (result) {
       free(gpu);
       return result;
    }
 
    *gpu = (struct gp_amdgpu_gpu){
-      .sampler = {.plan = plan, .wait_job = wait_job, .recycle_job = recycle_job, .rest = rest},
+      .sampler = {.wait_job = wait_job,
+                  .write_job = write_job,
+                  .recycle_job = recycle_job,
+                  .rest = rest},
+      .plan = plan,
       .node = status.st_rdev,
       .next = gpus,
       .lock = PTHREAD_MUTEX_INITIALIZER,

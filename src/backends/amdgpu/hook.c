@@ -209,15 +209,11 @@ gp_amdgpu_hook_install(void)
       .name_prefix = "libdrm.so",
       .users_of = "amdgpu_device_initialize",
    };
-   static pthread_mutex_t install_lock = PTHREAD_MUTEX_INITIALIZER;
    static pthread_once_t once = PTHREAD_ONCE_INIT;
 
    pthread_once(&once, register_fork_handler);
 
-   pthread_mutex_lock(&install_lock);
    const int result = gp_import_hook_install(&hook);
-   pthread_mutex_unlock(&install_lock);
-
    return result ? gp_set_error(result, "cannot hook the driver's calls to the kernel: %m") : 0;
 }
 

@@ -114,7 +114,7 @@ gp_amdgpu_slot_create(amdgpu_device_handle device, const struct gpuprof_plan *pl
    slot->commands_size_B = MAX2(get_commands_size_B(plan, GPUPROF_QUEUE_GRAPHICS),
                                 get_commands_size_B(plan, GPUPROF_QUEUE_COMPUTE));
 
-   const int result = gpuprof_stream_create(plan, ring_size_B, &ops, slot, &slot->job.stream);
+   const int result = gpuprof_stream_create(plan, ring_size_B, &ops, slot, &slot->stream);
    if (result) {
       free(slot);
       return result;
@@ -142,7 +142,7 @@ void
 gp_amdgpu_slot_prepare(struct gp_amdgpu_slot *slot, const struct gpuprof_job_desc *desc,
                        struct gp_amdgpu_splice *splice)
 {
-   struct gpuprof_stream *stream = slot->job.stream;
+   struct gpuprof_stream *stream = slot->stream;
    struct commands commands = {.dwords = slot->map};
 
    slot->job.desc = *desc;
@@ -160,6 +160,6 @@ gp_amdgpu_slot_prepare(struct gp_amdgpu_slot *slot, const struct gpuprof_job_des
 void
 gp_amdgpu_slot_destroy(struct gp_amdgpu_slot *slot)
 {
-   gpuprof_stream_destroy(slot->job.stream);
+   gpuprof_stream_destroy(slot->stream);
    free(slot);
 }

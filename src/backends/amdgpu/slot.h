@@ -11,6 +11,7 @@
 
 struct gp_amdgpu_slot {
    struct gp_job job;
+   struct gpuprof_stream *stream;
 
    /* The job that was last submitted with it. */
    struct gp_amdgpu_entity entity;

@@ -4,23 +4,30 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "backends/message.h"
 #include "backends/session.h"
-#include "backends/vulkan/layer.h"
-#include "backends/vulkan/queue.h"
-#include "backends/vulkan/radv.h"
+#include "backends/vulkan/driver.h"
 #include "backends/vulkan/registry.h"
 
 #define MAX_QUEUE_FAMILIES 16
 
-struct hardware {
-   VkPhysicalDeviceProperties properties;
-   VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
+static const struct gp_vk_driver *const drivers[] = {
+#if HAVE_AMD
+   &gp_vk_radv,
+#endif
+#if HAVE_INTEL
+   &gp_vk_anv,
+#endif
 };
 
 static struct gp_vk_registry devices;
+
+struct gp_vk_device *
+gp_vk_device_find(const void *handle)
+{
+   return gp_vk_registry_find(&devices, handle);
+}
 
 static VkQueue
 get_queue_handle(const struct gp_vk_device *device, const VkDeviceQueueCreateInfo *info,
@@ -38,13 +45,18 @@ get_queue_handle(const struct gp_vk_device *device, const VkDeviceQueueCreateInf
       device->GetDeviceQueue2(device->handle, &queue_info, &handle);
    else
       device->GetDeviceQueue(device->handle, info->queueFamilyIndex, index, &handle);
+   device->SetLoaderData(device->handle, handle);
    return handle;
 }
 
 static int
-create_queues(struct gp_vk_device *device, const VkDeviceCreateInfo *info,
-              const struct hardware *hardware)
+create_queues(struct gp_vk_device *device, const struct gp_vk_request *request)
 {
+   const VkDeviceCreateInfo *info = request->info;
+   VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES] = {0};
+   request->instance->GetPhysicalDeviceQueueFamilyProperties(
+      request->physical_device, &(uint32_t){MAX_QUEUE_FAMILIES}, families);
+
    uint32_t count = 0;
    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
       count += info->pQueueCreateInfos[i].queueCount;
@@ -56,63 +68,102 @@ create_queues(struct gp_vk_device *device, const VkDeviceCreateInfo *info,
    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {
       const VkDeviceQueueCreateInfo *queue_info = &info->pQueueCreateInfos[i];
       const uint32_t family = queue_info->queueFamilyIndex;
-      const VkQueueFlags flags =
-         family < MAX_QUEUE_FAMILIES ? hardware->families[family].queueFlags : 0;
 
       for (uint32_t index = 0; index < queue_info->queueCount; index++) {
-         struct gp_vk_queue *queue = &device->queues[device->num_queues++];
-
-         *queue = (struct gp_vk_queue){
+         device->queues[device->num_queues++] = (struct gp_vk_queue){
             .handle = get_queue_handle(device, queue_info, index),
             .device = device,
-            .lane.gpu = device->gpu,
-            .lane.device = &device->kernel_objects,
+            .family = family,
+            .index_in_family = index,
+            .properties =
+               family < MAX_QUEUE_FAMILIES ? families[family] : (VkQueueFamilyProperties){0},
          };
-         gp_radv_describe_lane(&hardware->properties, flags, index, &queue->lane);
       }
    }
    return 0;
 }
 
-/* Returns NULL, having said why, if the device is to be left alone. */
-static const struct gp_options *
-prepare_profiling(const VkDeviceCreateInfo *info, const struct hardware *hardware)
+static const struct gp_vk_driver *
+find_driver(const VkPhysicalDeviceProperties *properties)
 {
-   if (gp_radv_check(&hardware->properties, info)) {
-      gp_message_refusal();
-      return NULL;
+   for (size_t i = 0; i < ARRAY_SIZE(drivers); i++) {
+      if (drivers[i]->drives(properties))
+         return drivers[i];
    }
-
-   const struct gp_options *options = gp_session_start();
-   if (options && gp_amdgpu_hook_install()) {
-      gp_message_refusal();
-      return NULL;
-   }
-   return options;
+   gp_set_error(-ENODEV, "the driver of \"%s\" is not supported; gpuprof needs %s%s%s",
+                properties->deviceName, HAVE_AMD ? "RADV on an AMD GPU" : "",
+                ARRAY_SIZE(drivers) > 1 ? ", or " : "",
+                HAVE_INTEL ? "ANV or hasvk on an Intel GPU" : "");
+   return NULL;
 }
 
-static int
-start_profiling(struct gp_vk_device *device, const VkDeviceCreateInfo *info,
-                const struct hardware *hardware, const struct gp_options *options)
+/* Returns NULL, having said why, if the device is to be left alone. */
+static const struct gp_vk_driver *
+prepare_profiling(struct gp_vk_device *device, struct gp_vk_request *request)
 {
-   if (!device->kernel_objects.num_contexts) {
-      return gp_set_error(-ENOTSUP, "the driver's calls to the amdgpu kernel driver cannot be "
-                                    "seen; virtualised and statically linked drivers are not "
-                                    "supported");
-   }
+   const struct gp_vk_driver *driver = find_driver(&request->properties);
 
-   int result = gp_amdgpu_gpu_get(device->kernel_objects.fd, options, &device->gpu);
-   if (result)
-      return result;
-
-   result = create_queues(device, info, hardware);
-   if (result) {
-      gp_amdgpu_gpu_put(device->gpu);
-      device->gpu = NULL;
-      return result;
+   if (driver && !driver->check(request)) {
+      request->options = gp_session_start();
+      if (!request->options)
+         return NULL;
+      if (!driver->prepare(device, request))
+         return driver;
    }
-   gp_session_add_device();
-   return 0;
+   gp_message_refusal();
+   return NULL;
+}
+
+static void
+start_profiling(struct gp_vk_device *device, const struct gp_vk_driver *driver,
+                const struct gp_vk_request *request)
+{
+   if (create_queues(device, request)) {
+      driver->abandon(device);
+   } else if (!driver->start(device, request)) {
+      device->driver = driver;
+      gp_session_add_device();
+      return;
+   }
+   gp_message_refusal();
+}
+
+static VkResult
+create_below(PFN_vkCreateDevice create, const struct gp_vk_request *request,
+             const VkAllocationCallbacks *allocator, VkDevice *out)
+{
+   if (!request->extension)
+      return create(request->physical_device, request->info, allocator, out);
+
+   VkDeviceCreateInfo info = *request->info;
+   const char **names = calloc(info.enabledExtensionCount + 1, sizeof(*names));
+   if (!names)
+      return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+   for (uint32_t i = 0; i < info.enabledExtensionCount; i++)
+      names[i] = info.ppEnabledExtensionNames[i];
+   names[info.enabledExtensionCount++] = request->extension;
+   info.ppEnabledExtensionNames = names;
+
+   const VkResult result = create(request->physical_device, &info, allocator, out);
+   free(names);
+   return result;
+}
+
+/* Destroys the device if it fails. */
+static VkResult
+register_device(struct gp_vk_device *device, VkDevice handle,
+                const VkAllocationCallbacks *allocator)
+{
+   device->handle = handle;
+#define LOAD(name) device->name = (PFN_vk##name)device->GetDeviceProcAddr(handle, "vk" #name);
+   GP_VK_DEVICE_FUNCTIONS(LOAD)
+#undef LOAD
+
+   if (gp_vk_registry_add(&devices, handle, device))
+      return VK_SUCCESS;
+   device->DestroyDevice(handle, allocator);
+   return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 VkResult
@@ -120,9 +171,11 @@ gp_vk_device_create(const struct gp_vk_instance *instance, VkPhysicalDevice phys
                     const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator,
                     VkDevice *out)
 {
-   VkLayerDeviceCreateInfo *link;
-   GP_VK_FIND_LINK(link, info, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-   if (!link)
+   VkLayerDeviceCreateInfo *link, *callback;
+   GP_VK_FIND_LINK(link, info, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, VK_LAYER_LINK_INFO);
+   GP_VK_FIND_LINK(callback, info, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO,
+                   VK_LOADER_DATA_CALLBACK);
+   if (!link || !callback)
       return VK_ERROR_INITIALIZATION_FAILED;
 
    struct gp_vk_device *device = calloc(1, sizeof(*device));
@@ -133,39 +186,26 @@ gp_vk_device_create(const struct gp_vk_instance *instance, VkPhysicalDevice phys
    const PFN_vkCreateDevice create =
       (PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
    device->GetDeviceProcAddr = next->pfnNextGetDeviceProcAddr;
+   device->SetLoaderData = callback->u.pfnSetDeviceLoaderData;
    link->u.pLayerInfo = next->pNext;
 
-   struct hardware hardware = {0};
-   instance->GetPhysicalDeviceProperties(physical_device, &hardware.properties);
-   instance->GetPhysicalDeviceQueueFamilyProperties(
-      physical_device, &(uint32_t){MAX_QUEUE_FAMILIES}, hardware.families);
+   struct gp_vk_request request = {
+      .instance = instance, .physical_device = physical_device, .info = info};
+   instance->GetPhysicalDeviceProperties(physical_device, &request.properties);
+   const struct gp_vk_driver *driver = prepare_profiling(device, &request);
 
-   const struct gp_options *options = prepare_profiling(info, &hardware);
-   if (options)
-      gp_amdgpu_watch_begin(&device->kernel_objects);
-   const VkResult result = create(physical_device, info, allocator, out);
-   if (options)
-      gp_amdgpu_watch_end();
+   VkResult result = create_below(create, &request, allocator, out);
+   if (result == VK_SUCCESS)
+      result = register_device(device, *out, allocator);
 
    if (result != VK_SUCCESS) {
+      if (driver)
+         driver->abandon(device);
       free(device);
-      return result;
+   } else if (driver) {
+      start_profiling(device, driver, &request);
    }
-
-   device->handle = *out;
-#define LOAD(name) device->name = (PFN_vk##name)device->GetDeviceProcAddr(*out, "vk" #name);
-   GP_VK_DEVICE_FUNCTIONS(LOAD)
-#undef LOAD
-
-   if (!gp_vk_registry_add(&devices, *out, device)) {
-      device->DestroyDevice(*out, allocator);
-      free(device);
-      return VK_ERROR_OUT_OF_HOST_MEMORY;
-   }
-
-   if (options && start_profiling(device, info, &hardware, options))
-      gp_message_refusal();
-   return VK_SUCCESS;
+   return result;
 }
 
 static VKAPI_ATTR void VKAPI_CALL
@@ -176,11 +216,9 @@ destroy_device(VkDevice handle, const VkAllocationCallbacks *allocator)
 
    struct gp_vk_device *device = gp_vk_registry_remove(&devices, handle);
 
-   if (device->gpu && !gp_session_is_inherited()) {
-      for (uint32_t i = 0; i < device->num_queues; i++)
-         gp_vk_queue_finish(&device->queues[i]);
-      gp_amdgpu_gpu_put(device->gpu);
+   if (device->driver && !gp_session_is_inherited()) {
       gp_session_remove_device();
+      device->driver->finish(device);
    }
 
    device->DestroyDevice(handle, allocator);
@@ -191,7 +229,7 @@ destroy_device(VkDevice handle, const VkAllocationCallbacks *allocator)
 static struct gp_vk_queue *
 find_queue(VkQueue handle)
 {
-   const struct gp_vk_device *device = gp_vk_registry_find(&devices, handle);
+   const struct gp_vk_device *device = gp_vk_device_find(handle);
    struct gp_vk_queue *queue = device->queues;
 
    while (queue->handle != handle)
@@ -199,58 +237,23 @@ find_queue(VkQueue handle)
    return queue;
 }
 
-/* Count a submit. Returns a marker if it is to be sampled. */
-static struct gp_vk_marker *
-begin_submit(struct gp_vk_queue *queue, bool has_commands)
-{
-   struct gp_position position;
-   struct gp_vk_marker *marker = NULL;
-
-   if (unlikely(gp_session_begin_submit(has_commands && gp_vk_queue_takes_pm4(queue), &position))) {
-      if (has_commands)
-         marker = gp_vk_queue_begin_span(queue, &position);
-      else
-         gp_session_end_submit();
-   }
-   queue->has_unmarked_work |= has_commands;
-   return marker;
-}
-
-static VkResult
-end_submit(struct gp_vk_queue *queue, struct gp_vk_marker *marker, VkResult result)
-{
-   if (unlikely(marker))
-      gp_vk_queue_end_span(queue, marker, result);
-   return result;
-}
-
 static VKAPI_ATTR VkResult VKAPI_CALL
 queue_submit(VkQueue handle, uint32_t count, const VkSubmitInfo *batches, VkFence fence)
 {
+   const struct gp_vk_submit submit = {.num_batches = count, .batches = batches, .fence = fence};
    struct gp_vk_queue *queue = find_queue(handle);
-   bool has_commands = false;
 
-   for (uint32_t i = 0; i < count && !has_commands; i++)
-      has_commands = batches[i].commandBufferCount;
-
-   struct gp_vk_marker *marker = begin_submit(queue, has_commands);
-   return end_submit(queue, marker, queue->device->QueueSubmit(handle, count, batches, fence));
+   return queue->device->driver->submit(queue, &submit);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
 queue_submit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *batches, VkFence fence)
 {
+   const struct gp_vk_submit submit = {
+      .num_batches = count, .is_version2 = true, .batches2 = batches, .fence = fence};
    struct gp_vk_queue *queue = find_queue(handle);
-   const struct gp_vk_device *device = queue->device;
-   const PFN_vkQueueSubmit2 submit =
-      device->QueueSubmit2KHR ? device->QueueSubmit2KHR : device->QueueSubmit2;
-   bool has_commands = false;
 
-   for (uint32_t i = 0; i < count && !has_commands; i++)
-      has_commands = batches[i].commandBufferInfoCount;
-
-   struct gp_vk_marker *marker = begin_submit(queue, has_commands);
-   return end_submit(queue, marker, submit(handle, count, batches, fence));
+   return queue->device->driver->submit(queue, &submit);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
@@ -258,8 +261,8 @@ queue_present(VkQueue handle, const VkPresentInfoKHR *info)
 {
    struct gp_vk_queue *queue = find_queue(handle);
 
-   /* The window system's copy of the image is not the program's work. */
-   queue->has_unmarked_work = true;
+   if (queue->device->driver->present)
+      queue->device->driver->present(queue);
    gp_session_end_frame();
    return queue->device->QueuePresentKHR(handle, info);
 }
@@ -268,7 +271,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL
 create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR *info,
                  const VkAllocationCallbacks *allocator, VkSwapchainKHR *out)
 {
-   const struct gp_vk_device *device = gp_vk_registry_find(&devices, handle);
+   const struct gp_vk_device *device = gp_vk_device_find(handle);
    const VkResult result = device->CreateSwapchainKHR(handle, info, allocator, out);
 
    if (result == VK_SUCCESS)
@@ -279,25 +282,27 @@ create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR *info,
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
 gp_vk_GetDeviceProcAddr(VkDevice handle, const char *name)
 {
-   static const struct {
-      const char *name;
-      PFN_vkVoidFunction function;
-      bool is_for_profiling;
-   } hooks[] = {
-      {"vkDestroyDevice", (PFN_vkVoidFunction)destroy_device, false},
-      {"vkGetDeviceProcAddr", (PFN_vkVoidFunction)gp_vk_GetDeviceProcAddr, false},
-      {"vkCreateSwapchainKHR", (PFN_vkVoidFunction)create_swapchain, true},
-      {"vkQueuePresentKHR", (PFN_vkVoidFunction)queue_present, true},
-      {"vkQueueSubmit", (PFN_vkVoidFunction)queue_submit, true},
-      {"vkQueueSubmit2", (PFN_vkVoidFunction)queue_submit2, true},
-      {"vkQueueSubmit2KHR", (PFN_vkVoidFunction)queue_submit2, true},
+   static const struct gp_vk_hook basic_hooks[] = {
+      {"vkDestroyDevice", (PFN_vkVoidFunction)destroy_device},
+      {"vkGetDeviceProcAddr", (PFN_vkVoidFunction)gp_vk_GetDeviceProcAddr},
+      {0},
    };
-   const struct gp_vk_device *device = gp_vk_registry_find(&devices, handle);
+   static const struct gp_vk_hook profiling_hooks[] = {
+      {"vkCreateSwapchainKHR", (PFN_vkVoidFunction)create_swapchain},
+      {"vkQueuePresentKHR", (PFN_vkVoidFunction)queue_present},
+      {"vkQueueSubmit", (PFN_vkVoidFunction)queue_submit},
+      {"vkQueueSubmit2", (PFN_vkVoidFunction)queue_submit2},
+      {"vkQueueSubmit2KHR", (PFN_vkVoidFunction)queue_submit2},
+      {0},
+   };
+   const struct gp_vk_device *device = gp_vk_device_find(handle);
+   const struct gp_vk_driver *driver = device->driver;
    const PFN_vkVoidFunction next = device->GetDeviceProcAddr(handle, name);
 
-   for (size_t i = 0; next && i < ARRAY_SIZE(hooks); i++) {
-      if (!strcmp(name, hooks[i].name) && (device->gpu || !hooks[i].is_for_profiling))
-         return hooks[i].function;
-   }
-   return next;
+   PFN_vkVoidFunction hook = gp_vk_find_hook(basic_hooks, name);
+   if (!hook && driver)
+      hook = gp_vk_find_hook(profiling_hooks, name);
+   if (!hook && driver && driver->find_hook)
+      hook = driver->find_hook(device, name);
+   return next && hook ? hook : next;
 }

@@ -14,12 +14,45 @@
 
 static struct gp_vk_registry instances;
 
+bool
+gp_vk_has_name(const char *const *names, uint32_t count, const char *name)
+{
+   for (uint32_t i = 0; i < count; i++) {
+      if (!strcmp(names[i], name))
+         return true;
+   }
+   return false;
+}
+
+PFN_vkVoidFunction
+gp_vk_find_hook(const struct gp_vk_hook *hooks, const char *name)
+{
+   while (hooks->name && strcmp(hooks->name, name) != 0)
+      hooks++;
+   return hooks->function;
+}
+
+static PFN_vkGetPhysicalDeviceProperties2
+find_properties2(const struct gp_vk_instance *instance, const VkInstanceCreateInfo *info)
+{
+   const char *name = NULL;
+
+   if (info->pApplicationInfo && info->pApplicationInfo->apiVersion >= VK_API_VERSION_1_1)
+      name = "vkGetPhysicalDeviceProperties2";
+   else if (gp_vk_has_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                           VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME))
+      name = "vkGetPhysicalDeviceProperties2KHR";
+   return name ? (PFN_vkGetPhysicalDeviceProperties2)instance->GetInstanceProcAddr(instance->handle,
+                                                                                   name)
+               : NULL;
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL
 create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
                 VkInstance *out)
 {
    VkLayerInstanceCreateInfo *link;
-   GP_VK_FIND_LINK(link, info, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+   GP_VK_FIND_LINK(link, info, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, VK_LAYER_LINK_INFO);
    if (!link)
       return VK_ERROR_INITIALIZATION_FAILED;
 
@@ -42,6 +75,7 @@ create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *a
 #define LOAD(name) instance->name = (PFN_vk##name)get(*out, "vk" #name);
    GP_VK_INSTANCE_FUNCTIONS(LOAD)
 #undef LOAD
+   instance->GetPhysicalDeviceProperties2 = find_properties2(instance, info);
 
    if (!gp_vk_registry_add(&instances, *out, instance)) {
       instance->DestroyInstance(*out, allocator);
@@ -71,21 +105,18 @@ create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo *info,
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
 get_instance_proc_addr(VkInstance handle, const char *name)
 {
-   static const struct {
-      const char *name;
-      PFN_vkVoidFunction function;
-   } hooks[] = {
+   static const struct gp_vk_hook hooks[] = {
       {"vkCreateDevice", (PFN_vkVoidFunction)create_device},
       {"vkCreateInstance", (PFN_vkVoidFunction)create_instance},
       {"vkDestroyInstance", (PFN_vkVoidFunction)destroy_instance},
       {"vkGetDeviceProcAddr", (PFN_vkVoidFunction)gp_vk_GetDeviceProcAddr},
       {"vkGetInstanceProcAddr", (PFN_vkVoidFunction)get_instance_proc_addr},
+      {0},
    };
 
-   for (size_t i = 0; i < ARRAY_SIZE(hooks); i++) {
-      if (!strcmp(name, hooks[i].name))
-         return hooks[i].function;
-   }
+   const PFN_vkVoidFunction hook = gp_vk_find_hook(hooks, name);
+   if (hook)
+      return hook;
 
    const struct gp_vk_instance *instance = handle ? gp_vk_registry_find(&instances, handle) : NULL;
    return instance ? instance->GetInstanceProcAddr(handle, name) : NULL;

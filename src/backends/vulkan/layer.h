@@ -5,29 +5,50 @@
 #ifndef GP_VK_LAYER_H
 #define GP_VK_LAYER_H
 
+#include <stdbool.h>
+
 #define VK_NO_PROTOTYPES
 #include <vulkan/vk_layer.h>
 
-#include "backends/amdgpu/hook.h"
+#define MESA_VERSION(major, minor) VK_MAKE_API_VERSION(0, major, minor, 0)
 
-#define GP_VK_INSTANCE_FUNCTIONS(X) \
-   X(DestroyInstance)               \
-   X(GetPhysicalDeviceProperties)   \
+#define GP_VK_INSTANCE_FUNCTIONS(X)      \
+   X(DestroyInstance)                    \
+   X(EnumerateDeviceExtensionProperties) \
+   X(GetPhysicalDeviceProperties)        \
    X(GetPhysicalDeviceQueueFamilyProperties)
 
-#define GP_VK_DEVICE_FUNCTIONS(X) \
-   X(CreateFence)                 \
-   X(CreateSwapchainKHR)          \
-   X(DestroyDevice)               \
-   X(DestroyFence)                \
-   X(GetDeviceQueue)              \
-   X(GetDeviceQueue2)             \
-   X(GetFenceStatus)              \
-   X(QueuePresentKHR)             \
-   X(QueueSubmit)                 \
-   X(QueueSubmit2)                \
-   X(QueueSubmit2KHR)             \
-   X(ResetFences)                 \
+#define GP_VK_DEVICE_FUNCTIONS(X)           \
+   X(AcquirePerformanceConfigurationINTEL)  \
+   X(AllocateCommandBuffers)                \
+   X(BeginCommandBuffer)                    \
+   X(CmdBeginQuery)                         \
+   X(CmdEndQuery)                           \
+   X(CmdResetQueryPool)                     \
+   X(CmdWriteTimestamp)                     \
+   X(CreateCommandPool)                     \
+   X(CreateFence)                           \
+   X(CreateQueryPool)                       \
+   X(CreateSwapchainKHR)                    \
+   X(DestroyCommandPool)                    \
+   X(DestroyDevice)                         \
+   X(DestroyFence)                          \
+   X(DestroyQueryPool)                      \
+   X(EndCommandBuffer)                      \
+   X(FreeCommandBuffers)                    \
+   X(GetDeviceQueue)                        \
+   X(GetDeviceQueue2)                       \
+   X(GetFenceStatus)                        \
+   X(GetQueryPoolResults)                   \
+   X(InitializePerformanceApiINTEL)         \
+   X(QueuePresentKHR)                       \
+   X(QueueSetPerformanceConfigurationINTEL) \
+   X(QueueSubmit)                           \
+   X(QueueSubmit2)                          \
+   X(QueueSubmit2KHR)                       \
+   X(ReleasePerformanceConfigurationINTEL)  \
+   X(ResetFences)                           \
+   X(UninitializePerformanceApiINTEL)       \
    X(WaitForFences)
 
 #define GP_VK_DECLARE_FUNCTION(name) PFN_vk##name name;
@@ -35,34 +56,72 @@
 struct gp_vk_instance {
    VkInstance handle;
    PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
+   /* NULL if the program's version of Vulkan lacks it. */
+   PFN_vkGetPhysicalDeviceProperties2 GetPhysicalDeviceProperties2;
    GP_VK_INSTANCE_FUNCTIONS(GP_VK_DECLARE_FUNCTION)
+};
+
+struct gp_vk_queue {
+   VkQueue handle;
+   struct gp_vk_device *device;
+   uint32_t family;
+   uint32_t index_in_family;
+   VkQueueFamilyProperties properties;
 };
 
 struct gp_vk_device {
    VkDevice handle;
    PFN_vkGetDeviceProcAddr GetDeviceProcAddr;
+   /* Makes a queue or a command buffer of the layer's own known to the layers below. */
+   PFN_vkSetDeviceLoaderData SetLoaderData;
    GP_VK_DEVICE_FUNCTIONS(GP_VK_DECLARE_FUNCTION)
 
    /* NULL if the device is not profiled. The program then calls the next layer directly. */
-   struct gp_amdgpu_gpu *gpu;
-   struct gp_amdgpu_sighting kernel_objects;
+   const struct gp_vk_driver *driver;
+   void *driver_data;
    uint32_t num_queues;
    struct gp_vk_queue *queues;
 };
 
-/* The loader's link to the next layer, in a create info's chain. */
-#define GP_VK_FIND_LINK(link, create_info, structure_type)                                  \
-   do {                                                                                     \
-      (link) = (void *)(create_info)->pNext;                                                \
-      while ((link) &&                                                                      \
-             ((link)->sType != (structure_type) || (link)->function != VK_LAYER_LINK_INFO)) \
-         (link) = (void *)(link)->pNext;                                                    \
+/* A list of these ends with one that is all zeroes. */
+struct gp_vk_hook {
+   const char *name;
+   PFN_vkVoidFunction function;
+};
+
+/* One of the loader's structures in a create info's chain. */
+#define GP_VK_FIND_LINK(link, create_info, structure_type, purpose)             \
+   do {                                                                         \
+      (link) = (void *)gp_vk_find_struct((create_info)->pNext, structure_type); \
+      while ((link) && (link)->function != (purpose))                           \
+         (link) = (void *)gp_vk_find_struct((link)->pNext, structure_type);     \
    } while (0)
+
+static inline const void *
+gp_vk_find_struct(const void *chain, VkStructureType type)
+{
+   const VkBaseInStructure *structure = chain;
+
+   while (structure && structure->sType != type)
+      structure = structure->pNext;
+   return structure;
+}
+
+bool
+gp_vk_has_name(const char *const *names, uint32_t count, const char *name);
+
+/* NULL if the list has none of that name. */
+PFN_vkVoidFunction
+gp_vk_find_hook(const struct gp_vk_hook *hooks, const char *name);
 
 VkResult
 gp_vk_device_create(const struct gp_vk_instance *instance, VkPhysicalDevice physical_device,
                     const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator,
                     VkDevice *out);
+
+/* The device of a VkDevice, a VkQueue or a VkCommandBuffer. */
+struct gp_vk_device *
+gp_vk_device_find(const void *handle);
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
 gp_vk_GetDeviceProcAddr(VkDevice handle, const char *name);

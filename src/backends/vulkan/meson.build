@@ -3,10 +3,25 @@
 vulkan_layer_dir = get_option('libdir') / 'gpuprof'
 vulkan_manifest_dir = get_option('datadir') / 'vulkan' / 'implicit_layer.d'
 
+vulkan_layer_sources = files('device.c', 'layer.c', 'registry.c', 'submit.c')
+if with_amd
+  vulkan_layer_sources += files('radv/device.c', 'radv/queue.c', 'radv/traits.c')
+endif
+if with_intel
+  vulkan_layer_sources += files(
+    'anv/commands.c',
+    'anv/device.c',
+    'anv/oa_unit.c',
+    'anv/probe.c',
+    'anv/queue.c',
+    'anv/ticket.c',
+  )
+endif
+
 # The driver's import table points into the layer, and so does a thread: it can never be unloaded.
 vulkan_layer = shared_library(
   'VkLayer_gpuprof',
-  files('device.c', 'layer.c', 'queue.c', 'radv.c', 'registry.c'),
+  vulkan_layer_sources,
   dependencies : [idep_backend, dependency('vulkan').partial_dependency(compile_args : true)],
   link_args : ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'layer.map'],
   link_depends : 'layer.map',

@@ -5,26 +5,25 @@
  * go down unchanged. Vulkan has the program serialise calls on a queue, so there is no lock.
  */
 
-#ifndef GP_VK_QUEUE_H
-#define GP_VK_QUEUE_H
+#ifndef GP_RADV_QUEUE_H
+#define GP_RADV_QUEUE_H
 
-#include "backends/trigger.h"
+#include "backends/amdgpu/hook.h"
 #include "backends/vulkan/layer.h"
 
-struct gp_vk_marker;
+struct gp_radv_marker;
 
-struct gp_vk_queue {
-   VkQueue handle;
-   const struct gp_vk_device *device;
+struct gp_radv_queue {
+   const struct gp_vk_queue *base;
    struct gp_amdgpu_lane lane;
    /* Work has gone down since the last marker, and may not have reached the kernel yet. */
    bool has_unmarked_work;
-   struct gp_vk_marker *oldest_marker;
-   struct gp_vk_marker *newest_marker;
+   struct gp_radv_marker *oldest_marker;
+   struct gp_radv_marker *newest_marker;
 };
 
 static inline bool
-gp_vk_queue_takes_pm4(const struct gp_vk_queue *queue)
+gp_radv_queue_takes_pm4(const struct gp_radv_queue *queue)
 {
    return queue->lane.ip_type != AMDGPU_HW_IP_NUM;
 }
@@ -32,14 +31,14 @@ gp_vk_queue_takes_pm4(const struct gp_vk_queue *queue)
 /* Call before passing down a submit that the session selected and that has command buffers. This
  * takes over the duty to call gp_session_end_submit(). NULL means that it will not be sampled.
  */
-struct gp_vk_marker *
-gp_vk_queue_begin_span(struct gp_vk_queue *queue, const struct gp_position *position);
+struct gp_radv_marker *
+gp_radv_queue_begin_span(struct gp_radv_queue *queue, const struct gpuprof_job_desc *desc);
 
 /* Call once that submit has returned. */
 void
-gp_vk_queue_end_span(struct gp_vk_queue *queue, struct gp_vk_marker *marker, VkResult result);
+gp_radv_queue_end_span(struct gp_radv_queue *queue, struct gp_radv_marker *marker, VkResult result);
 
 void
-gp_vk_queue_finish(struct gp_vk_queue *queue);
+gp_radv_queue_finish(struct gp_radv_queue *queue);
 
 #endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "backends/vulkan/queue.h"
+#include "backends/vulkan/radv/queue.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -10,11 +10,11 @@
 
 #define FINISH_TIMEOUT_NS UINT64_C(1000000000)
 
-struct gp_vk_marker {
+struct gp_radv_marker {
    struct gp_amdgpu_span span;
    VkFence fence;
    bool is_submitted;
-   struct gp_vk_marker *newer;
+   struct gp_radv_marker *newer;
 };
 
 static void
@@ -24,13 +24,13 @@ lose_track(void)
    gp_session_fail();
 }
 
-static struct gp_vk_marker *
+static struct gp_radv_marker *
 create_marker(const struct gp_vk_device *device)
 {
    const VkFenceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
    struct gp_amdgpu_sighting sighting;
 
-   struct gp_vk_marker *marker = calloc(1, sizeof(*marker));
+   struct gp_radv_marker *marker = calloc(1, sizeof(*marker));
    if (!marker)
       return NULL;
 
@@ -48,11 +48,11 @@ create_marker(const struct gp_vk_device *device)
    return marker;
 }
 
-static struct gp_vk_marker *
-reuse_marker(struct gp_vk_queue *queue)
+static struct gp_radv_marker *
+reuse_marker(struct gp_radv_queue *queue)
 {
-   const struct gp_vk_device *device = queue->device;
-   struct gp_vk_marker *marker = queue->oldest_marker;
+   const struct gp_vk_device *device = queue->base->device;
+   struct gp_radv_marker *marker = queue->oldest_marker;
 
    if (!marker)
       return NULL;
@@ -72,12 +72,12 @@ reuse_marker(struct gp_vk_queue *queue)
 }
 
 /* desc is NULL for a span whose jobs are not sampled. */
-static struct gp_vk_marker *
-open_span(struct gp_vk_queue *queue, const struct gpuprof_job_desc *desc)
+static struct gp_radv_marker *
+open_span(struct gp_radv_queue *queue, const struct gpuprof_job_desc *desc)
 {
-   struct gp_vk_marker *marker = reuse_marker(queue);
+   struct gp_radv_marker *marker = reuse_marker(queue);
    if (!marker)
-      marker = create_marker(queue->device);
+      marker = create_marker(queue->base->device);
    if (!marker)
       return NULL;
 
@@ -95,10 +95,10 @@ open_span(struct gp_vk_queue *queue, const struct gpuprof_job_desc *desc)
 }
 
 void
-gp_vk_queue_end_span(struct gp_vk_queue *queue, struct gp_vk_marker *marker, VkResult result)
+gp_radv_queue_end_span(struct gp_radv_queue *queue, struct gp_radv_marker *marker, VkResult result)
 {
    if (result == VK_SUCCESS)
-      result = queue->device->QueueSubmit(queue->handle, 0, NULL, marker->fence);
+      result = queue->base->device->QueueSubmit(queue->base->handle, 0, NULL, marker->fence);
 
    marker->is_submitted = result == VK_SUCCESS;
    queue->has_unmarked_work = !marker->is_submitted;
@@ -108,43 +108,36 @@ gp_vk_queue_end_span(struct gp_vk_queue *queue, struct gp_vk_marker *marker, VkR
 
 /* Keep jobs that the driver still holds back from being taken for the next span's. */
 static bool
-mark_earlier_work(struct gp_vk_queue *queue)
+mark_earlier_work(struct gp_radv_queue *queue)
 {
-   struct gp_vk_marker *marker = queue->has_unmarked_work ? open_span(queue, NULL) : NULL;
+   struct gp_radv_marker *marker = queue->has_unmarked_work ? open_span(queue, NULL) : NULL;
    if (marker)
-      gp_vk_queue_end_span(queue, marker, VK_SUCCESS);
+      gp_radv_queue_end_span(queue, marker, VK_SUCCESS);
    return !queue->has_unmarked_work;
 }
 
-struct gp_vk_marker *
-gp_vk_queue_begin_span(struct gp_vk_queue *queue, const struct gp_position *position)
+struct gp_radv_marker *
+gp_radv_queue_begin_span(struct gp_radv_queue *queue, const struct gpuprof_job_desc *desc)
 {
-   const uint32_t ip_type = queue->lane.ip_type;
-   const struct gpuprof_job_desc desc = {
-      .struct_size = sizeof(desc),
-      .frame = position->frame,
-      .submit = position->submit,
-      .queue = ip_type == AMDGPU_HW_IP_GFX ? GPUPROF_QUEUE_GRAPHICS : GPUPROF_QUEUE_COMPUTE,
-   };
-   const bool takes_pm4 = gp_vk_queue_takes_pm4(queue);
+   const bool takes_pm4 = gp_radv_queue_takes_pm4(queue);
 
-   struct gp_vk_marker *marker =
-      takes_pm4 && mark_earlier_work(queue) ? open_span(queue, &desc) : NULL;
+   struct gp_radv_marker *marker =
+      takes_pm4 && mark_earlier_work(queue) ? open_span(queue, desc) : NULL;
    if (!marker) {
-      gp_session_add_gap(&desc, takes_pm4 ? GP_GAP_FAILED : GP_GAP_OTHER_ENGINE);
+      gp_session_add_gap(desc, takes_pm4 ? GP_GAP_FAILED : GP_GAP_OTHER_ENGINE);
       gp_session_end_submit();
    }
    return marker;
 }
 
 void
-gp_vk_queue_finish(struct gp_vk_queue *queue)
+gp_radv_queue_finish(struct gp_radv_queue *queue)
 {
-   const struct gp_vk_device *device = queue->device;
+   const struct gp_vk_device *device = queue->base->device;
    uint64_t timeout_ns = FINISH_TIMEOUT_NS;
 
    while (queue->oldest_marker) {
-      struct gp_vk_marker *marker = queue->oldest_marker;
+      struct gp_radv_marker *marker = queue->oldest_marker;
       queue->oldest_marker = marker->newer;
 
       /* The program has waited for its own work, but knows nothing of the marker behind it. */

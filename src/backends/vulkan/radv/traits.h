@@ -2,12 +2,13 @@
 
 /* What the layer knows about RADV. */
 
-#ifndef GP_VK_RADV_H
-#define GP_VK_RADV_H
+#ifndef GP_RADV_TRAITS_H
+#define GP_RADV_TRAITS_H
 
+#include "backends/amdgpu/hook.h"
 #include "backends/vulkan/layer.h"
 
-/* Check that the driver is RADV, and that neither it nor the device to be created will use the
+/* Check that neither the driver nor the device to be created will use the
  * counters. A failure leaves its cause for gp_get_error().
  */
 int

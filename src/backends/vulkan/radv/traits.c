@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "backends/vulkan/radv.h"
+#include "backends/vulkan/radv/traits.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "backends/message.h"
-
-#define MESA_VERSION(major, minor) VK_MAKE_API_VERSION(0, major, minor, 0)
 
 /* Mesa src/util/u_debug.c, parse_debug_string(). */
 static bool
@@ -57,24 +55,15 @@ static const struct {
 static bool
 enables_performance_queries(const VkDeviceCreateInfo *info)
 {
-   const VkPhysicalDevicePerformanceQueryFeaturesKHR *features = info->pNext;
+   const VkPhysicalDevicePerformanceQueryFeaturesKHR *features = gp_vk_find_struct(
+      info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR);
 
-   while (features &&
-          features->sType != VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR)
-      features = features->pNext;
    return features && features->performanceCounterQueryPools;
 }
 
 int
 gp_radv_check(const VkPhysicalDeviceProperties *properties, const VkDeviceCreateInfo *info)
 {
-   /* The driver's ID is out of a Vulkan 1.0 program's reach, but its name is in the device's. */
-   if (!strstr(properties->deviceName, "RADV")) {
-      return gp_set_error(-ENODEV,
-                          "the driver of \"%s\" is not supported; gpuprof needs RADV on an AMD GPU",
-                          properties->deviceName);
-   }
-
    for (size_t i = 0; i < ARRAY_SIZE(tracing_switches); i++) {
       const char *text = getenv(tracing_switches[i].variable);
 

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GP_CLOCK_H
+#define GP_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_S  UINT64_C(1000000000)
+
+static inline uint64_t
+gp_get_time_ns(clockid_t clock)
+{
+   struct timespec time;
+   clock_gettime(clock, &time);
+   return time.tv_sec * NS_PER_S + time.tv_nsec;
+}
+
+static inline struct timespec
+gp_to_timespec(uint64_t time_ns)
+{
+   return (struct timespec){(time_t)(time_ns / NS_PER_S), (long)(time_ns % NS_PER_S)};
+}
+
+static inline void
+gp_sleep(uint64_t time_ns)
+{
+   const struct timespec time = gp_to_timespec(time_ns);
+   nanosleep(&time, NULL);
+}
+
+#endif

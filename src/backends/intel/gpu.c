@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "backends/intel/gpu.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <gpuprof/intel.h>
+
+#include "backends/clock.h"
+#include "backends/config.h"
+#include "backends/message.h"
+#include "backends/output.h"
+#include "backends/session.h"
+
+#define POLL_PERIOD_NS NS_PER_MS
+
+static pthread_mutex_t gpus_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gp_intel_gpu *gpus;
+
+/* This polls, since the program may destroy its device while the worker waits. */
+static int
+wait_job(struct gp_sampler *sampler, struct gp_job *base, uint64_t timeout_ns)
+{
+   struct gp_intel_job *job = container_of(base, struct gp_intel_job, base);
+   const uint64_t deadline_ns = gp_get_time_ns(CLOCK_MONOTONIC) + timeout_ns;
+
+   while (job->collect && !job->collect(job)) {
+      if (gp_get_time_ns(CLOCK_MONOTONIC) >= deadline_ns)
+         return -EBUSY;
+      gp_sleep(POLL_PERIOD_NS);
+   }
+   return 0;
+}
+
+static void
+recycle_job(struct gp_sampler *sampler, struct gp_job *base)
+{
+   free(container_of(base, struct gp_intel_job, base));
+   container_of(sampler, struct gp_intel_gpu, sampler)->num_jobs--;
+}
+
+static int
+find_or_add_gpu(int fd, const struct gp_options *options, struct gp_intel_gpu **out)
+{
+   struct stat status;
+   if (fstat(fd, &status))
+      return gp_set_error(-errno, "cannot identify the driver's GPU: %m");
+
+   for (*out = gpus; *out; *out = (*out)->next) {
+      if ((*out)->node == status.st_rdev)
+         return 0;
+   }
+
+   struct gp_intel_gpu model = {
+      .sampler = {.wait_job = wait_job, .recycle_job = recycle_job},
+      .options = options,
+      .fd = fd,
+      .node = status.st_rdev,
+      .next = gpus,
+   };
+   const int result = gp_config_create_plan(options, fd, &model.chip, &model.plan);
+   if (result)
+      return result;
+
+   model.mdapi_size_B = options->per ? gpuprof_mdapi_get_mesa_size_B(model.chip) : 0;
+   *out = options->per ? gp_intel_totals_create(&model) : gp_intel_stream_create(&model);
+   if (!*out)
+      return gp_set_error(-ENOMEM, "%m");
+   gpus = *out;
+   return 0;
+}
+
+int
+gp_intel_gpu_get(const char *node_path, const struct gp_options *options, struct gp_intel_gpu **out)
+{
+   const int fd = open(node_path, O_RDWR | O_CLOEXEC);
+   if (fd < 0)
+      return gp_set_error(-errno, "cannot open %s: %m", node_path);
+
+   pthread_mutex_lock(&gpus_lock);
+   const struct gp_intel_gpu *newest = gpus;
+   const int result = find_or_add_gpu(fd, options, out);
+   if (gpus == newest)
+      close(fd);
+   pthread_mutex_unlock(&gpus_lock);
+   return result;
+}
+
+struct gp_intel_job *
+gp_intel_job_begin(struct gp_intel_gpu *gpu, const struct gpuprof_job_desc *desc,
+                   uint32_t num_readings)
+{
+   if (!gp_session_begin_job(&gpu->sampler, desc))
+      return NULL;
+   gpu->num_jobs++;
+
+   struct gp_intel_job *job =
+      calloc(1, sizeof(*job) + num_readings * (sizeof(*job->readings) + gpu->mdapi_size_B));
+   if (job) {
+      job->base.desc = *desc;
+      job->num_readings = num_readings;
+      job->mdapi = (uint8_t *)&job->readings[num_readings];
+      if (!gpu->wake || !gpu->wake(gpu, job))
+         return job;
+   } else {
+      gp_set_error(-ENOMEM, "%m");
+   }
+
+   free(job);
+   gpu->num_jobs--;
+   gp_session_fail();
+   gp_session_end_job();
+   return NULL;
+}
+
+void
+gp_intel_job_end(struct gp_intel_job *job)
+{
+   gp_session_add_job(&job->base);
+   gp_session_end_job();
+}
+
+void
+gp_intel_job_set_gap(struct gp_intel_job *job, enum gp_gap_reason reason)
+{
+   if (!job->is_gap)
+      job->gap_reason = reason;
+   job->is_gap = true;
+}
+
+int
+gp_intel_job_write_gap(const struct gp_intel_job *job, struct gp_output *output)
+{
+   struct gp_gaps gaps = {0};
+
+   gp_gaps_add(&gaps, job->gap_reason, &job->base.desc, 1);
+   return gp_output_add_gaps(output, &gaps);
+}

@@ -1,0 +1,277 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Sampling over time. A monitor runs from before the first of a run of selected jobs until after
+ * the last, and each job marks its span among the reports.
+ */
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "backends/clock.h"
+#include "backends/intel/gpu.h"
+#include "backends/message.h"
+#include "backends/output.h"
+
+/* Both kernel drivers look for new reports every 5 ms (Linux drivers/gpu/drm/i915/i915_perf.c and
+ * xe/xe_oa.c, DEFAULT_POLL_FREQUENCY). After two looks, a report has been handed over.
+ */
+#define DELIVERY_NS (10 * NS_PER_MS)
+
+#define REPORT_PATIENCE_NS (3 * NS_PER_S)
+#define CLOCKS_PERIOD_NS   NS_PER_S
+#define READ_PERIOD_NS     NS_PER_MS
+
+/* Reports may arrive faster than they are written, and the worker has other duties. */
+#define MAX_READS_IN_A_ROW 256
+
+struct stream {
+   struct gp_intel_gpu gpu;
+
+   /* Guards opening and closing. Only the worker reads from a monitor and closes it. */
+   pthread_mutex_t lock;
+   struct gpuprof_monitor *_Atomic monitor;
+   struct gpuprof_clocks opening_clocks;
+   bool is_stopped;
+
+   /* The worker's own. Each time is 0 until the thing first happens with this monitor. */
+   uint64_t last_clocks_ns;
+   uint64_t last_read_ns;
+   uint64_t last_job_ns;
+   struct gpuprof_job_desc last_job;
+};
+
+static struct stream *
+get_stream(struct gp_sampler *sampler)
+{
+   return container_of(sampler, struct stream, gpu.sampler);
+}
+
+static bool
+wait_for_reports(const struct gpuprof_monitor *monitor, uint64_t deadline_ns)
+{
+   struct pollfd request = {.fd = gpuprof_monitor_get_fd(monitor), .events = POLLIN};
+
+   for (uint64_t now_ns; (now_ns = gp_get_time_ns(CLOCK_MONOTONIC)) < deadline_ns;) {
+      const int count = poll(&request, 1, (int)DIV_ROUND_UP(deadline_ns - now_ns, NS_PER_MS));
+      if (count >= 0 || errno != EINTR)
+         return count > 0;
+   }
+   return false;
+}
+
+/* Work is counted from the first report on, so the job is held back until there is one. */
+static int
+open_monitor(struct stream *stream, struct gp_intel_job *job)
+{
+   struct gpuprof_monitor *monitor;
+   int result = gpuprof_monitor_open(stream->gpu.plan, stream->gpu.fd, &monitor);
+   if (result)
+      return result;
+
+   result = gpuprof_monitor_get_clocks(monitor, &stream->opening_clocks);
+   if (result) {
+      gpuprof_monitor_close(monitor);
+      return result;
+   }
+
+   if (!wait_for_reports(monitor, gp_get_time_ns(CLOCK_MONOTONIC) + REPORT_PATIENCE_NS))
+      gp_intel_job_set_gap(job, GP_GAP_NO_REPORT);
+   stream->monitor = monitor;
+   return 0;
+}
+
+static int
+wake(struct gp_intel_gpu *gpu, struct gp_intel_job *job)
+{
+   struct stream *stream = get_stream(&gpu->sampler);
+
+   pthread_mutex_lock(&stream->lock);
+   const int result = stream->monitor || stream->is_stopped ? 0 : open_monitor(stream, job);
+   pthread_mutex_unlock(&stream->lock);
+   return result;
+}
+
+static int
+write_clocks(struct stream *stream, struct gp_output *output)
+{
+   struct gpuprof_clocks clocks = stream->opening_clocks;
+
+   int result = stream->last_clocks_ns ? gpuprof_monitor_get_clocks(stream->monitor, &clocks) : 0;
+   if (!result)
+      result = gpuprof_writer_add_clocks(output->writer, &clocks);
+   stream->last_clocks_ns = clocks.cpu_ns;
+   return result;
+}
+
+/* Returns the number of reads that gave reports, or an error. */
+static int
+write_reports(struct stream *stream, struct gp_output *output)
+{
+   int count = 0;
+   int result = gp_output_begin_write(output, stream->gpu.plan);
+   if (result)
+      return result;
+
+   stream->last_read_ns = gp_get_time_ns(CLOCK_MONOTONIC);
+   if (!stream->last_clocks_ns || stream->last_read_ns - stream->last_clocks_ns > CLOCKS_PERIOD_NS)
+      result = write_clocks(stream, output);
+
+   for (; !result && count < MAX_READS_IN_A_ROW; count++) {
+      const struct gpuprof_reports *reports;
+
+      result = gpuprof_monitor_read(stream->monitor, &reports);
+      if (result || !reports)
+         break;
+      output->has_lost_reports |= reports->flags & GPUPROF_FLAG_LOST;
+      result = gpuprof_writer_add_reports(output->writer, reports);
+   }
+   return result ? gp_output_end_write(output, result) : count;
+}
+
+static int
+poll_stream(struct gp_sampler *sampler, struct gp_output *output)
+{
+   struct stream *stream = get_stream(sampler);
+
+   if (!stream->monitor || gp_get_time_ns(CLOCK_MONOTONIC) - stream->last_read_ns < READ_PERIOD_NS)
+      return 0;
+
+   const int result = write_reports(stream, output);
+   return MIN2(result, 0);
+}
+
+/* The job's timestamps may be narrower than the monitor's, and are of the recent past. */
+static int
+write_span(const struct stream *stream, const struct gp_intel_job *job, struct gp_output *output)
+{
+   const struct gp_intel_reading *reading = &job->readings[0];
+   struct gpuprof_clocks now;
+
+   const int result = gpuprof_monitor_get_clocks(stream->monitor, &now);
+   if (result)
+      return result;
+
+   const uint64_t age_ticks = (now.gpu_ticks - reading->begin_ticks) & job->tick_mask;
+   const uint64_t length_ticks = (reading->end_ticks - reading->begin_ticks) & job->tick_mask;
+   /* The monitor's may have wrapped since, too. */
+   const uint64_t begin_ticks = age_ticks <= now.gpu_ticks ? now.gpu_ticks - age_ticks
+                                                           : reading->begin_ticks & job->tick_mask;
+
+   gp_output_count_job(output, &job->base.desc);
+   return gpuprof_writer_add_span(output->writer, &job->base.desc, begin_ticks,
+                                  begin_ticks + length_ticks);
+}
+
+static int
+write_job(struct gp_sampler *sampler, struct gp_job *base, struct gp_output *output)
+{
+   const struct gp_intel_job *job = container_of(base, struct gp_intel_job, base);
+   struct stream *stream = get_stream(sampler);
+
+   stream->last_job_ns = gp_get_time_ns(CLOCK_MONOTONIC);
+   stream->last_job = base->desc;
+
+   int result = poll_stream(sampler, output);
+   if (result || job->is_gap)
+      return result ? result : gp_intel_job_write_gap(job, output);
+
+   result = gp_output_begin_write(output, stream->gpu.plan);
+   return result ? result : gp_output_end_write(output, write_span(stream, job, output));
+}
+
+/* Write up to a report that is later than the last job. Once all of the job's own have been handed
+ * over and read, the next one is.
+ */
+static int
+write_tail(struct stream *stream, struct gp_output *output)
+{
+   const uint64_t now_ns = gp_get_time_ns(CLOCK_MONOTONIC);
+   if (now_ns < stream->last_job_ns + DELIVERY_NS)
+      gp_sleep(stream->last_job_ns + DELIVERY_NS - now_ns);
+
+   int result = write_reports(stream, output);
+   if (result < 0)
+      return result;
+
+   do {
+      if (!wait_for_reports(stream->monitor, now_ns + REPORT_PATIENCE_NS)) {
+         struct gp_gaps gaps = {0};
+         gp_gaps_add(&gaps, GP_GAP_NO_REPORT, &stream->last_job, 1);
+         return gp_output_add_gaps(output, &gaps);
+      }
+      result = write_reports(stream, output);
+   } while (!result);
+   return MIN2(result, 0);
+}
+
+static int
+end_run(struct stream *stream, struct gp_output *output)
+{
+   int result = write_tail(stream, output);
+
+   /* A full file needs its closing clocks too. */
+   if (output->writer && !output->has_failed) {
+      const int clocks_result = gp_output_end_write(output, write_clocks(stream, output));
+      result = result ? result : clocks_result;
+   }
+   return result;
+}
+
+static void
+close_monitor(struct stream *stream)
+{
+   gpuprof_monitor_close(stream->monitor);
+   stream->monitor = NULL;
+   stream->last_clocks_ns = stream->last_read_ns = stream->last_job_ns = 0;
+}
+
+static int
+rest(struct gp_sampler *sampler, struct gp_output *output)
+{
+   struct stream *stream = get_stream(sampler);
+   if (!stream->monitor || stream->gpu.num_jobs)
+      return 0;
+
+   const int result = end_run(stream, output);
+
+   pthread_mutex_lock(&stream->lock);
+   if (!stream->gpu.num_jobs)
+      close_monitor(stream);
+   pthread_mutex_unlock(&stream->lock);
+   return result;
+}
+
+static void
+stop(struct gp_sampler *sampler, struct gp_output *output)
+{
+   struct stream *stream = get_stream(sampler);
+
+   pthread_mutex_lock(&stream->lock);
+   stream->is_stopped = true;
+   pthread_mutex_unlock(&stream->lock);
+
+   if (stream->monitor) {
+      end_run(stream, output);
+      pthread_mutex_lock(&stream->lock);
+      close_monitor(stream);
+      pthread_mutex_unlock(&stream->lock);
+   }
+}
+
+struct gp_intel_gpu *
+gp_intel_stream_create(const struct gp_intel_gpu *model)
+{
+   struct stream *stream = malloc(sizeof(*stream));
+   if (!stream)
+      return NULL;
+
+   *stream = (struct stream){.gpu = *model, .lock = PTHREAD_MUTEX_INITIALIZER};
+   stream->gpu.wake = wake;
+   stream->gpu.sampler.write_job = write_job;
+   stream->gpu.sampler.poll = poll_stream;
+   stream->gpu.sampler.rest = rest;
+   stream->gpu.sampler.stop = stop;
+   return &stream->gpu;
+}

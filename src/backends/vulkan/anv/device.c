@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: MIT */
+
+/* ANV and hasvk: their jobs are measured with Vulkan's own queries. */
+
+#include "backends/vulkan/anv/device.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <xf86drm.h>
+
+#include "backends/message.h"
+#include "backends/session.h"
+#include "backends/vulkan/anv/commands.h"
+#include "backends/vulkan/anv/oa_unit.h"
+#include "backends/vulkan/anv/queue.h"
+#include "backends/vulkan/anv/ticket.h"
+
+#define INTEL_VENDOR_ID 0x8086
+#define MAX_DRM_DEVICES 64
+
+pthread_mutex_t gp_anv_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool
+drives(const VkPhysicalDeviceProperties *properties)
+{
+   return properties->vendorID == INTEL_VENDOR_ID;
+}
+
+static int
+check(const struct gp_vk_request *request)
+{
+   static const char *const rivals[] = {VK_INTEL_PERFORMANCE_QUERY_EXTENSION_NAME,
+                                        VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME};
+   const VkDeviceCreateInfo *info = request->info;
+
+   for (size_t i = 0; i < ARRAY_SIZE(rivals); i++) {
+      if (gp_vk_has_name(info->ppEnabledExtensionNames, info->enabledExtensionCount, rivals[i]))
+         return gp_set_error(
+            -EBUSY,
+            "the program enables %s, which uses the same hardware; turn its own counters off",
+            rivals[i]);
+   }
+   return 0;
+}
+
+/* Where Vulkan cannot say which slot the GPU is in, any of its model will do. */
+static bool
+may_be_device(const drmDevice *candidate, const struct gp_vk_request *request)
+{
+   if (candidate->bustype != DRM_BUS_PCI ||
+       !(candidate->available_nodes & BITFIELD_BIT(DRM_NODE_RENDER)) ||
+       candidate->deviceinfo.pci->vendor_id != request->properties.vendorID ||
+       candidate->deviceinfo.pci->device_id != request->properties.deviceID)
+      return false;
+   if (!request->instance->GetPhysicalDeviceProperties2)
+      return true;
+
+   const drmPciBusInfo *theirs = candidate->businfo.pci;
+   VkPhysicalDevicePCIBusInfoPropertiesEXT ours = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT};
+   VkPhysicalDeviceProperties2 properties = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &ours};
+
+   request->instance->GetPhysicalDeviceProperties2(request->physical_device, &properties);
+   return ours.pciDomain == theirs->domain && ours.pciBus == theirs->bus &&
+          ours.pciDevice == theirs->dev && ours.pciFunction == theirs->func;
+}
+
+static int
+find_gpu(const struct gp_vk_request *request, struct gp_intel_gpu **out)
+{
+   drmDevice *candidates[MAX_DRM_DEVICES];
+   const int count = drmGetDevices2(0, candidates, MAX_DRM_DEVICES);
+   const char *name = request->properties.deviceName, *node_path = NULL;
+   int result = 0;
+
+   for (int i = 0; i < count; i++) {
+      if (!may_be_device(candidates[i], request))
+         continue;
+      if (node_path)
+         result = gp_set_error(
+            -ENOTSUP,
+            "several GPUs are \"%s\", and a Vulkan 1.0 program gives no way to tell which it uses",
+            name);
+      node_path = candidates[i]->nodes[DRM_NODE_RENDER];
+   }
+
+   if (!node_path)
+      result = gp_set_error(
+         -ENODEV, "\"%s\" has no render node here; virtualised drivers are not supported", name);
+   if (!result)
+      result = gp_intel_gpu_get(node_path, request->options, out);
+   drmFreeDevices(candidates, MAX2(count, 0));
+   return result;
+}
+
+static int
+prepare(struct gp_vk_device *device, struct gp_vk_request *request)
+{
+   struct gp_anv_device *anv = calloc(1, sizeof(*anv));
+   if (!anv)
+      return gp_set_error(-ENOMEM, "%m");
+   anv->base = device;
+
+   int result = find_gpu(request, &anv->gpu);
+   if (!result && request->options->per)
+      result = gp_anv_oa_prepare(anv, request);
+
+   if (result)
+      free(anv);
+   else
+      device->driver_data = anv;
+   return result;
+}
+
+static void
+abandon(struct gp_vk_device *device)
+{
+   struct gp_anv_device *anv = gp_anv_device(device);
+
+   gp_anv_oa_release(anv);
+   free(anv->queues);
+   free(anv);
+}
+
+static int
+start(struct gp_vk_device *device, const struct gp_vk_request *request)
+{
+   struct gp_anv_device *anv = gp_anv_device(device);
+
+   anv->queues = calloc(MAX2(device->num_queues, 1), sizeof(*anv->queues));
+   if (!anv->queues) {
+      abandon(device);
+      return gp_set_error(-ENOMEM, "%m");
+   }
+   for (uint32_t i = 0; i < device->num_queues; i++)
+      anv->queues[i].base = &device->queues[i];
+
+   const int result = request->options->per ? gp_anv_oa_acquire(anv) : 0;
+   if (result)
+      abandon(device);
+   return result;
+}
+
+static void
+finish(struct gp_vk_device *device)
+{
+   struct gp_anv_device *anv = gp_anv_device(device);
+
+   for (uint32_t i = 0; i < device->num_queues; i++)
+      gp_anv_tickets_finish(&anv->queues[i]);
+   gp_anv_commands_finish(anv);
+   abandon(device);
+   gp_session_drain();
+}
+
+static VkResult
+submit_work(struct gp_vk_queue *queue, const struct gp_vk_submit *submit)
+{
+   const struct gp_vk_device *device = queue->device;
+   return gp_anv_queue_submit(&gp_anv_device(device)->queues[queue - device->queues], submit);
+}
+
+static PFN_vkVoidFunction
+find_hook(const struct gp_vk_device *device, const char *name)
+{
+   return gp_anv_device(device)->query_queue ? gp_vk_find_hook(gp_anv_command_hooks, name) : NULL;
+}
+
+const struct gp_vk_driver gp_vk_anv = {
+   .drives = drives,
+   .check = check,
+   .prepare = prepare,
+   .start = start,
+   .abandon = abandon,
+   .finish = finish,
+   .submit = submit_work,
+   .find_hook = find_hook,
+};

@@ -1,0 +1,221 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "backends/vulkan/anv/ticket.h"
+
+#include <stdlib.h>
+
+#include "backends/clock.h"
+#include "util/macros.h"
+
+#define FINISH_TIMEOUT_NS NS_PER_S
+
+static struct gp_anv_device *
+get_device(const struct gp_anv_ticket *ticket)
+{
+   return gp_anv_device(ticket->queue->base->device);
+}
+
+/* The lock is held in these three. */
+
+static void
+drop_probes(struct gp_anv_ticket *ticket)
+{
+   gp_array_foreach(&ticket->probes, struct gp_anv_probe *, probe) {
+      (*probe)->reader = NULL;
+      gp_anv_probe_put(get_device(ticket), *probe);
+   }
+   ticket->probes.size_B = 0;
+}
+
+static void
+release(struct gp_anv_ticket *ticket)
+{
+   drop_probes(ticket);
+   ticket->job->collector_data = NULL;
+   ticket->job = NULL;
+   ticket->next_free = ticket->queue->free_tickets;
+   ticket->queue->free_tickets = ticket;
+}
+
+static bool
+try_to_read(struct gp_anv_ticket *ticket)
+{
+   const struct gp_anv_device *anv = get_device(ticket);
+   const VkResult status = anv->base->GetFenceStatus(anv->base->handle, ticket->fence);
+   if (status == VK_NOT_READY)
+      return false;
+
+   uint32_t index = 0;
+   gp_array_foreach(&ticket->probes, struct gp_anv_probe *, probe) {
+      if (status != VK_SUCCESS || !gp_anv_probe_read(anv, *probe, ticket->job, index++))
+         gp_intel_job_set_gap(ticket->job, GP_GAP_FAILED);
+   }
+   release(ticket);
+   return true;
+}
+
+static bool
+collect(struct gp_intel_job *job)
+{
+   pthread_mutex_lock(&gp_anv_lock);
+   const bool has_ended = !job->collector_data || try_to_read(job->collector_data);
+   pthread_mutex_unlock(&gp_anv_lock);
+   return has_ended;
+}
+
+static bool
+record_brackets(struct gp_anv_ticket *ticket)
+{
+   struct gp_anv_queue *queue = ticket->queue;
+   const struct gp_vk_device *device = queue->base->device;
+   const VkCommandPoolCreateInfo pool_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                              .queueFamilyIndex = queue->base->family};
+   VkCommandPool pool = queue->pool;
+
+   if (!pool && device->CreateCommandPool(device->handle, &pool_info, NULL, &pool) != VK_SUCCESS)
+      return false;
+   queue->pool = pool;
+
+   const VkCommandBufferAllocateInfo two = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                            .commandPool = pool,
+                                            .commandBufferCount = 2};
+   const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+   if (device->AllocateCommandBuffers(device->handle, &two, ticket->brackets) != VK_SUCCESS)
+      return false;
+
+   for (int i = 0; i < 2; i++) {
+      VkCommandBuffer commands = ticket->brackets[i];
+
+      device->SetLoaderData(device->handle, commands);
+      if (device->BeginCommandBuffer(commands, &begin) != VK_SUCCESS)
+         return false;
+      (i ? gp_anv_probe_end : gp_anv_probe_begin)(device, ticket->own_probe, commands);
+      if (device->EndCommandBuffer(commands) != VK_SUCCESS)
+         return false;
+   }
+   return true;
+}
+
+/* One that is only half made stays on the queue's list, to be destroyed with the rest. */
+static struct gp_anv_ticket *
+create_ticket(struct gp_anv_queue *queue)
+{
+   const struct gp_vk_device *device = queue->base->device;
+   const VkFenceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+   struct gp_anv_device *anv = gp_anv_device(device);
+
+   struct gp_anv_ticket *ticket = calloc(1, sizeof(*ticket));
+   if (!ticket || device->CreateFence(device->handle, &info, NULL, &ticket->fence) != VK_SUCCESS) {
+      free(ticket);
+      return NULL;
+   }
+   ticket->queue = queue;
+   ticket->next = queue->tickets;
+   queue->tickets = ticket;
+   if (anv->query_queue)
+      return ticket;
+
+   pthread_mutex_lock(&gp_anv_lock);
+   ticket->own_probe = gp_anv_probe_take(anv);
+   pthread_mutex_unlock(&gp_anv_lock);
+   return ticket->own_probe && record_brackets(ticket) ? ticket : NULL;
+}
+
+struct gp_anv_ticket *
+gp_anv_ticket_take(struct gp_anv_queue *queue, struct gp_intel_job *job)
+{
+   const struct gp_vk_device *device = queue->base->device;
+   const uint32_t num_bits = queue->base->properties.timestampValidBits;
+
+   pthread_mutex_lock(&gp_anv_lock);
+   struct gp_anv_ticket *ticket = queue->free_tickets;
+   if (ticket)
+      queue->free_tickets = ticket->next_free;
+   pthread_mutex_unlock(&gp_anv_lock);
+
+   if (!ticket)
+      ticket = create_ticket(queue);
+   if (!ticket || device->ResetFences(device->handle, 1, &ticket->fence) != VK_SUCCESS)
+      return NULL;
+
+   ticket->job = job;
+   job->collect = collect;
+   job->collector_data = ticket;
+   job->tick_mask = num_bits < 64 ? (UINT64_C(1) << num_bits) - 1 : UINT64_MAX;
+   return ticket;
+}
+
+void
+gp_anv_ticket_add_probe(struct gp_anv_ticket *ticket, struct gp_anv_probe *probe)
+{
+   if (probe->reader) {
+      gp_intel_job_set_gap(ticket->job, GP_GAP_OVERWRITTEN);
+   } else if (gp_array_append(&ticket->probes, &probe, sizeof(struct gp_anv_probe *))) {
+      gp_intel_job_set_gap(ticket->job, GP_GAP_NO_MEMORY);
+   } else {
+      probe->reader = ticket;
+      probe->num_references++;
+   }
+}
+
+void
+gp_anv_ticket_cancel(struct gp_anv_ticket *ticket, enum gp_gap_reason reason)
+{
+   pthread_mutex_lock(&gp_anv_lock);
+   gp_intel_job_set_gap(ticket->job, reason);
+   release(ticket);
+   pthread_mutex_unlock(&gp_anv_lock);
+}
+
+bool
+gp_anv_ticket_settle(struct gp_anv_ticket *ticket, uint64_t timeout_ns, enum gp_gap_reason reason)
+{
+   const struct gp_vk_device *device = ticket->queue->base->device;
+
+   pthread_mutex_lock(&gp_anv_lock);
+   bool has_ended = !ticket->job || try_to_read(ticket);
+   pthread_mutex_unlock(&gp_anv_lock);
+   if (has_ended)
+      return true;
+
+   device->WaitForFences(device->handle, 1, &ticket->fence, true, timeout_ns);
+
+   pthread_mutex_lock(&gp_anv_lock);
+   has_ended = !ticket->job || try_to_read(ticket);
+   if (!has_ended) {
+      gp_intel_job_set_gap(ticket->job, reason);
+      drop_probes(ticket);
+   }
+   pthread_mutex_unlock(&gp_anv_lock);
+   return has_ended;
+}
+
+/* The program has waited for its own work, but knows nothing of the fence behind it. */
+void
+gp_anv_tickets_finish(struct gp_anv_queue *queue)
+{
+   const struct gp_vk_device *device = queue->base->device;
+   bool is_idle = true;
+
+   for (struct gp_anv_ticket *ticket = queue->tickets; ticket; ticket = ticket->next)
+      is_idle &= gp_anv_ticket_settle(ticket, is_idle ? FINISH_TIMEOUT_NS : 0, GP_GAP_UNFINISHED);
+
+   pthread_mutex_lock(&gp_anv_lock);
+   while (queue->tickets) {
+      struct gp_anv_ticket *ticket = queue->tickets;
+      queue->tickets = ticket->next;
+
+      if (ticket->job) {
+         ticket->job->collector_data = NULL;
+      } else {
+         device->DestroyFence(device->handle, ticket->fence, NULL);
+         gp_anv_probe_put(gp_anv_device(device), ticket->own_probe);
+      }
+      gp_array_finish(&ticket->probes);
+      free(ticket);
+   }
+   pthread_mutex_unlock(&gp_anv_lock);
+
+   if (is_idle)
+      device->DestroyCommandPool(device->handle, queue->pool, NULL);
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A ticket follows one job through a queue: it has the fence that tells when the job has ended, and
+ * the probes to read then. Whichever thread first sees that fence signalled reads them.
+ *
+ * Only the thread that is submitting to the queue calls these, without gp_anv_lock unless it says
+ * so.
+ */
+
+#ifndef GP_ANV_TICKET_H
+#define GP_ANV_TICKET_H
+
+#include "backends/vulkan/anv/probe.h"
+#include "util/array.h"
+
+struct gp_anv_ticket {
+   struct gp_anv_queue *queue;
+   VkFence fence;
+   /* Without --per: the layer's command buffers that go around the program's, and their probe. */
+   VkCommandBuffer brackets[2];
+   struct gp_anv_probe *own_probe;
+
+   /* NULL while the ticket is free. It holds a probe for each of the job's readings. */
+   struct gp_intel_job *job;
+   struct gp_array probes;
+
+   struct gp_anv_ticket *next;
+   struct gp_anv_ticket *next_free;
+};
+
+/* NULL if memory ran out. */
+struct gp_anv_ticket *
+gp_anv_ticket_take(struct gp_anv_queue *queue, struct gp_intel_job *job);
+
+/* Give the job its next reading, or make it a gap. Call with the lock held. */
+void
+gp_anv_ticket_add_probe(struct gp_anv_ticket *ticket, struct gp_anv_probe *probe);
+
+/* Part from a job whose fence will never be signalled. */
+void
+gp_anv_ticket_cancel(struct gp_anv_ticket *ticket, enum gp_gap_reason reason);
+
+/* Wait for the ticket's job, if it has one, and read its probes. If the time runs out, the job
+ * becomes a gap for that reason, and this returns false.
+ */
+bool
+gp_anv_ticket_settle(struct gp_anv_ticket *ticket, uint64_t timeout_ns, enum gp_gap_reason reason);
+
+/* Settle and destroy all of a queue's. */
+void
+gp_anv_tickets_finish(struct gp_anv_queue *queue);
+
+#endif
