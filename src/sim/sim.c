@@ -8,6 +8,7 @@
 #include "sim/amd/amdgpu.h"
 #include "sim/intel/gpu.h"
 #include "sim/intel/i915.h"
+#include "sim/intel/xe.h"
 #include "sim/log.h"
 
 static struct sim_device device;
@@ -67,7 +68,7 @@ probe(void)
    if (amd)
       sim_amdgpu_describe(amd, &device);
    else if (intel)
-      sim_intel_describe(intel, &sim_i915_driver, &device);
+      sim_intel_describe(intel, intel->is_xe ? &sim_xe_driver : &sim_i915_driver, &device);
    else
       sim_report("error", "GPUPROF_SIM: there is no chip \"%s\"; try navi21", get_wanted_chip());
 }

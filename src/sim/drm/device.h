@@ -28,12 +28,14 @@ struct sim_file {
    struct sim_vm vm;
 };
 
+/* Returns the result or a negative errno. */
+typedef int
+sim_ioctl_handler(struct sim_file *file, void *data);
+
 struct sim_ioctl {
    const char *name; /* for GPUPROF_SIM_INJECT */
    unsigned long request;
-   /* Returns the result or a negative errno. NULL for an operation that its ioctl counts by itself.
-    */
-   int (*handle)(struct sim_file *file, void *data);
+   sim_ioctl_handler *handle; /* NULL for an operation that its ioctl counts by itself */
 };
 
 /* A file whose text may change. */

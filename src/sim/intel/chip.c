@@ -19,6 +19,10 @@ static const struct sim_intel_chip chips[] = {
    {"tgl",    false, 0x9a49, 1, 1200,  6, 16,  7, 19200, SIM_OA_A32U40},
    {"dg2",    false, 0x56a0, 8, 1255, 32, 16,  8, 19200, SIM_OA_A24U40, 16},
    {"mtl",    false, 0x7d45, 8, 1270,  4, 16,  8, 19200, SIM_OA_A24U40},
+   {"tgl-xe", true,  0x9a49, 1, 1200,  6, 16,  7, 19200, SIM_OA_A32U40},
+   {"lnl",    true,  0x64a0, 4, 2004,  8,  8,  8, 19200, SIM_OA_PEC64},
+   {"bmg",    true,  0xe20b, 0, 2001, 20,  8,  8, 19200, SIM_OA_PEC64, 12},
+   {"ptl",    true,  0xb080, 4, 3000, 12,  8, 10, 19200, SIM_OA_PEC64},
 };
 /* clang-format on */
 

@@ -23,6 +23,9 @@
 /* As many as kmalloc() holds. */
 #define MAX_REGISTERS (512 * 1024)
 
+#define FIRST_PEC_SELECT 0x13000
+#define PEC_SELECT_B     8
+
 #define ANY_IP UINT16_MAX
 
 static const uint32_t flex_registers[SIM_NUM_FLEX_REGISTERS] = {0xe458, 0xe558, 0xe658, 0xe758,
@@ -44,6 +47,8 @@ static const struct range {
    {SIM_LIST_BOOLEAN, 0xdd00,   0xdd48,   1255, ANY_IP},
    {SIM_LIST_BOOLEAN, 0x393000, 0x39307c, 1270, ANY_IP},
    {SIM_LIST_BOOLEAN, 0x393200, 0x39323c, 1270, ANY_IP},
+   {SIM_LIST_BOOLEAN, 0x394200, 0x39423c, 2000, ANY_IP},
+   {SIM_LIST_BOOLEAN, 0x394a00, 0x394a3c, 2000, ANY_IP},
    {SIM_LIST_MUX,     0x91b8,   0x91cc,    750, 1100},
    {SIM_LIST_MUX,     0x9800,   0x9888,    750, 1100},
    {SIM_LIST_MUX,     0xe180,   0xe180,    750, 1100},
@@ -130,6 +135,10 @@ apply_register(struct sim_oa_config *config, enum sim_register_list list, struct
          return ip >= 800 && (list == SIM_LIST_FLEX || list == SIM_LIST_ANY);
       }
    }
+
+   const uint32_t pec_offset = reg.offset - FIRST_PEC_SELECT;
+   if (pec_offset % PEC_SELECT_B == 0 && pec_offset / PEC_SELECT_B < SIM_NUM_PECS)
+      config->pec_selects[pec_offset / PEC_SELECT_B] = reg.value;
 
    config->has_signals = true;
    for (const struct range *range = ranges; range < ranges + ARRAY_SIZE(ranges); range++) {

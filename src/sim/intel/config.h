@@ -11,6 +11,7 @@
 #include "util/array.h"
 
 #define SIM_UUID_B             36
+#define SIM_NUM_PECS           64
 #define SIM_NUM_FLEX_REGISTERS 7
 
 /* xe has one list, in which a register of any kind may be. */
@@ -40,7 +41,8 @@ struct sim_oa_config {
    /* What the registers come to. */
    uint32_t flex[SIM_NUM_FLEX_REGISTERS];
    uint32_t flex_written; /* a bit for each */
-   bool has_signals;      /* the mux or the boolean counters are set up */
+   uint32_t pec_selects[SIM_NUM_PECS];
+   bool has_signals; /* the mux or the boolean counters are set up */
 };
 
 /* Returns the new id or a negative errno. */

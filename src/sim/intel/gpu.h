@@ -25,6 +25,7 @@
 /* 10 us, which is a whole number of every chip's ticks. All that a job does takes a multiple. */
 #define SIM_INTEL_STEP_CLK UINT64_C(12000)
 
+#define SIM_INTEL_LOCAL_PAGE_B    0x10000
 #define SIM_INTEL_SYSTEM_MEMORY_B (UINT64_C(16) << 30)
 
 struct sim_intel_gpu {

@@ -52,19 +52,15 @@ sim_i915_close_contexts(struct sim_file *file);
 int
 sim_i915_query_perf_config(const struct drm_i915_query_item *item);
 
-/* The handlers of struct sim_ioctl. */
-typedef int
-sim_i915_handler(struct sim_file *file, void *data);
-
-sim_i915_handler sim_i915_get_parameter, sim_i915_query, sim_i915_read_register;
-sim_i915_handler sim_i915_create_context, sim_i915_destroy_context, sim_i915_get_context_parameter,
+sim_ioctl_handler sim_i915_get_parameter, sim_i915_query, sim_i915_read_register;
+sim_ioctl_handler sim_i915_create_context, sim_i915_destroy_context, sim_i915_get_context_parameter,
    sim_i915_set_context_parameter, sim_i915_get_reset_stats, sim_i915_create_vm,
    sim_i915_destroy_vm;
-sim_i915_handler sim_i915_gem_create, sim_i915_gem_userptr, sim_i915_gem_mmap,
+sim_ioctl_handler sim_i915_gem_create, sim_i915_gem_userptr, sim_i915_gem_mmap,
    sim_i915_gem_mmap_offset, sim_i915_gem_busy, sim_i915_gem_wait, sim_i915_gem_set_domain,
    sim_i915_gem_madvise, sim_i915_gem_set_tiling, sim_i915_gem_get_tiling, sim_i915_gem_set_caching,
    sim_i915_gem_get_caching, sim_i915_gem_get_aperture;
-sim_i915_handler sim_i915_execbuffer;
-sim_i915_handler sim_i915_perf_open, sim_i915_perf_add_config, sim_i915_perf_remove_config;
+sim_ioctl_handler sim_i915_execbuffer;
+sim_ioctl_handler sim_i915_perf_open, sim_i915_perf_add_config, sim_i915_perf_remove_config;
 
 #endif

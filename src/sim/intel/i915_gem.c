@@ -11,15 +11,15 @@
 #include "sim/intel/gpu.h"
 #include "sim/intel/i915.h"
 
-#define LOCAL_PAGE_B 0x10000
-#define APERTURE_B   (UINT64_C(1) << 31)
+#define APERTURE_B (UINT64_C(1) << 31)
 
 /* The extended form opens with the same fields. Placement makes no difference here. */
 int
 sim_i915_gem_create(struct sim_file *file, void *data)
 {
    struct drm_i915_gem_create *args = data;
-   const uint64_t page_B = sim_intel_gpu.chip->local_memory_GiB ? LOCAL_PAGE_B : SIM_PAGE_B;
+   const uint64_t page_B =
+      sim_intel_gpu.chip->local_memory_GiB ? SIM_INTEL_LOCAL_PAGE_B : SIM_PAGE_B;
    const struct drm_i915_gem_create_ext *extended = data;
 
    args->size = ALIGN_UP(args->size, extended->extensions ? page_B : SIM_PAGE_B);
