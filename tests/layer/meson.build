@@ -56,6 +56,14 @@ layer_test_programs = [
   executable(
     'vk_steps',
     'vk_steps.c',
+    custom_target(
+      input : '../programs/vk_compute.comp',
+      output : 'vk_steps.spv.h',
+      command : [
+        find_program('glslangValidator'),
+        ['--quiet', '-V', '--vn', 'shader', '-o', '@OUTPUT@', '@INPUT@'],
+      ],
+    ),
     include_directories : inc_gpuprof,
     dependencies : dependency('vulkan'),
   ),

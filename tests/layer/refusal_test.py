@@ -40,7 +40,8 @@ class Refusals(LayerCase):
             ({"buffer_size": 8}, "8"),
             ({"buffer_size": "64G"}, ""),
             ({"frames": 1, "submits": 1}, "choose one"),
-            ({"output": "a.txt"}, ".gpuprof or .rgp"),
+            ({"per": "submit"}, "only on Intel"),
+            ({"output": "a.txt"}, "must end in .gpuprof"),
             ({"output": "absent/a.rgp"}, "No such file"),
         ]:
             with self.subTest(options):

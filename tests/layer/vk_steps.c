@@ -13,6 +13,7 @@
 #include <vulkan/vulkan.h>
 
 #include "util/macros.h"
+#include "vk_steps.spv.h"
 
 #define REQUIRE(condition) require(condition, #condition)
 #define SUCCEED(call)      require((call) == VK_SUCCESS, #call)
@@ -24,10 +25,14 @@ struct device {
    VkCommandPool pool;
    VkCommandBuffer commands;
    VkSemaphore gate;
+   VkPipelineLayout layout;
+   VkPipeline pipeline;
 };
 
 static struct device current, other;
 static bool with_queries;
+static const char *extension;
+static uint32_t num_groups;
 
 static void
 require(bool condition, const char *text)
@@ -38,19 +43,43 @@ require(bool condition, const char *text)
    }
 }
 
+static VkCommandBuffer
+allocate(VkCommandBufferLevel level)
+{
+   const VkCommandBufferAllocateInfo one = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
+                                            current.pool, level, 1};
+   VkCommandBuffer commands;
+
+   SUCCEED(vkAllocateCommandBuffers(current.handle, &one, &commands));
+   return commands;
+}
+
+static void
+begin(VkCommandBuffer commands)
+{
+   const VkCommandBufferInheritanceInfo nothing = {
+      VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
+   const VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+                                          VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &nothing};
+   SUCCEED(vkBeginCommandBuffer(commands, &info));
+}
+
+static void
+create_pool(void)
+{
+   const VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                         .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
+   SUCCEED(vkCreateCommandPool(current.handle, &pool, NULL, &current.pool));
+
+   current.commands = allocate(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+   begin(current.commands);
+   SUCCEED(vkEndCommandBuffer(current.commands));
+}
+
 static void
 create_objects(void)
 {
-   const VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
-   SUCCEED(vkCreateCommandPool(current.handle, &pool, NULL, &current.pool));
-
-   const VkCommandBufferAllocateInfo one = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                            .commandPool = current.pool, .commandBufferCount = 1};
-   const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                           .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
-   SUCCEED(vkAllocateCommandBuffers(current.handle, &one, &current.commands));
-   SUCCEED(vkBeginCommandBuffer(current.commands, &begin));
-   SUCCEED(vkEndCommandBuffer(current.commands));
+   create_pool();
 
    const VkSemaphoreTypeCreateInfo timeline = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
                                                .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
@@ -65,7 +94,6 @@ create(void)
                                       .apiVersion = VK_API_VERSION_1_2};
    const VkInstanceCreateInfo instance = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                           .pApplicationInfo = &version};
-   const char *extension = VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME;
    VkPhysicalDevicePerformanceQueryFeaturesKHR queries = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR,
       .performanceCounterQueryPools = with_queries};
@@ -78,10 +106,11 @@ create(void)
                                       &features,
                                       .queueCreateInfoCount = 1,
                                       .pQueueCreateInfos = &queue,
-                                      .enabledExtensionCount = with_queries,
+                                      .enabledExtensionCount = !!extension,
                                       .ppEnabledExtensionNames = &extension};
    VkPhysicalDevice gpu;
 
+   current = (struct device){0};
    SUCCEED(vkCreateInstance(&instance, NULL, &current.instance));
    SUCCEED(vkEnumeratePhysicalDevices(current.instance, &(uint32_t){1}, &gpu));
    SUCCEED(vkCreateDevice(gpu, &device, NULL, &current.handle));
@@ -93,6 +122,13 @@ static void
 enable_queries(void)
 {
    with_queries = true;
+   extension = VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME;
+}
+
+static void
+enable_intel_queries(void)
+{
+   extension = VK_INTEL_PERFORMANCE_QUERY_EXTENSION_NAME;
 }
 
 static void
@@ -114,6 +150,8 @@ static void
 destroy(void)
 {
    wait_idle();
+   vkDestroyPipeline(current.handle, current.pipeline, NULL);
+   vkDestroyPipelineLayout(current.handle, current.layout, NULL);
    vkDestroySemaphore(current.handle, current.gate, NULL);
    vkDestroyCommandPool(current.handle, current.pool, NULL);
    vkDestroyDevice(current.handle, NULL);
@@ -142,6 +180,94 @@ submit(uint32_t first, uint32_t count)
        &(VkPipelineStageFlags){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT}, 1, &current.commands},
    };
    SUCCEED(vkQueueSubmit(current.queue, count, &batches[first], VK_NULL_HANDLE));
+}
+
+/* One batch with no commands, and one that has them twice. */
+static void
+submit_twice(void)
+{
+   const VkCommandBuffer both[] = {current.commands, current.commands};
+   const VkSubmitInfo batches[] = {
+      {VK_STRUCTURE_TYPE_SUBMIT_INFO},
+      {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 2, .pCommandBuffers = both},
+   };
+   SUCCEED(vkQueueSubmit(current.queue, ARRAY_SIZE(batches), batches, VK_NULL_HANDLE));
+}
+
+static void
+create_pipeline(void)
+{
+   const VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
+   SUCCEED(vkCreatePipelineLayout(current.handle, &layout, NULL, &current.layout));
+
+   const VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                          .codeSize = sizeof(shader), .pCode = shader};
+   VkShaderModule module;
+   SUCCEED(vkCreateShaderModule(current.handle, &code, NULL, &module));
+
+   const VkComputePipelineCreateInfo info = {
+      VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .layout = current.layout,
+      .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, NULL, 0,
+                VK_SHADER_STAGE_COMPUTE_BIT, module, "main"}};
+   SUCCEED(
+      vkCreateComputePipelines(current.handle, VK_NULL_HANDLE, 1, &info, NULL, &current.pipeline));
+   vkDestroyShaderModule(current.handle, module, NULL);
+}
+
+/* Each dispatch has one group more than the last. */
+static void
+record_dispatch(VkCommandBuffer commands)
+{
+   if (!current.pipeline)
+      create_pipeline();
+
+   begin(commands);
+   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, current.pipeline);
+   vkCmdDispatch(commands, ++num_groups, 1, 1);
+   SUCCEED(vkEndCommandBuffer(commands));
+}
+
+static void
+record(void)
+{
+   record_dispatch(current.commands);
+}
+
+static void
+record_secondary(void)
+{
+   VkCommandBuffer secondary = allocate(VK_COMMAND_BUFFER_LEVEL_SECONDARY);
+   record_dispatch(secondary);
+
+   begin(current.commands);
+   vkCmdExecuteCommands(current.commands, 1, &secondary);
+   SUCCEED(vkEndCommandBuffer(current.commands));
+}
+
+static void
+add_buffer(void)
+{
+   current.commands = allocate(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+}
+
+static void
+replace_buffer(void)
+{
+   vkFreeCommandBuffers(current.handle, current.pool, 1, &current.commands);
+   add_buffer();
+}
+
+static void
+reset_pool(void)
+{
+   SUCCEED(vkResetCommandPool(current.handle, current.pool, 0));
+}
+
+static void
+replace_pool(void)
+{
+   vkDestroyCommandPool(current.handle, current.pool, NULL);
+   create_pool();
 }
 
 static void
@@ -206,11 +332,28 @@ main(int argc, char **argv)
       const char *name;
       void (*take)(void);
    } steps[] = {
-      {"create", create},          {"destroy", destroy},        {"swap", swap},
-      {"work", submit_work},       {"nothing", submit_nothing}, {"gated", submit_gated},
-      {"work+gated", submit_both}, {"open", open_gate},         {"wait", wait_idle},
-      {"fork", fork_idle_child},   {"chdir", leave_folder},     {"_exit", quit},
-      {"queries", enable_queries}, {"lock", lock_profiling},
+      {"create", create},
+      {"destroy", destroy},
+      {"swap", swap},
+      {"work", submit_work},
+      {"nothing", submit_nothing},
+      {"gated", submit_gated},
+      {"work+gated", submit_both},
+      {"open", open_gate},
+      {"wait", wait_idle},
+      {"fork", fork_idle_child},
+      {"chdir", leave_folder},
+      {"_exit", quit},
+      {"queries", enable_queries},
+      {"lock", lock_profiling},
+      {"intel-queries", enable_intel_queries},
+      {"twice", submit_twice},
+      {"record", record},
+      {"secondary", record_secondary},
+      {"add-buffer", add_buffer},
+      {"replace-buffer", replace_buffer},
+      {"reset-pool", reset_pool},
+      {"replace-pool", replace_pool},
    };
 
    for (int i = 1; i < argc; i++) {
