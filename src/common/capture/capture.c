@@ -154,8 +154,8 @@ gp_capture_add_defect(struct gpuprof_capture *capture, const char *chunk, uint64
    vsnprintf(reason, GP_REASON_B, format, args);
    va_end(args);
 
-   gp_warn(&capture->log, "%s: damaged %s chunk at offset %" PRIu64 ": %s", capture->path, chunk,
-           offset_B, reason);
+   gp_warn(&capture->log, "%s: damaged %s %s at offset %" PRIu64 ": %s", capture->path, chunk,
+           capture->format->part_name ? capture->format->part_name : "chunk", offset_B, reason);
    const struct gpuprof_defect defect = {.chunk = chunk, .reason = reason, .offset_B = offset_B};
    return append(capture, &capture->defects, &defect, sizeof(defect));
 }

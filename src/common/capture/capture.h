@@ -110,7 +110,14 @@ gp_capture_add_chunk(struct gpuprof_capture *capture, const struct gpuprof_chunk
 void
 gp_capture_set_chip(struct gpuprof_capture *capture, struct gpuprof_chip *chip);
 
-/* Load the catalog and the list that a file keeps. If either is NULL or does not load, take the
+/* Load the catalog and the list that a file keeps, for a capture that has a chip, or warn and fail.
+ * The list must outlive the capture.
+ */
+int
+gp_capture_load_counters(struct gpuprof_capture *capture, const char *catalog_text,
+                         const char *list);
+
+/* The same, for any capture. If either is NULL or does not load, take the
  * chip's built-in counters, and of those the main ones that the signals allow.
  */
 int

@@ -12,18 +12,6 @@
 #include "util/comma_list.h"
 
 static int
-load_catalog(struct gpuprof_capture *capture, const char *text)
-{
-   if (!text)
-      return gpuprof_catalog_create(capture->own_chip, &capture->own_catalog);
-
-   int result = gp_catalog_create_empty(capture->own_chip, &capture->own_catalog);
-   if (!result)
-      result = gp_catalog_load_text(capture->own_catalog, "counters", text);
-   return result;
-}
-
-static int
 check_list(const struct gpuprof_capture *capture, const char *list)
 {
    struct gp_selection *selection = NULL;
@@ -80,32 +68,57 @@ list_computable(struct gpuprof_capture *capture, const char **out)
 }
 
 int
+gp_capture_load_counters(struct gpuprof_capture *capture, const char *catalog_text,
+                         const char *list)
+{
+   int result = gp_catalog_create_empty(capture->own_chip, &capture->own_catalog);
+   if (!result)
+      result = gp_catalog_load_text(capture->own_catalog, "counters", catalog_text);
+   if (!result)
+      result = check_list(capture, list);
+   if (result == -ENOMEM)
+      return gp_fail_no_memory(&capture->log);
+
+   if (result) {
+      gp_warn(&capture->log, "%s: %s do not load: %s", capture->path,
+              gp_layout_is_running(&capture->layout) ? "its own counters"
+                                                     : "using the built-in counters, as its own",
+              capture->part_error);
+      gpuprof_catalog_destroy(capture->own_catalog);
+      capture->own_catalog = NULL;
+      return result;
+   }
+
+   capture->catalog = capture->own_catalog;
+   capture->has_own_counters = true;
+   capture->counters = list;
+   return 0;
+}
+
+int
 gp_capture_set_counters(struct gpuprof_capture *capture, const char *catalog_text, const char *list)
 {
    if (!capture->own_chip)
       return 0;
 
-   if (!list)
-      catalog_text = NULL;
+   int result =
+      catalog_text && list ? gp_capture_load_counters(capture, catalog_text, list) : -ENOENT;
+   if (!result || result == -ENOMEM)
+      return result;
 
-   int result = load_catalog(capture, catalog_text);
-   if (!result && catalog_text)
-      result = check_list(capture, list);
-
-   if (result && result != -ENOMEM && catalog_text) {
-      gp_warn(&capture->log, "%s: using the built-in counters, as its own do not load: %s",
-              capture->path, capture->part_error);
-      gpuprof_catalog_destroy(capture->own_catalog);
-      capture->own_catalog = NULL;
-      return gp_capture_set_counters(capture, NULL, NULL);
+   /* The built-in counters may be those of another set than the one that was measured. */
+   if (gp_layout_is_running(&capture->layout)) {
+      gp_warn(&capture->log, "%s: its equations are missing, so only raw values can be shown",
+              capture->path);
+      return 0;
    }
+
+   result = gpuprof_catalog_create(capture->own_chip, &capture->own_catalog);
    if (result)
       return gp_fail(&capture->log, result, "%s: %s", capture->path, capture->part_error);
 
    capture->catalog = capture->own_catalog;
-   capture->has_own_counters = catalog_text;
-   capture->counters = list;
-   return capture->has_own_counters ? 0 : list_computable(capture, &capture->counters);
+   return list_computable(capture, &capture->counters);
 }
 
 int

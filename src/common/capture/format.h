@@ -48,6 +48,8 @@ struct gp_rows {
 struct gp_format {
    /* Also the extension of its files. */
    const char *name;
+   /* What its files consist of, if not chunks. */
+   const char *part_name;
 
    /* Whether a file starts like one of these. A shorter file is padded with zeroes. NULL for a
     * format that only its extension tells.

@@ -163,8 +163,8 @@ select_counters(struct gpuprof_reader *reader, const char *list)
 
    if (!capture->catalog) {
       return gp_fail(&capture->log, -ENOENT,
-                     "%s cannot give '%s', as its chip is not known; --raw shows what it holds",
-                     capture->path, list);
+                     "%s cannot give '%s', as %s not known; --raw shows what it holds",
+                     capture->path, list, capture->info.chip ? "its equations are" : "its chip is");
    }
    return gp_selection_create(capture->catalog, list, &self->selection);
 }
