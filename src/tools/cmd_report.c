@@ -4,26 +4,49 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "options/options.h"
 #include "tools/command.h"
+#include "tools/setup.h"
 #include "tools/view.h"
+#include "util/ascii.h"
 #include "util/new_file.h"
 
-/* Both commands start their flags with these. */
+/* Both commands start their flags with these. Those before FLAG_PER choose what a table shows. */
 enum {
    FLAG_COUNTERS,
    FLAG_RAW,
    FLAG_VIEW,
+   FLAG_CONTEXT,
+   FLAG_PER,
+   FLAG_METRICS,
+   FLAG_CHIP,
    NUM_INPUT_FLAGS,
 };
 
-static const struct flag counters_flag = {"counters", 'c', "COUNTERS",
-                                          "show these; any that the captured events allow"};
-static const struct flag raw_flag = {"raw", 0, NULL,
-                                     "show the hardware's values, one for each event and instance"};
+#define VIEW_NAMES "summary, counters, samples, ranges and contexts"
+
+/* clang-format off */
+#define INPUT_FLAGS(view_help) \
+   {"counters", 'c', "COUNTERS", "show these; any that the captured events allow"}, \
+   {"raw", 0, NULL, "show the hardware's values, one for each event and instance"}, \
+   {"view", 0, "VIEW", view_help}, \
+   {"context", 0, "ID", "count only this context of an OA stream, such as 0x20"}, \
+   {"per", 0, "frame|submit", "show only these ranges; what an .mdapi file's structs are"}, \
+   {"metrics", 0, "DIR", "Intel's oa-*.xml, for .record and .mdapi (GPUPROF_METRICS)"}, \
+   {"chip", 0, "CHIP", "the chip of an .mdapi file, whose set -c names"}
+/* clang-format on */
+
+/* What the input flags ask for. */
+struct request {
+   view_func *view;
+   struct gpuprof_capture_desc opening;
+   struct gpuprof_reader_desc reading;
+   enum gp_per per;
+};
 
 static int
 find_view(const char *name, view_func **out)
@@ -31,7 +54,11 @@ find_view(const char *name, view_func **out)
    static const struct {
       const char *name;
       view_func *view;
-   } views[] = {{"summary", view_summary}, {"counters", view_counters}, {"samples", view_samples}};
+   } views[] = {{"summary", view_summary},
+                {"counters", view_counters},
+                {"samples", view_samples},
+                {"ranges", view_ranges},
+                {"contexts", view_contexts}};
 
    for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
       if (strcasecmp(name, views[i].name) == 0) {
@@ -39,8 +66,66 @@ find_view(const char *name, view_func **out)
          return STATUS_DONE;
       }
    }
-   return fail(STATUS_USAGE, "unknown view '%s'; the views are summary, counters and samples",
-               name);
+   return fail(STATUS_USAGE, "unknown view '%s'; the views are " VIEW_NAMES, name);
+}
+
+static int
+parse_context(const char *text, uint32_t *out)
+{
+   if (strcasecmp(text, "idle") == 0) {
+      *out = GPUPROF_NO_CONTEXT;
+      return STATUS_DONE;
+   }
+
+   char *end;
+   const unsigned long long id = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+   if (!gp_ascii_is_digit(*text) || *end || id > UINT32_MAX)
+      return fail(STATUS_USAGE, "--context: '%s' is not an id such as 0x20 or 32, or 'idle'", text);
+
+   *out = id;
+   return STATUS_DONE;
+}
+
+/* request->view is the default. Returns a status. */
+static int
+read_request(const struct flag *flags, struct request *request)
+{
+   const char *variable = getenv("GPUPROF_METRICS"), *context = flags[FLAG_CONTEXT].value;
+   struct gp_options options;
+
+   int status = read_option_flags(&flags[FLAG_PER], 1, &options);
+
+   request->per = options.per;
+   request->reading = (struct gpuprof_reader_desc){
+      .struct_size = sizeof(request->reading),
+      .counters = flags[FLAG_COUNTERS].value,
+      .raw = flags[FLAG_RAW].value,
+      .one_context = context,
+   };
+   request->opening = (struct gpuprof_capture_desc){
+      .struct_size = sizeof(request->opening),
+      .metrics = flags[FLAG_METRICS].value,
+      .chip = flags[FLAG_CHIP].value,
+      .counters = flags[FLAG_COUNTERS].value,
+      .per_frame = options.per == GP_PER_FRAME,
+   };
+   if (!request->opening.metrics && variable && *variable)
+      request->opening.metrics = variable;
+
+   if (!status && context)
+      status = parse_context(context, &request->reading.context);
+   if (!status && flags[FLAG_VIEW].value)
+      status = find_view(flags[FLAG_VIEW].value, &request->view);
+   return status;
+}
+
+/* Returns a status. */
+static int
+open_capture(const char *path, const struct request *request, struct gpuprof_capture **capture)
+{
+   const int result = gpuprof_capture_open_with(path, &request->opening, &stderr_log, capture);
+
+   return !result ? STATUS_DONE : result == -ENOKEY ? STATUS_USAGE : STATUS_FAILED;
 }
 
 struct outcome {
@@ -57,27 +142,29 @@ get_status(struct outcome outcome)
 
 /* One bad file does not keep the others from being shown. */
 static struct outcome
-show_files(char **paths, const struct flag *flags, view_func *view, struct table *table)
+show_files(char **paths, const struct request *request, struct table *table)
 {
    struct outcome outcome = {0};
 
    for (char **path = paths; *path && !ferror(table->file); path++) {
       struct gpuprof_capture *capture;
-      if (gpuprof_capture_open(*path, &stderr_log, &capture)) {
-         outcome.status = MAX2(outcome.status, STATUS_FAILED);
+      int status = open_capture(*path, request, &capture);
+      if (status) {
+         outcome.status = MAX2(outcome.status, status);
          continue;
       }
 
-      const struct view_input input = {
-         .path = *path,
-         .capture = capture,
-         .reading = {sizeof(input.reading), flags[FLAG_COUNTERS].value, flags[FLAG_RAW].value},
-      };
+      const struct gpuprof_capture_info *info = gpuprof_capture_get_info(capture);
+      struct view_input input = {*path, capture, request->reading, request->per};
+
+      /* A dump cannot be opened without its set's name, which must not narrow its raw values. */
+      if (input.reading.raw && strcmp(info->format, "mdapi") == 0)
+         input.reading.counters = NULL;
       table->source = paths[1] ? *path : NULL;
 
-      const int status = view(&input, table);
+      status = request->view(&input, table);
       outcome.status = MAX2(outcome.status, status);
-      outcome.damaged |= gpuprof_capture_get_info(capture)->num_defects > 0;
+      outcome.damaged |= info->num_defects > 0;
       gpuprof_capture_close(capture);
    }
    table_finish(table);
@@ -91,13 +178,11 @@ run_report(int argc, char **argv)
       FLAG_FORMAT = NUM_INPUT_FLAGS
    };
    struct flag flags[] = {
-      counters_flag,
-      raw_flag,
-      {"view", 0, "VIEW", "summary (default), counters or samples"},
+      INPUT_FLAGS("summary (default), counters, samples, ranges or contexts"),
       format_flag,
    };
    struct table table = {.file = stdout};
-   view_func *view = view_summary;
+   struct request request = {view_summary};
    char **paths;
 
    int status = parse_arguments(&report_command, argc, argv, flags, ARRAY_SIZE(flags), &paths);
@@ -107,9 +192,9 @@ run_report(int argc, char **argv)
       return fail_usage(&report_command, "report needs a file");
 
    status = find_format(flags[FLAG_FORMAT].value, &table.format);
-   if (!status && flags[FLAG_VIEW].value)
-      status = find_view(flags[FLAG_VIEW].value, &view);
-   return status ? status : get_status(show_files(paths, flags, view, &table));
+   if (!status)
+      status = read_request(flags, &request);
+   return status ? status : get_status(show_files(paths, &request, &table));
 }
 
 static int
@@ -119,14 +204,14 @@ fail_to_write(const char *output, int error)
 }
 
 static struct outcome
-write_csv(char **paths, const struct flag *flags, view_func *view, struct gp_new_file *file)
+write_csv(char **paths, const struct request *request, struct gp_new_file *file)
 {
    const int fd = dup(file->fd);
    struct table table = {.format = &csv_format, .file = fd < 0 ? NULL : fdopen(fd, "w")};
    if (!table.file)
       return (struct outcome){fail_to_write(file->path, -errno)};
 
-   struct outcome outcome = show_files(paths, flags, view, &table);
+   struct outcome outcome = show_files(paths, request, &table);
    const bool failed = ferror(table.file);
    int result = fclose(table.file) || failed ? -errno : 0;
 
@@ -138,39 +223,38 @@ write_csv(char **paths, const struct flag *flags, view_func *view, struct gp_new
 }
 
 static int
-export_csv(char **paths, const struct flag *flags, const char *output, bool force)
+export_csv(char **paths, const struct request *request, const char *output, bool force)
 {
-   view_func *view = view_samples;
    struct gp_new_file file;
-
-   if (flags[FLAG_VIEW].value && find_view(flags[FLAG_VIEW].value, &view))
-      return STATUS_USAGE;
 
    int result = gp_new_file_create(&file, output, force);
    if (result)
       return fail_to_write(output, result);
 
-   const int status = get_status(write_csv(paths, flags, view, &file));
+   const int status = get_status(write_csv(paths, request, &file));
    result = gp_new_file_close(&file);
    return result ? fail_to_write(output, result) : status;
 }
 
 static int
-export_capture(char **paths, const struct flag *flags, const char *output, bool force)
+export_capture(char **paths, const struct flag *flags, const struct request *request,
+               const char *output, bool force)
 {
+   const char *extension = strrchr(output, '.');
    struct gpuprof_capture *capture;
 
    if (paths[1])
-      return fail_usage(&export_command, "an .rgp file holds one capture");
-   for (size_t i = 0; i < NUM_INPUT_FLAGS; i++) {
-      if (flags[i].value) {
-         return fail_usage(&export_command, "--%s is for .csv; an .rgp file holds every value",
-                           flags[i].name);
+      return fail_usage(&export_command, "each %s file holds one capture", extension);
+   for (size_t i = 0; i < FLAG_PER; i++) {
+      if (flags[i].value && !(i == FLAG_COUNTERS && flags[FLAG_CHIP].value)) {
+         return fail_usage(&export_command, "--%s is for .csv; %s files hold every value",
+                           flags[i].name, extension);
       }
    }
 
-   if (gpuprof_capture_open(*paths, &stderr_log, &capture))
-      return STATUS_FAILED;
+   const int status = open_capture(*paths, request, &capture);
+   if (status)
+      return status;
 
    const bool failed = gpuprof_capture_export(capture, output, force) ||
                        gpuprof_capture_get_info(capture)->num_defects;
@@ -186,16 +270,14 @@ run_export(int argc, char **argv)
       FLAG_FORCE
    };
    struct flag flags[] = {
-      counters_flag,
-      raw_flag,
-      {"view", 0, "VIEW", "samples (default), counters or summary"},
-      {"output", 'o', "FILE", "an .rgp or .csv file"},
+      INPUT_FLAGS("samples (default), counters, summary, ranges or contexts"),
+      {"output", 'o', "FILE", "an .rgp, .record, .mdapi or .csv file"},
       {"force", 0, NULL, "replace the output if it exists"},
    };
+   struct request request = {view_samples};
    char **paths;
 
-   const int status =
-      parse_arguments(&export_command, argc, argv, flags, ARRAY_SIZE(flags), &paths);
+   int status = parse_arguments(&export_command, argc, argv, flags, ARRAY_SIZE(flags), &paths);
    if (!paths)
       return status;
 
@@ -203,33 +285,39 @@ run_export(int argc, char **argv)
    if (!*paths || !output)
       return fail_usage(&export_command, "export needs a file, and -o with the output");
 
+   status = read_request(flags, &request);
+   if (status)
+      return status;
+
    /* Past a limit on file sizes, fail and clean up instead of being killed. */
    signal(SIGXFSZ, SIG_IGN);
 
    const char *extension = strrchr(output, '.');
    if (extension && strcasecmp(extension, ".csv") == 0)
-      return export_csv(paths, flags, output, flags[FLAG_FORCE].value);
+      return export_csv(paths, &request, output, flags[FLAG_FORCE].value);
    if (gp_output_is_export(output))
-      return export_capture(paths, flags, output, flags[FLAG_FORCE].value);
-   return fail_usage(&export_command, "'%s' must end in .rgp or .csv", output);
+      return export_capture(paths, flags, &request, output, flags[FLAG_FORCE].value);
+   return fail_usage(&export_command, "'%s' must end in .rgp, .record, .mdapi or .csv", output);
 }
 
 const struct command report_command = {
    .name = "report",
    .operands = "FILE... [OPTION...]",
-   .purpose = "Show what .gpuprof and .rgp files hold",
+   .purpose = "Show what .gpuprof, .rgp, .record and .mdapi files hold",
    .details = "Examples:\n"
               "  gpuprof report cube.gpuprof\n"
               "  gpuprof report cube.rgp --view counters -c L2CacheHit,L2CacheMissCount\n"
-              "  gpuprof report cube.rgp --view samples --raw --format csv\n",
+              "  gpuprof report cube.rgp --view samples --raw --format csv\n"
+              "  gpuprof report igt.record --metrics ~/igt --view contexts\n"
+              "  gpuprof report q.mdapi --chip tgl -c Basic --view ranges\n",
    .run = run_report,
 };
 
 const struct command export_command = {
    .name = "export",
    .operands = "FILE... -o OUTPUT [OPTION...]",
-   .purpose = "Convert a capture to .rgp or .csv",
-   .details = "--counters, --raw, --view and several files are for .csv.\n\n"
+   .purpose = "Convert a capture to .rgp, .record, .mdapi or .csv",
+   .details = "--counters, --raw, --view, --context and several files are for .csv.\n\n"
               "Examples:\n"
               "  gpuprof export cube.gpuprof -o cube.rgp\n"
               "  gpuprof export cube.gpuprof -o l2.csv -c L2CacheHit\n",

@@ -34,6 +34,7 @@ gpuprof_exe = executable(
     'setup.c',
     'table.c',
     'text.c',
+    'view_rows.c',
     'view_summary.c',
     'view_summary_facts.c',
     'view_values.c',

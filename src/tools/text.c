@@ -136,10 +136,16 @@ format_human(double value, enum gpuprof_unit unit, char text[VALUE_TEXT_B])
       [GPUPROF_UNIT_NANOSECONDS] = {small, "s"},
       [GPUPROF_UNIT_HERTZ] = {large, "Hz"},
       [GPUPROF_UNIT_RATIO] = {none, ""},
+      [GPUPROF_UNIT_MICROSECONDS] = {small + 1, "s"},
+      [GPUPROF_UNIT_GIGABYTES_PER_SECOND] = {large + 3, "B/s"},
    };
 
+   /* Threads, pixels and the like are items. */
+   if (unit >= ARRAY_SIZE(units))
+      unit = GPUPROF_UNIT_ITEMS;
+
    /* A count is worth its last digit for as long as it is easy to read. */
-   if (unit >= ARRAY_SIZE(units) || (unit == GPUPROF_UNIT_ITEMS && fabs(value) < 1e6))
+   if (unit == GPUPROF_UNIT_ITEMS && fabs(value) < 1e6)
       return format_scaled(value, none, "", text);
    return format_scaled(value, units[unit].prefixes, units[unit].symbol, text);
 }
@@ -156,5 +162,12 @@ format_flags(uint32_t flags, char text[VALUE_TEXT_B])
       if (flags & flag)
          length += snprintf(text + length, VALUE_TEXT_B - length, "%s%s", length ? "|" : "", name);
    }
+   return text;
+}
+
+const char *
+format_context(uint32_t id, char text[VALUE_TEXT_B])
+{
+   snprintf(text, VALUE_TEXT_B, "0x%x", id);
    return text;
 }

@@ -7,7 +7,7 @@
 
 #include <gpuprof/catalog.h>
 
-#define VALUE_TEXT_B 96
+#define VALUE_TEXT_B 112
 
 /* A copy, which the caller frees, with '?' for each control character and each invalid byte. */
 char *
@@ -30,6 +30,10 @@ format_short(double value, char text[VALUE_TEXT_B]);
 /* Three or four digits and a unit, such as "12.3 GB/s". */
 const char *
 format_human(double value, enum gpuprof_unit unit, char text[VALUE_TEXT_B]);
+
+/* In hex, as --context takes it. */
+const char *
+format_context(uint32_t id, char text[VALUE_TEXT_B]);
 
 /* The names, joined by '|'. */
 const char *

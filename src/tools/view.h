@@ -5,19 +5,22 @@
 
 #include <gpuprof/capture.h>
 
+#include "options/options.h"
 #include "tools/table.h"
 
 struct view_input {
    const char *path;
    const struct gpuprof_capture *capture;
    struct gpuprof_reader_desc reading;
+   /* The ranges to show; without it, all. */
+   enum gp_per per;
 };
 
 /* Yield one table. Returns a status. */
 typedef int
 view_func(const struct view_input *input, struct table *table);
 
-view_func view_summary, view_counters, view_samples;
+view_func view_summary, view_counters, view_samples, view_ranges, view_contexts;
 
 /* Returns a status. */
 int
@@ -45,6 +48,9 @@ summary_add_fact(struct table *table, const char *section, const char *name, con
 void
 summary_describe_capture(struct table *table, const struct view_input *input,
                          const struct gpuprof_batch *totals, uint32_t num_counters);
+
+void
+summary_list_contexts(struct table *table, const struct gpuprof_capture *capture);
 
 void
 summary_list_chunks(struct table *table, const struct gpuprof_capture *capture);

@@ -53,7 +53,8 @@ get_topic(const struct gpuprof_counter_info *info)
 {
    if (info->unit == GPUPROF_UNIT_PERCENT && gp_comma_list_has(info->groups, "cache"))
       return TOPIC_HIT_RATES;
-   if (info->unit == GPUPROF_UNIT_BYTES_PER_SECOND || info->unit == GPUPROF_UNIT_BYTES)
+   if (info->unit == GPUPROF_UNIT_BYTES_PER_SECOND || info->unit == GPUPROF_UNIT_BYTES ||
+       info->unit == GPUPROF_UNIT_GIGABYTES_PER_SECOND)
       return TOPIC_BANDWIDTH;
    return gp_comma_list_has(info->groups, "occupancy") ? TOPIC_OCCUPANCY : TOPIC_OTHER;
 }
@@ -167,8 +168,23 @@ add_counters(struct table *table, const struct summary *summary, const struct vi
          gp_list_append(missing, sizeof(missing), topics[topic].in_sentence);
    }
 
-   if (*missing && !input->reading.counters && !input->reading.raw)
+   const bool has_set = *gpuprof_capture_get_info(input->capture)->report_format;
+   if (*missing && !has_set && !input->reading.counters && !input->reading.raw)
       summary_add_fact(table, "Hint", "not captured", "%s; record with -c overview", missing);
+}
+
+static uint64_t
+count_samples(const struct view_input *input)
+{
+   const struct gpuprof_context *context;
+
+   for (uint32_t i = 0;
+        input->reading.one_context && (context = gpuprof_capture_get_context(input->capture, i));
+        i++) {
+      if (context->id == input->reading.context)
+         return context->num_samples;
+   }
+   return gpuprof_capture_get_info(input->capture)->num_samples;
 }
 
 int
@@ -184,7 +200,7 @@ view_summary(const struct view_input *input, struct table *table)
       [SUMMARY_MAX] = {"max", .labelled = true},
       [SUMMARY_FLAGS] = {"flags"},
    };
-   struct summary summary = {.num_samples = gpuprof_capture_get_info(input->capture)->num_samples};
+   struct summary summary = {.num_samples = count_samples(input)};
    int status = STATUS_DONE;
 
    if (summary.num_samples) {
@@ -199,6 +215,7 @@ view_summary(const struct view_input *input, struct table *table)
       summary_describe_capture(table, input, summary.totals, summary.num_counters);
       if (summary.totals)
          add_counters(table, &summary, input);
+      summary_list_contexts(table, input->capture);
       summary_list_chunks(table, input->capture);
       table_end(table);
    }

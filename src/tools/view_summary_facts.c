@@ -9,7 +9,8 @@
 #include "tools/text.h"
 #include "tools/view.h"
 
-#define MAX_FACT_B 4608
+#define MAX_FACT_B          4608
+#define MAX_LISTED_CONTEXTS 16
 
 #define CAPTURE "Capture"
 
@@ -64,18 +65,37 @@ add_gpu(struct table *table, const struct gpuprof_capture_info *info)
 static void
 add_jobs(struct table *table, const struct gpuprof_capture_info *info)
 {
-   if (!info->num_jobs)
-      return;
+   if (info->has_frames)
+      add_range(table, "Frames", info->first_frame, info->last_frame);
+   if (info->has_submits)
+      add_range(table, "Submits", info->first_submit, info->last_submit);
 
-   add_range(table, "Frames", info->first_frame, info->last_frame);
-   add_range(table, "Submits", info->first_submit, info->last_submit);
    if (info->num_short_jobs) {
       summary_add_fact(table, CAPTURE, "Jobs",
                        "%" PRIu64 ", of which %" PRIu64
                        " ended before a sample was taken; lower --interval to see them",
                        info->num_jobs, info->num_short_jobs);
-   } else {
+   } else if (info->num_jobs) {
       summary_add_fact(table, CAPTURE, "Jobs", "%" PRIu64, info->num_jobs);
+   }
+}
+
+static void
+add_sample_count(struct table *table, const struct gpuprof_capture_info *info)
+{
+   char interval[VALUE_TEXT_B];
+
+   if (info->has_results) {
+      summary_add_fact(table, CAPTURE, "Ranges", "%" PRIu64 "; --view ranges shows each",
+                       info->num_samples);
+   } else if (info->interval_ns > 0) {
+      summary_add_fact(table, CAPTURE, "Samples", "%" PRIu64 ", one every %s", info->num_samples,
+                       format_human(info->interval_ns, GPUPROF_UNIT_NANOSECONDS, interval));
+   } else if (*info->report_format) {
+      summary_add_fact(table, CAPTURE, "Samples", "%" PRIu64, info->num_samples);
+   } else {
+      summary_add_fact(table, CAPTURE, "Samples", "%" PRIu64 ", one every %u clocks",
+                       info->num_samples, info->interval_clocks);
    }
 }
 
@@ -90,8 +110,7 @@ add_samples(struct table *table, const struct gpuprof_capture_info *info,
       return;
    }
 
-   summary_add_fact(table, CAPTURE, "Samples", "%" PRIu64 ", one every %u clocks",
-                    info->num_samples, info->interval_clocks);
+   add_sample_count(table, info);
    if (!totals->time_ns || !isfinite(totals->duration_ns[0]))
       return;
 
@@ -111,16 +130,20 @@ add_samples(struct table *table, const struct gpuprof_capture_info *info,
 }
 
 static void
-add_doubts(struct table *table, uint32_t flags)
+add_doubts(struct table *table, uint32_t flags, bool has_set)
 {
    static const struct {
       enum gpuprof_flag flag;
       const char *meaning;
+      /* If it differs where counters are never reset. */
+      const char *with_set;
    } doubts[] = {
       {GPUPROF_FLAG_SIMULATED, "these values come from the virtual GPU, not from hardware"},
       {GPUPROF_FLAG_SATURATED, "a counter stopped at its maximum; lower --interval"},
-      {GPUPROF_FLAG_WRAPPED, "a job's oldest samples were overwritten; raise --buffer-size"},
-      {GPUPROF_FLAG_LOST, "some of the work, or of the GPU, is missing from the values"},
+      {GPUPROF_FLAG_WRAPPED, "a job's oldest samples were overwritten; raise --buffer-size",
+       "a counter may have wrapped unseen, or an equation went below zero"},
+      {GPUPROF_FLAG_LOST, "some of the work, or of the GPU, is missing from the values",
+       "reports or work are missing, so a value may be too low or in the wrong place"},
       {GPUPROF_FLAG_TRUNCATED, "the capture stopped early: at --max-size, or with its process"},
       {GPUPROF_FLAG_MULTIPASS, "a value's terms come from different runs of the work"},
       {GPUPROF_FLAG_CLAMPED, "a difference was negative, and counts as 0"},
@@ -130,7 +153,7 @@ add_doubts(struct table *table, uint32_t flags)
    for (size_t i = 0; i < ARRAY_SIZE(doubts); i++) {
       if (flags & doubts[i].flag) {
          summary_add_fact(table, "Notice", gpuprof_flag_get_name(doubts[i].flag), "%s",
-                          doubts[i].meaning);
+                          has_set && doubts[i].with_set ? doubts[i].with_set : doubts[i].meaning);
       }
    }
 }
@@ -175,6 +198,47 @@ add_defects(struct table *table, const struct gpuprof_capture *capture)
    add_unlisted(table, "Damage", gpuprof_capture_get_info(capture)->num_defects, i);
 }
 
+static void
+add_oa_facts(struct table *table, const struct view_input *input)
+{
+   const struct gpuprof_capture_info *info = gpuprof_capture_get_info(input->capture);
+   char text[VALUE_TEXT_B];
+
+   if (input->reading.one_context) {
+      summary_add_fact(table, CAPTURE, "Context", "only %s",
+                       format_context(input->reading.context, text));
+   } else if (info->mean_clock_hz > 0) {
+      summary_add_fact(table, CAPTURE, "GPU clock", "%s on average",
+                       format_human(info->mean_clock_hz, GPUPROF_UNIT_HERTZ, text));
+   }
+   if (info->num_losses) {
+      summary_add_fact(table, CAPTURE, "Lost reports", "in %" PRIu64 " place%s", info->num_losses,
+                       plural(info->num_losses));
+   }
+}
+
+void
+summary_list_contexts(struct table *table, const struct gpuprof_capture *capture)
+{
+   const uint32_t count = gpuprof_capture_get_info(capture)->num_contexts;
+   const uint32_t num_listed = MIN2(count, MAX_LISTED_CONTEXTS);
+   char name[VALUE_TEXT_B], duration[VALUE_TEXT_B];
+
+   if (!count || gpuprof_capture_get_context(capture, 0)->id == GPUPROF_NO_CONTEXT)
+      return;
+
+   for (uint32_t i = 0; i < num_listed; i++) {
+      const struct gpuprof_context *context = gpuprof_capture_get_context(capture, i);
+
+      summary_add_fact(table, "Contexts", format_context(context->id, name),
+                       "%s in %" PRIu64 " sample%s%s",
+                       format_human(context->duration_ns, GPUPROF_UNIT_NANOSECONDS, duration),
+                       context->num_samples, plural(context->num_samples),
+                       context->id == GPUPROF_NO_CONTEXT ? " (idle)" : "");
+   }
+   add_unlisted(table, "Contexts", count, num_listed);
+}
+
 void
 summary_describe_capture(struct table *table, const struct view_input *input,
                          const struct gpuprof_batch *totals, uint32_t num_counters)
@@ -189,10 +253,15 @@ summary_describe_capture(struct table *table, const struct view_input *input,
    if (*info->program)
       summary_add_fact(table, CAPTURE, "Program", "%s", info->program);
    add_gpu(table, info);
+   if (*info->report_format) {
+      summary_add_fact(table, CAPTURE, "Metric set", "%s (%s, %s)", info->set_name, info->set_guid,
+                       info->report_format);
+   }
    add_jobs(table, info);
    add_samples(table, info, totals);
+   add_oa_facts(table, input);
 
-   add_doubts(table, flags);
+   add_doubts(table, flags, *info->report_format);
    add_gaps(table, input->capture);
    add_defects(table, input->capture);
 }
