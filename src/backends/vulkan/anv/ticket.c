@@ -79,11 +79,18 @@ record_brackets(struct gp_anv_ticket *ticket)
    const VkCommandBufferAllocateInfo two = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                             .commandPool = pool,
                                             .commandBufferCount = 2};
-   const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
    if (device->AllocateCommandBuffers(device->handle, &two, ticket->brackets) != VK_SUCCESS)
       return false;
 
+   /* ANV 22.3.6 never runs an ordinary command buffer that follows a simultaneous-use one in a
+    * batch. With these usages, neither bracket can make such a pair with the program's.
+    */
+   static const VkCommandBufferUsageFlags usages[] = {0,
+                                                      VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
+
    for (int i = 0; i < 2; i++) {
+      const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                              .flags = usages[i]};
       VkCommandBuffer commands = ticket->brackets[i];
 
       device->SetLoaderData(device->handle, commands);
