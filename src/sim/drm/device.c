@@ -5,6 +5,7 @@
 #include <drm.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/dma-buf.h>
 #include <linux/sync_file.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -267,6 +268,28 @@ call_node(int fd, unsigned long request, void *argument)
    return -EBADF;
 }
 
+/* A window that Mesa presents in software has no dma-buf, so its fences go to descriptor -1. Linux
+ * refuses them, and on xe ANV 25.0 then crashes in a fallback that was written for i915.
+ */
+static int
+fake_window_fence(unsigned long request, struct dma_buf_export_sync_file *args)
+{
+   if (request == DMA_BUF_IOCTL_IMPORT_SYNC_FILE)
+      return 0;
+
+   sim_lock();
+   args->fd = sim_sync_file_create(&(struct sim_fence){0});
+   sim_unlock();
+   return MIN2(args->fd, 0);
+}
+
+static bool
+is_window_fence(int fd, unsigned long request)
+{
+   return fd == -1 && device.started && !device.forked && device.driver->fakes_window_fences &&
+          (request == DMA_BUF_IOCTL_EXPORT_SYNC_FILE || request == DMA_BUF_IOCTL_IMPORT_SYNC_FILE);
+}
+
 bool
 sim_device_ioctl(int fd, unsigned long request, void *argument, int *result)
 {
@@ -275,6 +298,11 @@ sim_device_ioctl(int fd, unsigned long request, void *argument, int *result)
 
    if (_IOC_TYPE(request) == SIM_STREAM_IOCTL_TYPE && sim_is_stream(fd)) {
       *result = device.forked ? -ENODEV : sim_stream_ioctl(request, argument);
+      return true;
+   }
+
+   if (argument && is_window_fence(fd, request)) {
+      *result = fake_window_fence(request, argument);
       return true;
    }
 

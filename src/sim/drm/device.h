@@ -47,7 +47,8 @@ struct sim_attribute {
 struct sim_driver {
    const char *name;
    int major, minor;
-   size_t file_size_B; /* of the driver's structure, which opens with a struct sim_file */
+   bool fakes_window_fences; /* see fake_window_fence() */
+   size_t file_size_B;       /* of the driver's structure, which opens with a struct sim_file */
    const struct sim_ioctl *ioctls;         /* ends with a NULL name, as do the attributes */
    const struct sim_attribute *attributes; /* of the PCI device */
    void (*add_paths)(void);                /* any others; may be NULL, as may start */

@@ -23,8 +23,10 @@
 /* As many as kmalloc() holds. */
 #define MAX_REGISTERS (512 * 1024)
 
-#define FIRST_PEC_SELECT 0x13000
-#define PEC_SELECT_B     8
+/* Where the selects of each group of PEC counters start, as inferred from IGT's metric sets. */
+#define PECS_PER_GROUP 32
+#define PEC_SELECT_B   8
+static const uint32_t pec_selects[] = {0x13000, 0x13300};
 
 #define ANY_IP UINT16_MAX
 
@@ -136,9 +138,10 @@ apply_register(struct sim_oa_config *config, enum sim_register_list list, struct
       }
    }
 
-   const uint32_t pec_offset = reg.offset - FIRST_PEC_SELECT;
-   if (pec_offset % PEC_SELECT_B == 0 && pec_offset / PEC_SELECT_B < SIM_NUM_PECS)
-      config->pec_selects[pec_offset / PEC_SELECT_B] = reg.value;
+   for (unsigned i = 0; ip >= 2000 && i < SIM_NUM_PECS; i++) {
+      if (reg.offset == pec_selects[i / PECS_PER_GROUP] + i % PECS_PER_GROUP * PEC_SELECT_B)
+         config->pec_selects[i] = reg.value;
+   }
 
    config->has_signals = true;
    for (const struct range *range = ranges; range < ranges + ARRAY_SIZE(ranges); range++) {

@@ -17,7 +17,11 @@ enum source {
    PS_THREADS,
    CS_THREADS,
    THREADS,
+   CS_GROUPS,
+   VERTICES,
+   TRIANGLES,
    PIXELS,
+   WORK_CLOCKS,
    /* Clocks in which an EU holds a thread of the stage, summed over the EUs. */
    EU_CLOCKS,
    VS_EU_CLOCKS,
@@ -55,7 +59,30 @@ static const struct event fixed_events[SIM_COUNTER_B] = {
    [30] = {CS_THREADS, 4 * WHOLE}, {CS_THREADS, 2 * WHOLE}, {THREADS, 8 * WHOLE},
    [34] = {CS_THREADS, WHOLE}, {CS_THREADS, WHOLE}, {THREADS, 4 * WHOLE}, {THREADS, 2 * WHOLE},
 };
+
+/* Any other select that is written counts a small share of the work's clocks. */
+static const struct pec_event {
+   uint32_t select;
+   struct event event;
+} pec_events[] = {
+   {0x0000, {NOTHING}},
+   {0x0605, {EU_CLOCKS, ACTIVE}},
+   {0x0606, {EU_CLOCKS, STALL}},
+   {0x1801, {CS_GROUPS, WHOLE}},
+   {0x1802, {NOTHING}}, /* the groups of the compute engine */
+   {0x1804, {NOTHING}}, /* its threads */
+   {0x4404, {TRIANGLES, WHOLE}},
+   {0x4405, {VERTICES, WHOLE}},
+   {0x5000, {NOTHING}}, /* the copy engine is busy */
+   {0x5009, {NOTHING}}, /* the compute engine is */
+   {0x5013, {BUSY_CLOCKS, WHOLE}},
+   {0x5a00, {BUSY_CLOCKS, WHOLE}},
+   {0x6805, {PIXELS, WHOLE}},
+};
 /* clang-format on */
+
+#define PEC_OCCUPANCY 0x0604
+#define OCCUPANCY     48
 
 /* Haswell has no clock in its reports; its metric sets turn one of these into one. */
 #define HASWELL_CLOCK       (SIM_COUNTER_C + 2)
@@ -91,6 +118,10 @@ measure_sources(const struct sim_activity *activity, uint64_t sources[NUM_SOURCE
    sources[PS_THREADS] = activity->ps_threads;
    sources[CS_THREADS] = activity->cs_threads;
    sources[THREADS] = threads;
+   sources[CS_GROUPS] = activity->cs_groups;
+   sources[VERTICES] = activity->vertices;
+   sources[TRIANGLES] = activity->triangles;
+   sources[WORK_CLOCKS] = threads ? activity->busy_clocks : 0;
    sources[PIXELS] = activity->pixels;
    sources[EU_CLOCKS] = eu_clocks;
    sources[VS_EU_CLOCKS] = activity->vs_threads ? eu_clocks / 8 : 0;
@@ -109,7 +140,8 @@ static uint64_t
 count_flex(const uint64_t sources[NUM_SOURCES], uint32_t selector)
 {
    /* FPU0, FPU1, send, both FPUs, active, stall; the rest are rare. */
-   static const uint8_t shares[16] = {24, 16, 6, 8, ACTIVE, STALL, 2, 2, 48, 2, 2, 2, 2, 2, 2, 2};
+   static const uint8_t shares[16] = {24,        16, 6, 8, ACTIVE, STALL, 2, 2,
+                                      OCCUPANCY, 2,  2, 2, 2,      2,     2, 2};
    static const enum source stages[16] = {
       [0] = EU_CLOCKS, [1] = VS_EU_CLOCKS, [5] = PS_EU_CLOCKS, [6] = CS_EU_CLOCKS};
    const struct sim_intel_chip *chip = sim_intel_gpu.chip;
@@ -139,6 +171,23 @@ measure_a(const struct sim_oa_config *config, const uint64_t sources[NUM_SOURCES
    }
 }
 
+static uint64_t
+count_pec(const uint64_t sources[NUM_SOURCES], uint32_t select)
+{
+   const struct sim_intel_chip *chip = sim_intel_gpu.chip;
+
+   for (size_t i = 0; i < ARRAY_SIZE(pec_events); i++) {
+      if (pec_events[i].select == select)
+         return count(sources, pec_events[i].event);
+   }
+
+   /* Xe3 counts single threads, and the chips before it eights. */
+   if (select == PEC_OCCUPANCY)
+      return count(sources, (struct event){EU_CLOCKS, OCCUPANCY}) * chip->threads_per_eu /
+             (chip->ip >= 3000 ? 1 : 8);
+   return count(sources, (struct event){WORK_CLOCKS, select % 13 + 1});
+}
+
 void
 sim_counters_measure(const struct sim_oa_config *config, const struct sim_activity *activity,
                      struct sim_counters *counts)
@@ -147,12 +196,17 @@ sim_counters_measure(const struct sim_oa_config *config, const struct sim_activi
 
    *counts = (struct sim_counters){.values[SIM_COUNTER_CLOCK] = activity->clocks};
    measure_sources(activity, sources);
-   measure_a(config, sources, counts->values);
+
+   if (sim_intel_gpu.chip->format == SIM_OA_PEC64) {
+      for (unsigned i = 0; i < SIM_NUM_PECS; i++)
+         counts->values[i] = count_pec(sources, config->pec_selects[i]);
+   } else {
+      measure_a(config, sources, counts->values);
+   }
 
    /* What the mux routes to these is not public. Each gets a small share of the work's clocks. */
    for (unsigned i = SIM_COUNTER_B; config->has_signals && i < SIM_COUNTER_CLOCK; i++)
-      counts->values[i] =
-         sources[THREADS] ? activity->busy_clocks * (i - SIM_COUNTER_B + 8) / 512 : 0;
+      counts->values[i] = sources[WORK_CLOCKS] * (i - SIM_COUNTER_B + 8) / 512;
 
    if (config->has_signals && sim_intel_gpu.chip->format == SIM_OA_A45)
       counts->values[HASWELL_CLOCK] = counts->values[HASWELL_OTHER_CLOCK] = activity->clocks;

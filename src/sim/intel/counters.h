@@ -28,7 +28,7 @@ struct sim_activity {
    uint64_t busy_clocks;
    uint64_t vs_threads, ps_threads, cs_threads;
    uint64_t cs_groups;
-   uint64_t pixels;
+   uint64_t vertices, triangles, pixels;
 };
 
 /* As they are at power-on. */

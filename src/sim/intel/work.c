@@ -104,6 +104,8 @@ draw(struct sim_intel_job *job, const struct sim_command *command)
       run(job, "draw",
           (struct sim_activity){.vs_threads = DIV_ROUND_UP(vertices, VS_WIDTH),
                                 .ps_threads = pixels / PS_WIDTH,
+                                .vertices = vertices,
+                                .triangles = triangles,
                                 .pixels = pixels});
    }
 }

@@ -48,6 +48,7 @@ const struct sim_driver sim_xe_driver = {
    .name = "xe",
    .major = 1,
    .minor = 1,
+   .fakes_window_fences = true,
    .file_size_B = sizeof(struct sim_xe_file),
    .ioctls = ioctls,
    .attributes = (const struct sim_attribute[]){{NULL}},
