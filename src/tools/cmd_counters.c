@@ -62,12 +62,22 @@ list_counters(const struct setup *setup, struct table *table)
    table_finish(table);
 }
 
+static void
+say_notice(const struct setup *setup)
+{
+   const char *notice = gpuprof_catalog_get_notice(setup->catalog);
+
+   if (notice) {
+      fflush(stdout);
+      say("%s", notice);
+   }
+}
+
 /* People get the sets above their counters. Programs get one table or the other. */
 static void
 list(const struct setup *setup, const struct table *table, bool only_sets)
 {
    struct table sets = *table, counters = *table;
-   const char *notice = gpuprof_catalog_get_notice(setup->catalog);
 
    if (only_sets) {
       list_sets(setup->catalog, &sets);
@@ -79,11 +89,7 @@ list(const struct setup *setup, const struct table *table, bool only_sets)
       }
       list_counters(setup, &counters);
    }
-
-   if (notice) {
-      fflush(stdout);
-      say("%s", notice);
-   }
+   say_notice(setup);
 }
 
 static int
@@ -101,6 +107,7 @@ run_counters(int argc, char **argv)
       get_option_flag("counters"),
       get_option_flag("counter-file"),
       get_option_flag("metrics"),
+      get_option_flag("per"),
    };
    struct table table = {.file = stdout};
    struct setup setup = {0};
@@ -179,6 +186,8 @@ run_plan(int argc, char **argv)
       if (gpuprof_plan_print_packets(setup.plan, queue, stdout))
          status = STATUS_FAILED;
    }
+   if (!status)
+      say_notice(&setup);
 
    setup_finish(&setup);
    return status;

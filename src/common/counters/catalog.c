@@ -268,7 +268,8 @@ gp_catalog_find_computable(const struct gpuprof_catalog *catalog, const struct g
       const int node = gp_compile(&compiler, counter->definition);
       failed = node == -ENOMEM || mark_computable(&marks, &compiler.terms, signals, num_signals);
       if (!failed && node >= 0 && marks.data && *gp_array_at(&marks, bool, node))
-         failed = gp_list_add_name(&list, counter->info.name, gp_counter_needs_quotes(catalog, counter));
+         failed =
+            gp_list_add_name(&list, counter->info.name, gp_counter_needs_quotes(catalog, counter));
       if (failed)
          break;
    }

@@ -58,7 +58,8 @@ struct gpuprof_catalog {
    uint32_t num_builtin_files;
    struct gp_catalog_index index;
 
-   /* struct gp_metric_set: the built-in one, whose counters are also the first file, then any others. */
+   /* struct gp_metric_set: the built-in one, whose counters are also the first file, then any
+    * others. */
    struct gp_array sets;
    /* struct gpuprof_counter_info: the counters of those others. */
    struct gp_array set_counters;

@@ -9,6 +9,7 @@
 #include "common/counters/selection.h"
 #include "common/counters/sets.h"
 #include "common/log.h"
+#include "util/ascii.h"
 #include "util/list_text.h"
 
 #define ONE_AT_A_TIME "the hardware measures one set at a time, so capture them in separate runs"
@@ -141,6 +142,11 @@ fail_unknown(const struct request *request, char *item)
 
    gp_catalog_list_near_names(catalog, item, false, near, sizeof(near));
    list_sets(catalog, sets, sizeof(sets));
+   if (!notice && gp_ascii_matches(item, strlen(item), catalog->chip->vendor->default_counters)) {
+      return gp_fail(request->log, -ENOENT,
+                     "%s has no fixed counters, and so no built-in %s set; its sets are %s",
+                     catalog->chip->info.name, catalog->chip->vendor->default_counters, sets);
+   }
    return gp_fail(request->log, -ENOENT, "%s has no metric set or counter '%.*s'%s%s%s; %s%s",
                   catalog->chip->info.name, GP_EXCERPT_B, item, *near ? " (did you mean " : "",
                   near, *near ? "?)" : "", notice ? "" : "its sets are ", notice ? notice : sets);

@@ -83,8 +83,10 @@
    FIXED("ShaderAtomics", "A34", "messages", "Atomic requests from shaders") \
    FIXED("ShaderBarriers", "A35", "messages", "Barriers that shaders signalled")
 
-#define GTI(size_B) \
-   FIXED("GtiReadThroughput", size_B " * A36", "bytes", "Data that the GPU read through its memory interface") \
+#define GTI_READS(size_B) \
+   FIXED("GtiReadThroughput", size_B " * A36", "bytes", "Data that the GPU read through its memory interface")
+
+#define GTI(size_B) GTI_READS(size_B) \
    FIXED("GtiWriteThroughput", size_B " * A37", "bytes", "Data that the GPU wrote through its memory interface")
 
 #define HSW_STAGE(prefix, active, stall, stage) \
@@ -100,8 +102,8 @@
 /* A chip takes the first that fits. A GUID has to change when its registers do. */
 static const struct basic_set {
    uint16_t max_verx10;
-   /* NULL for all of them. */
-   const char *family;
+   /* A platform's name or family; NULL for any. */
+   const char *only_for;
    const char *guid;
    const char *definitions;
    enum intel_register_kind kind;
@@ -127,10 +129,13 @@ static const struct basic_set {
     INTEL_REGISTERS_FLEX, {{0xe458, 0x804704}, {0xe558, 0xa04904}, {0xe658, 0x805705},
                            {0xe758, 0xa05905}, {0xe45c, 0x808708}, {0xe55c, 0xa08908}}},
 
+   /* Intel's sets for the smallest DG2 take its writes from C counters, so A37 is in doubt there. */
+   {125, "acmgt1", "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a125", XE_HP_COUNTERS GTI_READS("128"), FLEX_REGISTERS},
    {125, "dg2", "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a125", XE_HP_COUNTERS GTI("128"), FLEX_REGISTERS},
    {125, "mtl", "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a125", XE_HP_COUNTERS GTI("32"), FLEX_REGISTERS},
    {125, "pvc", "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a125",
-    GEN8_HEAD FLEX_COUNTERS THREADS("Cs", "A4", "compute") SLM_MESSAGES SHADER_MESSAGES, FLEX_REGISTERS},
+    GEN8_HEAD FLEX_COUNTERS THREADS("Cs", "A4", "compute") SLM_MESSAGES SHADER_MESSAGES GTI("128"),
+    FLEX_REGISTERS},
 
    /* Every counter is selected by a set's own registers. What is left still reads a recording. */
    {UINT16_MAX, NULL, "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a200", TIME_AND_CLOCK("GPU_CLOCK", INTEL_FIXED_GROUP)},
@@ -146,7 +151,8 @@ find_basic_set(const struct intel_platform *platform)
    const struct basic_set *set = basic_sets;
 
    while (platform->verx10 > set->max_verx10 ||
-          (set->family && strcmp(set->family, platform->family) != 0))
+          (set->only_for && strcmp(set->only_for, platform->family) != 0 &&
+           strcmp(set->only_for, platform->name) != 0))
       set++;
    return set;
 }

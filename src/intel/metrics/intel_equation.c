@@ -2,14 +2,15 @@
 
 /* Rewrites a postfix equation as a formula.
  *
- * Mesa and IGT turn equations into C (src/intel/perf/gen_perf.py, lib/i915/perf-configs/codegen.py),
- * so C's rules decide: two integers combine as uint64_t under any operator but FDIV and FMAX, an F
- * operator yields a double, and a U operator drops the fraction. Types are known here, so the formula
- * spells out each conversion and the engine needs none.
+ * Mesa and IGT turn equations into C (src/intel/perf/gen_perf.py,
+ * lib/i915/perf-configs/codegen.py), so C's rules decide: two integers combine as uint64_t under
+ * any operator but FDIV and FMAX, an F operator yields a double, and a U operator drops the
+ * fraction. Types are known here, so the formula spells out each conversion and the engine needs
+ * none.
  *
- * We part from them in two places. A product does not overflow, as the clocks in AvgGpuCoreFrequency
- * would after some 15 seconds. And a negative FSUB that UMUL scales, which C leaves undefined, stays
- * negative.
+ * We part from them in two places. A product does not overflow, as the clocks in
+ * AvgGpuCoreFrequency would after some 15 seconds. And a negative FSUB that UMUL scales, which C
+ * leaves undefined, stays negative.
  */
 
 #include <inttypes.h>
@@ -291,7 +292,8 @@ read_variable(struct translator *translator, const char *name, struct intel_term
    int result = intel_get_variable(scope->chip, scope->for_queries, name, &value);
    if (result != -ENOENT) {
       term->unknown = result;
-      return check_memory(translator, result ? set_text(term, "$unknown") : set_constant(term, value));
+      return check_memory(translator,
+                          result ? set_text(term, "$unknown") : set_constant(term, value));
    }
 
    const struct intel_term *counter = NULL;
@@ -316,7 +318,8 @@ read_raw_counter(struct translator *translator, const char *kind, struct intel_t
    const struct intel_scope *scope = translator->scope;
    uint64_t index;
 
-   if (!intel_parse_number(take_word(translator), &index) || !is_word(take_word(translator), "READ"))
+   if (!intel_parse_number(take_word(translator), &index) ||
+       !is_word(take_word(translator), "READ"))
       return fail(translator, "'%.*s' is no number, operator or KIND N READ", GP_EXCERPT_B, kind);
 
    char name[GP_EXCERPT_B];

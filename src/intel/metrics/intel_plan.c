@@ -9,6 +9,7 @@
 #include "common/log.h"
 #include "intel/files/intel_layout.h"
 #include "intel/metrics/intel_metrics.h"
+#include "util/comma_list.h"
 
 #define NS_PER_S 1e9
 
@@ -87,10 +88,11 @@ choose_exponent(struct intel_plan *hw, const struct gpuprof_plan_desc *desc)
    }
 
    if (asked_ns > wrap_ns) {
-      return gp_fail(&chip->base.log, -ERANGE,
-                     "the interval is too long: on this %s a 32-bit counter could wrap twice between "
-                     "two reports; the most is %.0f ms",
-                     chip->base.info.name, floor(wrap_ns / 1e6));
+      return gp_fail(
+         &chip->base.log, -ERANGE,
+         "the interval is too long: on this %s a 32-bit counter could wrap twice between "
+         "two reports; the most is %.0f ms",
+         chip->base.info.name, floor(wrap_ns / 1e6));
    }
 
    const int exponent = find_exponent(chip, asked_ns);
@@ -111,6 +113,7 @@ check_raw_counters(const struct intel_plan *hw, const struct intel_set *set,
                    const struct gp_event *events, uint32_t num_events)
 {
    const struct gpuprof_log *log = &hw->chip->base.log;
+   bool reads_b_or_c = false;
 
    for (uint32_t i = 0; i < num_events; i++) {
       const char *name = events[i].block;
@@ -121,15 +124,36 @@ check_raw_counters(const struct intel_plan *hw, const struct intel_set *set,
       }
       if (!intel_has_raw_counter(set->format, hw->for_queries, name)) {
          return gp_fail(log, -ERANGE,
-                        "%s cannot be sampled over time; only queries, as with --per, have it", name);
+                        "%s cannot be sampled over time; only queries, as with --per, have it",
+                        name);
       }
+      reads_b_or_c |= name[0] == 'B' || name[0] == 'C';
    }
 
-   if (set->lacks_mux) {
+   const bool only_flex =
+      !hw->config[INTEL_REGISTERS_MUX].count && !hw->config[INTEL_REGISTERS_BOOLEAN].count;
+   if (reads_b_or_c && (set->lacks_mux || only_flex)) {
       gp_warn(log, "%s has no mux configuration for this %s, so its B and C counters mean nothing",
               hw->set_name, hw->chip->base.info.name);
    }
    return 0;
+}
+
+/* Haswell's reports have no clock. Each set makes one of a B or C counter, not always the same. */
+static void
+point_at_clock(struct gpuprof_plan *plan)
+{
+   const struct gp_layout *layout = &plan->layout;
+
+   gp_array_foreach(&plan->set->file.definitions, const struct gp_definition, definition) {
+      if (!gp_comma_list_has("GpuCoreClocks, GpuClocks", definition->info.name))
+         continue;
+
+      for (uint32_t i = 0; i < layout->num_signals; i++) {
+         if (strcmp(layout->signals[i].event.block, definition->info.formula) == 0)
+            layout->signals[INTEL_SIGNAL_GPU_CLOCK].low = layout->signals[i].low;
+      }
+   }
 }
 
 int
@@ -171,6 +195,8 @@ intel_plan_init(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc,
       .signals = hw->signals,
       .set = intel_describe_set(hw),
    };
+   if (set->format == INTEL_OA_A45_B8_C8)
+      point_at_clock(plan);
    plan->info.interval_ns = round(period_ns);
    plan->info.needs_monitor = !desc->for_queries;
    return 0;

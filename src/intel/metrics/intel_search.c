@@ -47,8 +47,8 @@ static int
 consider(struct search *search, const FTSENT *entry)
 {
    const enum rank rank = get_rank(search, entry);
-   if (rank < search->rank || (search->path && rank == search->rank &&
-                               strcmp(entry->fts_path, search->path) >= 0))
+   if (rank < search->rank ||
+       (search->path && rank == search->rank && strcmp(entry->fts_path, search->path) >= 0))
       return 0;
 
    free(search->path);

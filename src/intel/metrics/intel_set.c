@@ -101,8 +101,9 @@ make_reference(const struct builder *builder, const char *name, struct translate
 static int
 fail_nesting(const struct builder *builder, const struct intel_xml_counter *xml)
 {
-   return gp_fail(builder->log, -E2BIG, "%s:%u: %s: operators and references nest more than %u deep",
-                  builder->set->path, xml->line, xml->name, GP_MAX_NESTING);
+   return gp_fail(builder->log, -E2BIG,
+                  "%s:%u: %s: operators and references nest more than %u deep", builder->set->path,
+                  xml->line, xml->name, GP_MAX_NESTING);
 }
 
 static int

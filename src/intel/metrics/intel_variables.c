@@ -4,7 +4,7 @@
  *
  * Sources: the names are those of Mesa's src/intel/perf/gen_perf.py and IGT's
  * lib/xe/oa-configs/codegen.py. The masks are as in Mesa's intel_perf.c. The sizes of slices, and
- * what the L3 and SQIDI counts mean, are from md_driver_ifc_linux_common.cpp and
+ * the counts of pipes, L3 nodes and SQIDIs, are from md_driver_ifc_linux_common.cpp and
  * md_driver_ifc_linux_xe.cpp in Intel's metrics-discovery.
  */
 
@@ -15,8 +15,9 @@
 #include "util/ascii.h"
 #include "util/comma_list.h"
 
-#define MASK_BITS         64
-#define L3_BANKS_PER_NODE 4
+#define MASK_BITS             64
+#define L3_BANKS_PER_NODE     4
+#define PIXEL_PIPES_PER_SLICE 2
 
 /* Bit i stands for a unit that is not fused off. */
 struct topology {
@@ -110,6 +111,7 @@ intel_get_variable(const struct intel_chip *chip, bool for_queries, const char *
    for (unsigned slice = 0; slice < 4; slice++)
       num_in_four_slices += __builtin_popcountll(topology.subslices[slice]);
 
+   const uint64_t num_slices = __builtin_popcountll(topology.slices);
    const uint32_t num_l3_nodes = DIV_ROUND_UP((uint64_t)desc->num_l3_banks, L3_BANKS_PER_NODE);
    const struct {
       const char *names;
@@ -119,7 +121,7 @@ intel_get_variable(const struct intel_chip *chip, bool for_queries, const char *
       {"GpuTimestampFrequency", desc->timestamp_hz},
       {"EuCoresTotalCount, VectorEngineTotalCount", chip->num_eus},
       {"EuSubslicesTotalCount, EuDualSubslicesTotalCount, XeCoreTotalCount", chip->num_subslices},
-      {"EuSlicesTotalCount, SliceTotalCount", __builtin_popcountll(topology.slices)},
+      {"EuSlicesTotalCount, SliceTotalCount", num_slices},
       {"EuThreadsCount, VectorEngineThreadsCount", chip->platform->threads_per_eu},
       {"EuDualSubslicesSlice0123Count", num_in_four_slices},
       {"VectorEnginePerXeCoreCount", chip->num_eus / chip->num_subslices},
@@ -136,9 +138,10 @@ intel_get_variable(const struct intel_chip *chip, bool for_queries, const char *
       {"L3BankTotalCount", desc->num_l3_banks, true},
       {"L3NodeTotalCount", num_l3_nodes, true},
       /* One for each node, but two on the small Panther Lake, which has a single node. */
-      {"SqidiTotalCount", num_l3_nodes == 1 && chip->platform->verx10 >= 300 ? 2 : num_l3_nodes, true},
-      /* Only the firmware's hwconfig table has these. */
-      {"GeometryPipeTotalCount, DepthPipeTotalCount, ColorPipeTotalCount", 0, true},
+      {"SqidiTotalCount", num_l3_nodes == 1 && chip->platform->verx10 >= 300 ? 2 : num_l3_nodes,
+       true},
+      {"GeometryPipeTotalCount", num_slices},
+      {"DepthPipeTotalCount, ColorPipeTotalCount", num_slices * PIXEL_PIPES_PER_SLICE},
    };
 
    for (unsigned i = 0; i < ARRAY_SIZE(variables); i++) {

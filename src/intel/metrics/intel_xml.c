@@ -71,7 +71,8 @@ static const struct keyword units[] = {
 };
 
 static const struct keyword float_types[] = {
-   {"uint64", false}, {"uint32", false}, {"bool32", false}, {"float", true}, {"double", true}, {NULL},
+   {"uint64", false}, {"uint32", false}, {"bool32", false},
+   {"float", true},   {"double", true},  {NULL},
 };
 
 static const struct keyword register_kinds[] = {
@@ -143,8 +144,8 @@ check_symbol(const struct reader *reader, const char *kind, const char *name)
 {
    if (name && !name[gp_ascii_word_length(name)] && strlen(name) <= INTEL_MAX_SYMBOL_B)
       return 0;
-   return fail(reader, -EINVAL, "a %s needs a symbol_name of up to %u letters, digits and '_'", kind,
-               INTEL_MAX_SYMBOL_B);
+   return fail(reader, -EINVAL, "a %s needs a symbol_name of up to %u letters, digits and '_'",
+               kind, INTEL_MAX_SYMBOL_B);
 }
 
 static bool
@@ -250,7 +251,8 @@ add_counter(struct reader *reader, const char **attributes)
    if (index == INTEL_MAX_SET_COUNTERS)
       return fail(reader, -E2BIG, "a set has at most %u counters", INTEL_MAX_SET_COUNTERS);
    if (!get(attributes, "equation") || is_float < 0)
-      return fail(reader, -EINVAL, "%s needs an equation, and a data_type of uint64 or float", name);
+      return fail(reader, -EINVAL, "%s needs an equation, and a data_type of uint64 or float",
+                  name);
 
    const int place = gp_map_add_name(&set->counter_names, name, index);
    if (place >= 0 && place != index)
@@ -307,7 +309,8 @@ add_register(struct reader *reader, const char **attributes)
       configs, struct intel_xml_config, gp_array_count(configs, struct intel_xml_config) - 1);
    struct intel_register write;
 
-   if (!get_u32(attributes, "address", &write.address) || !get_u32(attributes, "value", &write.value))
+   if (!get_u32(attributes, "address", &write.address) ||
+       !get_u32(attributes, "value", &write.value))
       return fail(reader, -EINVAL, "a register needs an address and a value, each of 32 bits");
    if (gp_array_append(&config->registers, &write, sizeof(write)))
       return gp_fail_no_memory(reader->log);
@@ -408,7 +411,8 @@ parse(struct reader *reader, FILE *file)
          continue;
       if (reader->result)
          return reader->result;
-      return fail(reader, -EINVAL, "broken XML: %s", XML_ErrorString(XML_GetErrorCode(reader->parser)));
+      return fail(reader, -EINVAL, "broken XML: %s",
+                  XML_ErrorString(XML_GetErrorCode(reader->parser)));
    }
    return reader->num_sets ? 0 : fail(reader, -EINVAL, "the file has no metric set");
 }

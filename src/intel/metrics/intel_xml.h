@@ -107,7 +107,8 @@ intel_term_convert(struct intel_term *term, bool to_float);
 bool
 intel_parse_number(const char *text, uint64_t *out);
 
-/* The name has no '$'. Returns -ENOENT if there is none such, and -ENODATA if its value is unknown. */
+/* The name has no '$'. Returns -ENOENT if there is none such, and -ENODATA if its value is unknown.
+ */
 int
 intel_get_variable(const struct intel_chip *chip, bool for_queries, const char *name,
                    uint64_t *value);
