@@ -49,7 +49,8 @@ class Catalog(command.TestCase):
         rows = json.loads(self.gpuprof(*listing, "--format", "json").stdout)
         self.assertGreater(len(rows), 40)
         self.assertEqual(rows[-1], {"counter": "Mine", "unit": "bytes", "groups": "",
-                                    "description": '+1, "more"', "formula": "2 * Waves"})
+                                    "description": '+1, "more"', "formula": "2 * Waves",
+                                    "max": ""})
 
         names = column(rows, "counter")
         self.assertEqual(column(parse_csv(self.gpuprof(*listing, "--format", "csv").stdout),
