@@ -17,6 +17,7 @@
 #define INTEL_COMMAND_MI      0
 #define INTEL_COMMAND_BLITTER 2
 #define INTEL_COMMAND_GFX     3
+#define INTEL_COMMAND_BARRIER 5 /* from Xe2 on */
 
 /* A header holds the command's dwords less two. MI commands below MI_FIRST_LONG have just one. */
 #define INTEL_COMMAND_LENGTH      0xffu

@@ -206,7 +206,7 @@ sim_counters_measure(const struct sim_oa_config *config, const struct sim_activi
 
    /* What the mux routes to these is not public. Each gets a small share of the work's clocks. */
    for (unsigned i = SIM_COUNTER_B; config->has_signals && i < SIM_COUNTER_CLOCK; i++)
-      counts->values[i] = sources[WORK_CLOCKS] * (i - SIM_COUNTER_B + 8) / 512;
+      counts->values[i] = sources[WORK_CLOCKS] * (SIM_COUNTER_CLOCK - i + 4) / 512;
 
    if (config->has_signals && sim_intel_gpu.chip->format == SIM_OA_A45)
       counts->values[HASWELL_CLOCK] = counts->values[HASWELL_OTHER_CLOCK] = activity->clocks;

@@ -98,6 +98,7 @@ execute(struct sim_intel_job *job, const struct sim_command *command)
    case INTEL_COMMAND_MI:
       return sim_cs_execute_mi(job, command);
    case INTEL_COMMAND_BLITTER:
+   case INTEL_COMMAND_BARRIER:
       return true;
    case INTEL_COMMAND_GFX:
       if (job->context->engine != SIM_ENGINE_RENDER)
