@@ -31,8 +31,8 @@ if with_amd
 endif
 if with_intel
   backend_sources += files(
-    'intel/config_repair.c',
     'intel/gpu.c',
+    'intel/hook.c',
     'intel/stream.c',
     'intel/totals.c',
   )

@@ -4,6 +4,7 @@
  * usual one. It starts with no instance, and ends without cleaning up.
  */
 
+#include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -320,6 +321,12 @@ leave_folder(void)
 }
 
 static void
+check_stdin(void)
+{
+   REQUIRE(fcntl(STDIN_FILENO, F_GETFD) >= 0);
+}
+
+static void
 quit(void)
 {
    _exit(0);
@@ -344,6 +351,7 @@ main(int argc, char **argv)
       {"fork", fork_idle_child},
       {"chdir", leave_folder},
       {"_exit", quit},
+      {"check-stdin", check_stdin},
       {"queries", enable_queries},
       {"lock", lock_profiling},
       {"intel-queries", enable_intel_queries},

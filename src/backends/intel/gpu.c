@@ -6,8 +6,10 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xf86drm.h>
 
 #include <gpuprof/intel.h>
 
@@ -44,6 +46,16 @@ recycle_job(struct gp_sampler *sampler, struct gp_job *base)
    container_of(sampler, struct gp_intel_gpu, sampler)->num_jobs--;
 }
 
+static bool
+is_xe(int fd)
+{
+   drmVersion *version = drmGetVersion(fd);
+   const bool result = version && !strcmp(version->name, "xe");
+
+   drmFreeVersion(version);
+   return result;
+}
+
 static int
 find_or_add_gpu(int fd, const struct gp_options *options, struct gp_intel_gpu **out)
 {
@@ -61,6 +73,7 @@ find_or_add_gpu(int fd, const struct gp_options *options, struct gp_intel_gpu **
       .options = options,
       .fd = fd,
       .node = status.st_rdev,
+      .is_xe = is_xe(fd),
       .next = gpus,
    };
    const int result = gp_config_create_plan(options, fd, &model.chip, &model.plan);

@@ -53,6 +53,7 @@ struct gp_intel_gpu {
    /* Our own, and what it is of. */
    int fd;
    dev_t node;
+   bool is_xe;
    /* 0 without --per. */
    uint32_t mdapi_size_B;
    /* A device of this process has the driver's queries set up. */

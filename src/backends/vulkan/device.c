@@ -132,17 +132,19 @@ static VkResult
 create_below(PFN_vkCreateDevice create, const struct gp_vk_request *request,
              const VkAllocationCallbacks *allocator, VkDevice *out)
 {
-   if (!request->extension)
+   if (!request->num_extensions)
       return create(request->physical_device, request->info, allocator, out);
 
    VkDeviceCreateInfo info = *request->info;
-   const char **names = calloc(info.enabledExtensionCount + 1, sizeof(*names));
+   const char **names =
+      calloc(info.enabledExtensionCount + request->num_extensions, sizeof(*names));
    if (!names)
       return VK_ERROR_OUT_OF_HOST_MEMORY;
 
    for (uint32_t i = 0; i < info.enabledExtensionCount; i++)
       names[i] = info.ppEnabledExtensionNames[i];
-   names[info.enabledExtensionCount++] = request->extension;
+   for (uint32_t i = 0; i < request->num_extensions; i++)
+      names[info.enabledExtensionCount++] = request->extensions[i];
    info.ppEnabledExtensionNames = names;
 
    const VkResult result = create(request->physical_device, &info, allocator, out);

@@ -18,8 +18,9 @@ struct gp_vk_request {
    const VkDeviceCreateInfo *info;
    /* Set from prepare() on. */
    const struct gp_options *options;
-   /* One that prepare() wants enabled as well, or NULL. */
-   const char *extension;
+   /* Those that prepare() wants enabled as well. */
+   const char *const *extensions;
+   uint32_t num_extensions;
 };
 
 struct gp_vk_driver {

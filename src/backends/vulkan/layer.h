@@ -20,6 +20,7 @@
 
 #define GP_VK_DEVICE_FUNCTIONS(X)           \
    X(AcquirePerformanceConfigurationINTEL)  \
+   X(AcquireProfilingLockKHR)               \
    X(AllocateCommandBuffers)                \
    X(BeginCommandBuffer)                    \
    X(CmdBeginQuery)                         \

@@ -8,6 +8,7 @@
 #include <pthread.h>
 
 #include "backends/intel/gpu.h"
+#include "backends/intel/hook.h"
 #include "backends/vulkan/driver.h"
 
 struct gp_anv_queue {
@@ -25,7 +26,9 @@ struct gp_anv_device {
    struct gp_vk_device *base;
    struct gp_intel_gpu *gpu;
    struct gp_anv_queue *queues;
-   bool needs_repair;
+   struct gp_intel_watch watch;
+   /* The driver's profiling lock can open its stream, if its configurations cannot. */
+   bool has_profiling_lock;
 
    /* With --per, the one queue whose command buffers carry queries. NULL if another device has the
     * counters.

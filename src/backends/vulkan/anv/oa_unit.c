@@ -3,17 +3,21 @@
 #include "backends/vulkan/anv/oa_unit.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <xf86drm.h>
+#include <unistd.h>
 
 #include <gpuprof/intel.h>
 
-#include "backends/intel/config_repair.h"
 #include "backends/message.h"
 
 #define EXTENSION VK_INTEL_PERFORMANCE_QUERY_EXTENSION_NAME
+
+#define SAMPLE_INSTEAD "leave --per out to sample instead"
+
+#define GEN12_MDAPI_SIZE_B 672
 
 /* The versions that misread a configuration. Whether older ones do is not known, and both the fault
  * and a needless repair crash the program.
@@ -22,7 +26,7 @@
 #define FIRST_FIXED_VERSION  MESA_VERSION(23, 3)
 
 static bool
-offers_extension(const struct gp_vk_request *request)
+offers(const struct gp_vk_request *request, const char *name)
 {
    const PFN_vkEnumerateDeviceExtensionProperties enumerate =
       request->instance->EnumerateDeviceExtensionProperties;
@@ -33,109 +37,150 @@ offers_extension(const struct gp_vk_request *request)
    VkExtensionProperties *extensions = calloc(MAX2(count, 1), sizeof(*extensions));
    if (extensions && enumerate(request->physical_device, NULL, &count, extensions) >= 0) {
       for (uint32_t i = 0; i < count && !found; i++)
-         found = !strcmp(extensions[i].extensionName, EXTENSION);
+         found = !strcmp(extensions[i].extensionName, name);
    }
    free(extensions);
    return found;
 }
 
-/* Mesa hides the extension from a user whom the kernel would refuse (src/intel/perf/intel_perf.c,
- * oa_metrics_available()).
- */
-static int
-explain_missing_extension(const struct gp_intel_gpu *gpu)
+/* Mesa's own test (src/intel/perf/intel_perf.c, oa_metrics_available()). */
+static bool
+is_privileged(const struct gp_intel_gpu *gpu)
 {
-   if (!strcmp(gpuprof_chip_get_info(gpu->chip)->name, "hsw"))
+   const char *path = gpu->is_xe ? "/proc/sys/dev/xe/observation_paranoid"
+                                 : "/proc/sys/dev/i915/perf_stream_paranoid";
+   const int fd = open(path, O_RDONLY | O_CLOEXEC);
+   char digit;
+
+   const bool is_paranoid = fd >= 0 && read(fd, &digit, 1) == 1 && digit != '0';
+   if (fd >= 0)
+      close(fd);
+   return !is_paranoid || geteuid() == 0;
+}
+
+static int
+fail_unprivileged(const struct gp_intel_gpu *gpu, const char *problem)
+{
+   return gp_set_error(-EACCES, "%s; run as root, or set the sysctl %s to 0", problem,
+                       gpu->is_xe ? "dev.xe.observation_paranoid"
+                                  : "dev.i915.perf_stream_paranoid");
+}
+
+static int
+fail_unsupported(const struct gp_intel_gpu *gpu)
+{
+   return gp_set_error(-ENOTSUP,
+                       "this version of Mesa has no raw queries on %s with %s; " SAMPLE_INSTEAD,
+                       gpuprof_chip_get_info(gpu->chip)->name, gpu->is_xe ? "xe" : "i915");
+}
+
+static int
+fail_refused(const struct gp_intel_gpu *gpu, int error)
+{
+   if (error == -EACCES)
+      return fail_unprivileged(gpu, "the kernel refused the driver an OA stream");
+   if (error == -EBUSY)
+      return gp_set_error(error, "another profiler holds the GPU's OA unit; close it");
+   return gp_set_error(error, "the kernel refused the driver an OA stream: %m");
+}
+
+static int
+check_driver(const struct gp_intel_gpu *gpu, const struct gp_vk_request *request)
+{
+   const char *debug = getenv("INTEL_DEBUG");
+
+   if (request->properties.driverVersion < FIRST_FAULTY_VERSION)
+      return gp_set_error(-ENOTSUP, "raw queries need Mesa 22.3 or later; " SAMPLE_INSTEAD);
+   if (debug && strcasestr(debug, "no-oaconfig"))
       return gp_set_error(
          -ENOTSUP,
-         "Haswell's Vulkan driver has no queries for --per; leave it out to sample instead");
+         "the driver would not program the counters; take no-oaconfig out of INTEL_DEBUG");
+   if (offers(request, EXTENSION))
+      return 0;
 
-   drmVersion *version = drmGetVersion(gpu->fd);
-   const bool is_xe = version && !strcmp(version->name, "xe");
-   drmFreeVersion(version);
-
-   return gp_set_error(-EACCES,
-                       "the driver does not offer " EXTENSION
-                       ", which --per needs; run as root, or set the sysctl %s to 0%s",
-                       is_xe ? "dev.xe.observation_paranoid" : "dev.i915.perf_stream_paranoid",
-                       is_xe ? ", and use a Mesa newer than 24.1" : "");
+   /* No privilege brings them to Haswell. */
+   if (is_privileged(gpu) || !strcmp(gpuprof_chip_get_info(gpu->chip)->name, "hsw"))
+      return fail_unsupported(gpu);
+   return fail_unprivileged(gpu, "the driver hides " EXTENSION ", which --per needs");
 }
 
 int
 gp_anv_oa_prepare(struct gp_anv_device *anv, struct gp_vk_request *request)
 {
-   const uint32_t version = request->properties.driverVersion;
-   const char *debug = getenv("INTEL_DEBUG");
+   static const char *const extensions[] = {EXTENSION, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME};
+   const struct gp_intel_gpu *gpu = anv->gpu;
 
-   if (version < FIRST_FAULTY_VERSION)
-      return gp_set_error(-ENOTSUP,
-                          "--per needs Mesa 22.3 or later; leave it out to sample instead");
-   if (debug && strcasestr(debug, "no-oaconfig"))
-      return gp_set_error(
-         -ENOTSUP,
-         "the driver would not program the counters; take no-oaconfig out of INTEL_DEBUG");
-   if (!offers_extension(request))
-      return explain_missing_extension(anv->gpu);
+   int result = check_driver(gpu, request);
+   if (!result)
+      result = gp_intel_hook_install();
+   if (result)
+      return result;
 
-   if (version < FIRST_FIXED_VERSION) {
-      const int result = gp_intel_repair_install();
-      if (result)
-         return result;
+   /* A driver that cannot find a configuration on xe has no struct for Xe2 either. */
+   anv->has_profiling_lock =
+      gpu->is_xe && gpu->mdapi_size_B == GEN12_MDAPI_SIZE_B && offers(request, extensions[1]);
+   request->extensions = extensions;
+   request->num_extensions = 1 + anv->has_profiling_lock;
 
-      /* Creating a device shows whether the hook is in place, and asks for no configuration. */
-      anv->needs_repair = true;
-      gp_intel_repair_begin();
-   }
-   request->extension = EXTENSION;
+   /* Creating the device shows whether the hook is in place. */
+   anv->watch.moves_config = request->properties.driverVersion < FIRST_FIXED_VERSION;
+   gp_intel_hook_watch(&anv->watch);
    return 0;
 }
 
-static int
-fail_busy(void)
-{
-   return gp_set_error(
-      -EBUSY,
-      "the driver could not open an OA stream: another profiler holds the GPU's OA unit; close it");
-}
-
-/* The stream that this opens keeps the configuration alive, so its names can go at once. */
-static int
-open_stream(const struct gp_anv_device *anv, VkQueue queue)
+/* ANV 25.0.7 looks a GUID up in a way that only i915 has. Its profiling lock opens the same stream
+ * with a set of the driver's, which the hook replaces.
+ */
+static void
+ask_for_stream(const struct gp_anv_device *anv)
 {
    const struct gp_vk_device *device = anv->base;
+   const VkAcquireProfilingLockInfoKHR lock_info = {
+      .sType = VK_STRUCTURE_TYPE_ACQUIRE_PROFILING_LOCK_INFO_KHR};
    const VkPerformanceConfigurationAcquireInfoINTEL info = {
       .sType = VK_STRUCTURE_TYPE_PERFORMANCE_CONFIGURATION_ACQUIRE_INFO_INTEL,
       .type = VK_PERFORMANCE_CONFIGURATION_TYPE_COMMAND_QUEUE_METRICS_DISCOVERY_ACTIVATED_INTEL,
    };
    VkPerformanceConfigurationINTEL configuration;
 
-   if (anv->needs_repair)
-      gp_intel_repair_begin();
-   VkResult result =
-      device->AcquirePerformanceConfigurationINTEL(device->handle, &info, &configuration);
-   gp_intel_repair_end();
-   if (result != VK_SUCCESS)
-      return gp_set_error(-EIO, "the driver did not take gpuprof's OA configuration (VkResult %d)",
-                          result);
-
-   result = device->QueueSetPerformanceConfigurationINTEL(queue, configuration);
-   device->ReleasePerformanceConfigurationINTEL(device->handle, configuration);
-   return result == VK_SUCCESS ? 0 : fail_busy();
+   if (device->AcquirePerformanceConfigurationINTEL(device->handle, &info, &configuration) ==
+       VK_SUCCESS) {
+      device->QueueSetPerformanceConfigurationINTEL(anv->query_queue->handle, configuration);
+      device->ReleasePerformanceConfigurationINTEL(device->handle, configuration);
+   } else if (anv->has_profiling_lock) {
+      device->AcquireProfilingLockKHR(device->handle, &lock_info);
+   }
 }
 
-/* The GUID is system-wide. The lock keeps another gpuprof from putting its set there meanwhile. */
+/* What the driver returns does not tell whether it has a stream. */
 static int
-configure(const struct gp_anv_device *anv, VkQueue queue)
+open_stream(struct gp_anv_device *anv, uint64_t config_id)
+{
+   anv->watch.xe_config_id = anv->gpu->is_xe ? config_id : 0;
+   gp_intel_hook_watch(&anv->watch);
+   ask_for_stream(anv);
+   gp_intel_hook_watch(NULL);
+
+   if (anv->watch.stream_error)
+      return fail_refused(anv->gpu, anv->watch.stream_error);
+   return anv->watch.has_stream ? 0 : fail_unsupported(anv->gpu);
+}
+
+/* The GUID is system-wide. The lock keeps another gpuprof from putting its set there meanwhile.
+ * The stream keeps its configuration alive, so the name goes at once and no crash can leave it.
+ */
+static int
+configure(struct gp_anv_device *anv)
 {
    const struct gp_intel_gpu *gpu = anv->gpu;
    uint64_t config_id;
 
    if (flock(gpu->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-      return fail_busy();
+      return fail_refused(gpu, -EBUSY);
 
    int result = gpuprof_intel_add_config(gpu->plan, gpu->fd, GPUPROF_MDAPI_GUID, &config_id);
    if (!result) {
-      result = open_stream(anv, queue);
+      result = open_stream(anv, config_id);
       gpuprof_intel_remove_config(gpu->plan, gpu->fd, config_id);
    }
    flock(gpu->fd, LOCK_UN);
@@ -153,16 +198,14 @@ find_query_queue(const struct gp_vk_device *device, const struct gp_vk_queue **o
       if (!(queue->properties.queueFlags & VK_QUEUE_GRAPHICS_BIT))
          continue;
       if (*out)
-         return gp_set_error(
-            -ENOTSUP,
-            "--per cannot follow several graphics queues; leave it out to sample instead");
+         return gp_set_error(-ENOTSUP,
+                             "--per cannot follow several graphics queues; " SAMPLE_INSTEAD);
       *out = queue;
    }
-   return *out
-             ? 0
-             : gp_set_error(
-                  -ENOTSUP,
-                  "--per needs a graphics queue, and the program has none; leave it out to sample instead");
+   return *out ? 0
+               : gp_set_error(
+                    -ENOTSUP,
+                    "--per needs a graphics queue, and the program has none; " SAMPLE_INSTEAD);
 }
 
 int
@@ -173,10 +216,10 @@ gp_anv_oa_acquire(struct gp_anv_device *anv)
       .sType = VK_STRUCTURE_TYPE_INITIALIZE_PERFORMANCE_API_INFO_INTEL};
    const struct gp_vk_queue *queue;
 
-   if (anv->needs_repair && !gp_intel_repair_end())
-      return gp_set_error(
-         -ENOTSUP,
-         "--per must repair a fault of this driver, whose calls to the kernel cannot be seen; use Mesa 23.3 or later");
+   gp_intel_hook_watch(NULL);
+   if (!anv->watch.has_seen_call)
+      return gp_set_error(-ENOTSUP,
+                          "the driver's calls to the kernel cannot be seen; " SAMPLE_INSTEAD);
 
    const int result = find_query_queue(device, &queue);
    if (result || atomic_exchange(&anv->gpu->is_claimed, true))
@@ -184,14 +227,14 @@ gp_anv_oa_acquire(struct gp_anv_device *anv)
 
    anv->query_queue = queue;
    if (device->InitializePerformanceApiINTEL(device->handle, &info) != VK_SUCCESS)
-      return explain_missing_extension(anv->gpu);
-   return configure(anv, queue->handle);
+      return fail_unsupported(anv->gpu);
+   return configure(anv);
 }
 
 void
 gp_anv_oa_release(struct gp_anv_device *anv)
 {
-   gp_intel_repair_end();
+   gp_intel_hook_watch(NULL);
    if (anv->query_queue) {
       anv->base->UninitializePerformanceApiINTEL(anv->base->handle);
       anv->gpu->is_claimed = false;

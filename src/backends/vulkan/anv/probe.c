@@ -3,6 +3,7 @@
 #include "backends/vulkan/anv/probe.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool
 create_pool(const struct gp_vk_device *device, VkQueryType type, uint32_t count, VkQueryPool *out)
@@ -107,6 +108,7 @@ gp_anv_probe_read(const struct gp_anv_device *anv, const struct gp_anv_probe *pr
 {
    const struct gp_vk_device *device = anv->base;
    const size_t size_B = anv->gpu->mdapi_size_B;
+   uint8_t *mdapi = job->mdapi + index * size_B;
    uint64_t ticks[2];
 
    if (device->GetQueryPoolResults(device->handle, probe->timestamps, 0, 2, sizeof(ticks), ticks,
@@ -114,7 +116,11 @@ gp_anv_probe_read(const struct gp_anv_device *anv, const struct gp_anv_probe *pr
       return false;
    job->readings[index] = (struct gp_intel_reading){ticks[0], ticks[1]};
 
-   return !probe->counters ||
-          device->GetQueryPoolResults(device->handle, probe->counters, 0, 1, size_B,
-                                      job->mdapi + index * size_B, size_B, 0) == VK_SUCCESS;
+   if (!probe->counters)
+      return true;
+
+   /* A driver whose struct is larger than ours reports success, and leaves the zeroes. */
+   return device->GetQueryPoolResults(device->handle, probe->counters, 0, 1, size_B, mdapi, size_B,
+                                      0) == VK_SUCCESS &&
+          memcmp(mdapi, mdapi + 1, size_B - 1) != 0;
 }
