@@ -86,6 +86,13 @@ GPUPROF_API int
 gpuprof_result_add_mdapi(struct gpuprof_result *result, const void *data, size_t size_B,
                          uint64_t begin_ticks, uint64_t end_ticks);
 
+/**
+ * Say which Mesa returns the structs that are added from now on, also after a reset. Versions after
+ * 24.1 misplace the B and C counters of Gen8 to Gen11, and the struct itself does not show it.
+ */
+GPUPROF_API void
+gpuprof_result_set_mesa_version(struct gpuprof_result *result, uint32_t major, uint32_t minor);
+
 /** MDAPI's pipeline statistics. Before Gen10 the struct ends before its last member. */
 struct gpuprof_mdapi_statistics {
    uint64_t ia_vertices;

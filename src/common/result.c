@@ -18,7 +18,7 @@ gpuprof_result_create(const struct gpuprof_plan *plan, struct gpuprof_result **o
    if (!gpuprof_plan_get_query_size_B(plan))
       return gp_fail(&chip->log, -ENOTSUP, "this plan's counters can be sampled, but not queried");
 
-   struct gpuprof_result *result = malloc(sizeof(*result));
+   struct gpuprof_result *result = calloc(1, sizeof(*result));
    if (!result)
       return gp_fail_no_memory(&chip->log);
 

@@ -25,6 +25,8 @@ struct gp_totals {
 struct gpuprof_result {
    const struct gpuprof_plan *plan;
    struct gp_totals totals;
+   /* The vendor's bits for what is wrong with the driver whose results are added. */
+   uint32_t driver_faults;
 };
 
 /* Add what one more query counted. Its vendor_data is left to the vendor. */

@@ -15,6 +15,9 @@
 /* The timestampValidBits of Mesa's Vulkan drivers. */
 #define DRIVER_TIMESTAMP_BITS 36
 
+/* The only bit of a result's driver_faults. */
+#define READS_REPORTS_AS_HASWELLS 1u
+
 /* Where a struct has each of its parts; 0 for one that it lacks. The time is always first. */
 struct mdapi_layout {
    uint32_t size_B;
@@ -302,13 +305,41 @@ may_have_wrapped(const struct intel_plan *plan, const uint64_t *values, uint64_t
              gp_signal_get_max(&plan->signals[INTEL_SIGNAL_GPU_CLOCK]);
 }
 
-/* Mesa's struct has no room for DG2's C6 and C7. Without a mux they count nothing anyway. */
+/* Mesa's struct has no room for DG2's C6 and C7. */
 static bool
 lacks_counters(const struct intel_plan *plan, const struct mdapi_layout *layout)
 {
    return INTEL_SIGNAL_COUNTERS + layout->num_counters <
-             intel_result_get_num_oa_signals(plan->chip->platform) &&
-          plan->config[INTEL_REGISTERS_MUX].count;
+          intel_result_get_num_oa_signals(plan->chip->platform);
+}
+
+void
+gpuprof_result_set_mesa_version(struct gpuprof_result *result, uint32_t major, uint32_t minor)
+{
+   const uint16_t verx10 = intel_chip(result->plan->chip)->platform->verx10;
+   const bool is_after_24_1 = major > 24 || (major == 24 && minor > 1);
+
+   result->driver_faults =
+      is_after_24_1 && verx10 >= 80 && verx10 < 120 ? READS_REPORTS_AS_HASWELLS : 0;
+}
+
+/* Such a driver subtracts dword from dword: intel_perf_query_result_accumulate() in Mesa's
+ * src/intel/perf/intel_perf.c. So A keeps 32 bits, its high bytes take B's place, B takes C's, and
+ * C is lost. Returns whether an A counter may have needed more bits.
+ */
+static bool
+move_b_back(const struct intel_plan *plan, uint64_t *values)
+{
+   uint64_t *b = values + intel_result_get_num_oa_signals(plan->chip->platform) - INTEL_NUM_B_AND_C;
+   uint64_t *c = b + INTEL_NUM_B_AND_C / 2;
+   bool has_carried = false;
+
+   for (uint32_t i = 0; i < INTEL_NUM_B_AND_C / 2; i++) {
+      has_carried |= b[i] != 0;
+      b[i] = c[i];
+      c[i] = 0;
+   }
+   return has_carried && values[INTEL_SIGNAL_GPU_CLOCK] > UINT32_MAX / plan->chip->num_eus;
 }
 
 static void
@@ -337,7 +368,12 @@ add_parts(struct gpuprof_result *result, const struct mdapi_layout *layout,
       if (from_driver)
          info.errors |= INTEL_QUERY_INCONSISTENT;
    }
-   if (lacks_counters(plan, layout))
+
+   const bool is_misread = result->driver_faults & READS_REPORTS_AS_HASWELLS;
+   if (is_misread && move_b_back(plan, query.values))
+      info.errors |= INTEL_QUERY_INCONSISTENT;
+   /* Without a mux, the C counters that are lost count nothing anyway. */
+   if ((is_misread || lacks_counters(plan, layout)) && plan->config[INTEL_REGISTERS_MUX].count)
       info.errors |= INTEL_QUERY_REPORT_LOST;
    intel_result_add(result, &query, info);
 }
