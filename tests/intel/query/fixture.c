@@ -4,13 +4,14 @@
 
 #include <string.h>
 
+#include "intel/metrics/intel_metrics.h"
 #include "support.h"
 
-/* Xe2 and later have no built-in set, so those chips get one that only tells the time. */
+/* Xe2 and later have no Basic. */
 static const char *
 get_set(struct fixture *fixture)
 {
-   return fixture->verx10 >= 200 ? "GPU_TIME" : "Basic";
+   return fixture->verx10 >= 200 ? INTEL_FIXED_GROUP : INTEL_BASIC_SET;
 }
 
 void

@@ -24,7 +24,13 @@ struct chip_test {
 };
 
 /* A cmocka test that runs on a chip of each kind. */
-#define CHIP_TEST(test) {#test, for_each_chip, .initial_state = &(struct chip_test){test}}
+#define CHIP_TEST(test)                                          \
+   {                                                             \
+#test, for_each_chip, .initial_state = &(struct chip_test) \
+      {                                                          \
+         test                                                    \
+      }                                                          \
+   }
 
 void
 for_each_chip(void **state);

@@ -21,7 +21,12 @@ struct shape {
 };
 
 /* From the begin time, in qwords. */
-enum { EVENTS = 3, MARKER, SLICE_HZ = 6, UNSLICE_HZ };
+enum {
+   EVENTS = 3,
+   MARKER,
+   SLICE_HZ = 6,
+   UNSLICE_HZ
+};
 
 static struct shape
 get_shape(const struct fixture *fixture)
@@ -90,8 +95,12 @@ places_and_round_trip(struct fixture *fixture)
       query.values[i] = UINT64_C(1) << 45 | i;
    query.values[INTEL_SIGNAL_GPU_TIME] = 30 * get_hz(fixture) + 7;
    intel_result_add(fixture->result, &query,
-                    (struct intel_query_info){.user_marker = FAKE_MARKER, .core_hz = 900, .slice_hz = 5,
-                                              .context = 3, .num_intervals = 1000, .split = true});
+                    (struct intel_query_info){.user_marker = FAKE_MARKER,
+                                              .core_hz = 900,
+                                              .slice_hz = 5,
+                                              .context = 3,
+                                              .num_intervals = 1000,
+                                              .split = true});
    write_struct(fixture, first);
 
    assert_int_equal(first[0], 30000000000 + 7000000000 / get_hz(fixture));
@@ -141,7 +150,8 @@ repairs_and_sums(struct fixture *fixture)
    stock[shape.status + 1] = 300000000;
    add(fixture, stock, 1, 5 * get_hz(fixture));
    assert_int_equal(gpuprof_result_get_flags(fixture->result),
-                    GPUPROF_FLAG_UNSTABLE_CLOCK | (fixture->verx10 < 200 ? GPUPROF_FLAG_WRAPPED : 0));
+                    GPUPROF_FLAG_UNSTABLE_CLOCK |
+                       (fixture->verx10 < 200 ? GPUPROF_FLAG_WRAPPED : 0));
 }
 
 static void
@@ -151,8 +161,11 @@ stored_doubts(struct fixture *fixture)
    static const struct {
       uint64_t overrun, errors, flags;
    } cases[] = {
-      {1, 0, GPUPROF_FLAG_LOST},    {0, 0x01, GPUPROF_FLAG_LOST}, {0, 0x02, GPUPROF_FLAG_WRAPPED},
-      {0, 0x08, GPUPROF_FLAG_LOST}, {0, 0x10, 0},
+      {1, 0, GPUPROF_FLAG_LOST},
+      {0, 0x01, GPUPROF_FLAG_LOST},
+      {0, 0x02, GPUPROF_FLAG_WRAPPED},
+      {0, 0x08, GPUPROF_FLAG_LOST},
+      {0, 0x10, 0},
    };
 
    for (uint32_t i = 0; fixture->verx10 >= 90 && i < ARRAY_SIZE(cases); i++) {
@@ -202,6 +215,31 @@ mesas_struct_on_dg2_and_mtl(void **state)
 }
 
 static void
+newer_mesa(struct fixture *fixture)
+{
+   const struct shape shape = get_shape(fixture);
+   uint64_t stock[MAX_QWORDS] = {0}, ours[MAX_QWORDS];
+
+   /* On the chips that it misreads, an A counter has carried in a query of 2^30 clocks. */
+   stock[1] = 1 << 30;
+   stock[shape.b0] = 0x100;
+   stock[shape.b0 + 8] = 77;
+
+   for (uint32_t minor = 1; minor <= 2; minor++) {
+      const bool misread = minor == 2 && fixture->verx10 >= 80 && fixture->verx10 < 120;
+
+      gpuprof_result_set_mesa_version(fixture->result, 24, minor);
+      gpuprof_result_reset(fixture->result);
+      add(fixture, stock, 1, 2);
+      write_struct(fixture, ours);
+      assert_int_equal(ours[shape.b0], misread ? 77 : 0x100);
+      assert_int_equal(ours[shape.b0 + 8], misread ? 0 : 77);
+      assert_int_equal(gpuprof_result_get_flags(fixture->result),
+                       misread ? GPUPROF_FLAG_WRAPPED : 0);
+   }
+}
+
+static void
 run_statistics(const struct gpuprof_chip *chip, enum gpuprof_query_point point,
                struct fake_memory *memory)
 {
@@ -217,7 +255,8 @@ run_statistics(const struct gpuprof_chip *chip, enum gpuprof_query_point point,
    const uint32_t size_dw =
       gpuprof_intel_emit_statistics(chip, fake_get_address(chip), point, commands);
    assert_int_equal(gpuprof_intel_emit_statistics(chip, 0, point, NULL), size_dw);
-   assert_true(fake_run(chip, commands, size_dw, &moment, memory, GPUPROF_INTEL_STATISTICS_QUERY_B));
+   assert_true(
+      fake_run(chip, commands, size_dw, &moment, memory, GPUPROF_INTEL_STATISTICS_QUERY_B));
 }
 
 static void
@@ -234,7 +273,8 @@ statistics(struct fixture *fixture)
    run_statistics(chip, GPUPROF_QUERY_BEGIN, &memory);
    assert_int_equal(gpuprof_mdapi_write_statistics(chip, memory.bytes, values, size_B), -ENODATA);
    run_statistics(chip, GPUPROF_QUERY_END, &memory);
-   assert_int_equal(gpuprof_mdapi_write_statistics(chip, memory.bytes, values, size_B - 1), -ENOSPC);
+   assert_int_equal(gpuprof_mdapi_write_statistics(chip, memory.bytes, values, size_B - 1),
+                    -ENOSPC);
    assert_int_equal(values[0], 0);
 
    assert_int_equal(gpuprof_mdapi_write_statistics(chip, memory.bytes, values, sizeof(values)), 0);
@@ -255,6 +295,7 @@ main(void)
       CHIP_TEST(repairs_and_sums),
       CHIP_TEST(stored_doubts),
       cmocka_unit_test(mesas_struct_on_dg2_and_mtl),
+      CHIP_TEST(newer_mesa),
       CHIP_TEST(statistics),
    };
 

@@ -18,7 +18,11 @@
 #define REPORT_B      256
 #define RECORD_HEAD_B 8
 
-enum { SAMPLE = 1, REPORT_LOST, BUFFER_LOST };
+enum {
+   SAMPLE = 1,
+   REPORT_LOST,
+   BUFFER_LOST
+};
 
 struct vector {
    struct fake_moment ends[2];
@@ -148,8 +152,8 @@ replay(const struct gpuprof_chip *chip, const struct gpuprof_catalog *catalog, c
       struct gpuprof_result *result;
 
       for (uint32_t point = GPUPROF_QUERY_BEGIN; point <= GPUPROF_QUERY_END; point++) {
-         CHECK(
-            fake_run_query(chip, plan, point, GPUPROF_QUEUE_GRAPHICS, &vector->ends[point], &memory));
+         CHECK(fake_run_query(chip, plan, point, GPUPROF_QUEUE_GRAPHICS, &vector->ends[point],
+                              &memory));
       }
       CHECK(!gpuprof_result_create(plan, &result));
       CHECK(!gpuprof_result_add_query(result, memory.bytes, vector->batches, vector->num_batches));

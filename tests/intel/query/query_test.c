@@ -95,8 +95,8 @@ run_on(enum gpuprof_query_point point, enum gpuprof_queue queue)
    const struct fixture *fixture = timeline.fixture;
 
    write_moment(fixture, &timeline.moment, timeline.global, timeline.own);
-   assert_true(
-      fake_run_query(fixture->chip, fixture->plan, point, queue, &timeline.moment, &timeline.memory));
+   assert_true(fake_run_query(fixture->chip, fixture->plan, point, queue, &timeline.moment,
+                              &timeline.memory));
    timeline.in_query = point == GPUPROF_QUERY_BEGIN;
 }
 
@@ -286,7 +286,8 @@ reports_from_long_before(struct fixture *fixture)
    run(GPUPROF_QUERY_END);
    assert_int_equal(add(), 0);
    assert_int_equal(gpuprof_result_get_flags(fixture->result), GPUPROF_FLAG_LOST);
-   assert_memory_equal(fixture->result->totals.values, timeline.expected, sizeof(timeline.expected));
+   assert_memory_equal(fixture->result->totals.values, timeline.expected,
+                       sizeof(timeline.expected));
 }
 
 static void

@@ -2,6 +2,9 @@
 
 #include "support.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 static void
 print_message(void *data, enum gpuprof_log_level level, const char *text)
 {
@@ -18,6 +21,29 @@ create_plan(const struct gpuprof_catalog *catalog, const char *set)
 
    CHECK(!gpuprof_plan_create(catalog, &desc, &plan));
    return plan;
+}
+
+void
+open_client(struct client *client, const char *set, const char *metrics, const char *guid)
+{
+   client->fd = open("/dev/dri/renderD128", O_RDWR | O_CLOEXEC);
+   CHECK(!gpuprof_chip_create_from_fd(client->fd, &stderr_log, &client->chip));
+   CHECK(!gpuprof_catalog_create(client->chip, &client->catalog));
+   CHECK(!metrics || !gpuprof_catalog_load_metrics(client->catalog, metrics));
+   client->plan = create_plan(client->catalog, set);
+   CHECK(!gpuprof_result_create(client->plan, &client->result));
+   CHECK(!gpuprof_intel_add_config(client->plan, client->fd, guid, &client->config_id));
+}
+
+void
+close_client(struct client *client)
+{
+   gpuprof_intel_remove_config(client->plan, client->fd, client->config_id);
+   gpuprof_result_destroy(client->result);
+   gpuprof_plan_destroy(client->plan);
+   gpuprof_catalog_destroy(client->catalog);
+   gpuprof_chip_destroy(client->chip);
+   close(client->fd);
 }
 
 void

@@ -27,6 +27,23 @@ extern const struct gpuprof_log stderr_log;
 struct gpuprof_plan *
 create_plan(const struct gpuprof_catalog *catalog, const char *set);
 
+/* What a driver holds to make queries on the first GPU. */
+struct client {
+   int fd;
+   struct gpuprof_chip *chip;
+   struct gpuprof_catalog *catalog;
+   struct gpuprof_plan *plan;
+   struct gpuprof_result *result;
+   uint64_t config_id;
+};
+
+/* metrics and guid may be NULL. */
+void
+open_client(struct client *client, const char *set, const char *metrics, const char *guid);
+
+void
+close_client(struct client *client);
+
 /* Print "mdapi LABEL HEX". */
 void
 print_bytes(const char *label, const void *data, size_t size_B);

@@ -79,7 +79,8 @@ def evaluate(case, truth, counters, name):
         else:
             stack.append(evaluate(case, truth, counters, word[1:]) if word[0] == "$"
                          else int(word, 0))
-    return (float if counters[name].get("data_type") == "float" else int)(stack.pop())
+    value = stack.pop()
+    return float(value) if counters[name].get("data_type") == "float" else int(value) % 2**64
 
 
 def get_true_fields(case):
@@ -187,14 +188,14 @@ class Vectors(unittest.TestCase):
                     for name, counter, value in mdapi.find(case.ours, "value")}
             for name, counter, value, *wrong in (mdapi.find(case.stock, "gl")
                                                  + mdapi.find(case.stock, "khr")):
-                expected = evaluate(case, truth, case.sets[name], counter) if wrong else float(value)
+                expected = evaluate(case, truth, case.sets[name], counter) if wrong else value
                 # The drivers return 32-bit floats.
                 is_float = case.sets[name][counter].get("data_type") == "float"
                 with self.subTest(chip=case.chip, case=case.name, set=name, counter=counter):
-                    self.assertAlmostEqual(ours[name, counter], expected,
-                                           delta=abs(expected) * 2**-22 if is_float else 0)
+                    self.assertAlmostEqual(ours[name, counter], float(expected),
+                                           delta=abs(float(expected)) * 2**-22 if is_float else 0)
                 counts[bool(wrong)] += 1
-        print(f"# counters: {counts[False]} equal the driver's, {counts[True]} follow from the truth")
+        print(f"# counters: {counts[False]} equal, {counts[True]} corrected")
         self.assertEqual((counts[False], counts[True]), (7172, 545))
 
 
