@@ -84,9 +84,18 @@ static const struct pec_event {
 #define PEC_OCCUPANCY 0x0604
 #define OCCUPANCY     48
 
-/* Haswell has no clock in its reports; its metric sets turn one of these into one. */
-#define HASWELL_CLOCK       (SIM_COUNTER_C + 2)
-#define HASWELL_OTHER_CLOCK (SIM_COUNTER_C + 7)
+/* Haswell has no clock in its reports. Its metric sets make one of C2; those that write these
+ * boolean registers, of C7 or B7.
+ */
+#define HASWELL_CLOCK (SIM_COUNTER_C + 2)
+
+static const struct {
+   struct sim_register sign;
+   unsigned counter;
+} haswell_clocks[] = {
+   {{0x27a8, 0x7f8f2}, SIM_COUNTER_C + 7},
+   {{0x2744, 0x800000}, SIM_COUNTER_B + 7},
+};
 
 #define FIRST_FLEX_COUNTER 7
 #define FLEX_SELECTOR_BITS 12
@@ -188,6 +197,33 @@ count_pec(const uint64_t sources[NUM_SOURCES], uint32_t select)
    return count(sources, (struct event){WORK_CLOCKS, select % 13 + 1});
 }
 
+/* What the mux routes to B, C and PERFCNT is not public. Each gets a small share of the work's
+ * clocks, in an order that keeps the metric sets' differences of percentages above zero.
+ */
+static void
+measure_signals(const uint64_t sources[NUM_SOURCES], uint64_t *values)
+{
+   static const uint8_t per_512[SIM_COUNTER_CLOCK - SIM_COUNTER_B] = {
+      12, 13, 14, 15, 8, 9, 10, 11, 16, 17, 18, 19, 20, 21, 22, 23, 32, 24};
+
+   for (size_t i = 0; i < ARRAY_SIZE(per_512); i++)
+      values[SIM_COUNTER_B + i] = sources[WORK_CLOCKS] * per_512[i] / 512;
+}
+
+static void
+measure_haswell_clocks(const struct sim_oa_config *config, uint64_t clocks, uint64_t *values)
+{
+   values[HASWELL_CLOCK] = clocks;
+
+   gp_array_foreach(&config->lists[SIM_LIST_BOOLEAN], const struct sim_register, reg) {
+      for (size_t i = 0; i < ARRAY_SIZE(haswell_clocks); i++) {
+         if (reg->offset == haswell_clocks[i].sign.offset &&
+             reg->value == haswell_clocks[i].sign.value)
+            values[haswell_clocks[i].counter] = clocks;
+      }
+   }
+}
+
 void
 sim_counters_measure(const struct sim_oa_config *config, const struct sim_activity *activity,
                      struct sim_counters *counts)
@@ -203,11 +239,8 @@ sim_counters_measure(const struct sim_oa_config *config, const struct sim_activi
    } else {
       measure_a(config, sources, counts->values);
    }
-
-   /* What the mux routes to these is not public. Each gets a small share of the work's clocks. */
-   for (unsigned i = SIM_COUNTER_B; config->has_signals && i < SIM_COUNTER_CLOCK; i++)
-      counts->values[i] = sources[WORK_CLOCKS] * (SIM_COUNTER_CLOCK - i + 4) / 512;
-
+   if (config->has_signals)
+      measure_signals(sources, counts->values);
    if (config->has_signals && sim_intel_gpu.chip->format == SIM_OA_A45)
-      counts->values[HASWELL_CLOCK] = counts->values[HASWELL_OTHER_CLOCK] = activity->clocks;
+      measure_haswell_clocks(config, activity->clocks, counts->values);
 }

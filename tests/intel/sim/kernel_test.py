@@ -3,12 +3,14 @@
 import errno
 import functools
 import itertools
+import operator
 import os
 import select
 import struct
 import sys
 import time
 import unittest
+import xml.etree.ElementTree
 from pathlib import Path
 
 import client
@@ -23,6 +25,16 @@ ID_FILE = Path("/sys/class/drm/card0/metrics", GUID, "id")
 TIMER, SWITCH = 1 << 19, 1 << 22
 IDLE = 0xffffffff
 GPU_HZ = 1200000000
+
+# Each chip's file of metric sets, its subslices, and the threads of an EU.
+METRICS = {
+    "hsw": ("i915/oa-hsw", 2, 7), "bdw": ("i915/oa-bdw", 3, 7), "skl": ("i915/oa-sklgt2", 3, 7),
+    "icl": ("i915/oa-icl", 8, 7), "tgl": ("i915/oa-tglgt2", 6, 7), "dg2": ("xe/oa-acmgt3", 32, 8),
+    "mtl": ("i915/oa-mtlgt2", 4, 8), "tgl-xe": ("xe/oa-tglgt2", 6, 7), "lnl": ("xe/oa-lnl", 8, 8),
+    "bmg": ("xe/oa-bmg", 20, 8), "ptl": ("xe/oa-ptl", 12, 10),
+}
+OPERATORS = {"READ": operator.getitem, "ADD": operator.add, "SUB": operator.sub, "MAX": max,
+             "MUL": operator.mul, "DIV": lambda a, b: b and a / b}
 
 
 def on(chips, inject="", fault=None):
@@ -303,6 +315,64 @@ class Commands(TestCase):
     def test_an_endless_wait_is_a_fault(self, gpu):
         data = gpu.run(gpu.create_context(), gpu.mi(0x1c, 1, DATA, 0) + gpu.report_counters(0))
         self.assertFalse(any(data))
+
+
+def evaluate(equation, names):
+    stack = []
+    for word in equation.split():
+        if word[0].isdigit():
+            stack.append(int(word, 0))
+        elif word in names:
+            stack.append(names[word])
+        else:
+            stack[-2:] = [OPERATORS[word.lstrip("UF")](*stack[-2:])]
+    return stack[0]
+
+
+class MetricSets(TestCase):
+    def setUp(self):
+        super().setUp()
+        self.metrics = harness.reference("reference/intel/metrics")
+
+    def measure_set(self, gpu, context, metric_set):
+        """The deltas of a dispatch and a draw, by the names that equations give them."""
+        lists = {kind: {int(register.get("address"), 16): int(register.get("value"), 16)
+                        for register in metric_set.findall(f"register_config[@type='{kind}']/*")}
+                 for kind in ("NOA", "FLEX", "OA")}
+        config = gpu.add_config(GUID, *lists.values())
+        stream = gpu.open_stream(config, exponent=None)
+        data = gpu.run(context, gpu.report_counters(0) + gpu.dispatch(1000, 7) +
+                       [0x7b000005, 4, 30, 0, 1, 0, 0] + gpu.report_counters(1024))
+        if gpu.chip.ip == 750:
+            begin, end = gpu.decode(data), gpu.decode(data[1024:])
+        else:
+            begin, end = gpu.read_until(stream, lambda reports, losses: len(reports) > 1)[0]
+        os.close(stream)
+        gpu.remove_config(config)
+
+        a, bc = list(map(delta, begin.a, end.a)), list(map(delta, begin.bc, end.bc))
+        return {"A": a, "PEC": a, "B": bc, "C": bc[8:], "GPU_CLOCK": [delta(begin.clock, end.clock)]}
+
+    @on(ALL)
+    def test_igts_sets_are_accepted_and_their_percentages_possible(self, gpu):
+        name, subslices, threads = METRICS[os.environ["GPUPROF_SIM"]]
+        context, num_checked = gpu.create_context(), 0
+
+        for metric_set in xml.etree.ElementTree.parse(self.metrics / f"{name}.xml").iter("set"):
+            names = {**self.measure_set(gpu, context, metric_set), "$EuSlicesTotalCount": 1,
+                     "$EuCoresTotalCount": gpu.chip.eus, "$VectorEngineTotalCount": gpu.chip.eus,
+                     "$EuSubslicesTotalCount": subslices, "$XeCoreTotalCount": subslices,
+                     "$EuThreadsCount": threads, "$VectorEngineThreadsCount": threads}
+            for counter in metric_set.iter("counter"):
+                try:
+                    value = evaluate(counter.get("equation"), names)
+                except (KeyError, IndexError):
+                    continue  # It needs time, or a counter of the media unit.
+                names["$" + counter.get("symbol_name")] = value
+                if counter.get("units") == "percent":
+                    num_checked += 1
+                    self.assertTrue(0 <= value <= 100, (counter.get("symbol_name"), value))
+        self.assertGreaterEqual(num_checked, 8)
 
 
 if __name__ == "__main__":
