@@ -123,9 +123,11 @@ read_line(struct gpuprof_capture *capture, const char *key, char *value, struct 
       info->num_short_jobs = take_number(&value);
       info->num_unmeasured_jobs = take_number(&value);
    } else if (strcmp(key, "frames") == 0) {
+      info->has_frames = info->num_jobs;
       info->first_frame = take_number(&value);
       info->last_frame = take_number(&value);
    } else if (strcmp(key, "submits") == 0) {
+      info->has_submits = info->num_jobs;
       info->first_submit = take_number(&value);
       info->last_submit = take_number(&value);
    } else if (strcmp(key, "flags") == 0) {

@@ -12,6 +12,7 @@ gpuprof_sources += files(
   'reader_series.c',
   'reader_signals.c',
   'samples.c',
+  'spans.c',
   'survey.c',
   'tally.c',
   'tally_spans.c',

@@ -55,7 +55,7 @@ gp_tally_destroy(struct gp_tally *tally)
 
    gp_array_finish(&tally->cursor.buffer);
    gp_array_finish(&tally->lookahead.buffer);
-   free(tally->spans);
+   gp_span_tally_destroy(tally->spans);
    free(tally);
 }
 

@@ -17,7 +17,7 @@ struct gp_tally {
    struct gp_timeline timeline;
    uint32_t next_context;
 
-   /* This one runs ahead, to the clocks or the spans. */
+   /* This one runs ahead, to the clocks. */
    struct gp_cursor lookahead;
    /* The clocks on either side of the latest row; they are the same past the last. */
    struct gp_anchor before, after;
@@ -40,6 +40,9 @@ gp_tally_destroy(struct gp_tally *tally);
 /* The same for frames or submits among reports. */
 int
 gp_tally_read_spans(struct gp_tally *tally, struct gp_rows *rows);
+
+void
+gp_span_tally_destroy(struct gp_span_tally *self);
 
 /* Add a row of zeroes, and return its index. */
 uint32_t

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 
+#include "common/capture/spans.h"
 #include "common/capture/tally.h"
 #include "common/log.h"
 
@@ -41,14 +42,16 @@ struct sweep {
 };
 
 struct gp_span_tally {
-   /* The next span, on the timeline. */
-   struct gp_anchor anchor;
+   struct gp_spans source;
+   /* One that has been read, but is in no row yet. */
    struct gp_span span;
    bool has_span;
 
    struct edge edges[MAX_EDGES];
    uint32_t num_edges;
    struct doubts doubts[GP_BATCH_ROWS];
+   /* How many of each row's jobs are running. Time in which several are counts once. */
+   uint32_t depths[GP_BATCH_ROWS];
 
    /* Where the last sweep met its first edge. The next one is unlikely to start earlier. */
    struct {
@@ -59,55 +62,14 @@ struct gp_span_tally {
    } mark;
 };
 
-static int
-find_span(struct gp_tally *tally)
-{
-   const struct gpuprof_capture *capture = tally->capture;
-   struct gp_span_tally *self = tally->spans;
-   struct gp_entry entry;
-
-   while (!self->has_span) {
-      const int result = capture->format->next_entry(capture, &tally->lookahead,
-                                                     GP_ENTRY_CLOCKS | GP_ENTRY_SPAN, &entry);
-      if (result || entry.kind == GP_ENTRY_END)
-         return result;
-      if (entry.kind == GP_ENTRY_CLOCKS) {
-         gp_anchor_advance(&self->anchor, &entry.clocks, capture->timestamp_hz);
-         continue;
-      }
-
-      /* Without clocks, each span is placed by the one before it. */
-      const struct gp_span *span = &entry.span;
-      const uint64_t end_ticks = gp_anchor_unwrap(&self->anchor, span->end_ticks, UINT32_MAX);
-      if (!capture->has_clocks)
-         self->anchor.ticks = end_ticks;
-
-      uint64_t length_ticks = span->end_ticks - span->begin_ticks;
-      if (span->end_ticks < span->begin_ticks)
-         length_ticks &= UINT32_MAX;
-      self->span =
-         (struct gp_span){span->job, end_ticks - MIN2(length_ticks, end_ticks), end_ticks};
-      self->has_span = true;
-   }
-   return 0;
-}
-
 static void
 add_span(struct gp_span_tally *self, struct gp_rows *rows, uint32_t row)
 {
    const struct gp_span *span = &self->span;
-   uint64_t begin_ticks = span->begin_ticks;
 
-   /* Jobs of one range that ran at once, on several queues, count that time once. */
-   if (span->end_ticks >= rows->ticks[row])
-      begin_ticks = MAX2(begin_ticks, rows->ticks[row]);
-   else if (begin_ticks + self->doubts[row].ticks >= rows->ticks[row])
-      begin_ticks = span->end_ticks;
-
-   if (begin_ticks < span->end_ticks) {
-      self->edges[self->num_edges++] = (struct edge){begin_ticks, row, false};
+   if (span->begin_ticks < span->end_ticks) {
+      self->edges[self->num_edges++] = (struct edge){span->begin_ticks, row, false};
       self->edges[self->num_edges++] = (struct edge){span->end_ticks, row, true};
-      self->doubts[row].ticks += span->end_ticks - begin_ticks;
    }
    rows->ticks[row] = MAX2(rows->ticks[row], span->end_ticks);
    rows->flags[row] |= span->job.flags;
@@ -121,9 +83,10 @@ gather_edges(struct gp_tally *tally, struct gp_rows *rows)
    struct gp_span_tally *self = tally->spans;
 
    for (self->num_edges = 0; self->num_edges < MAX_EDGES;) {
-      const int result = find_span(tally);
-      if (result || !self->has_span)
+      const int result = self->has_span ? 1 : gp_spans_next(&self->source, &self->span);
+      if (result <= 0)
          return result;
+      self->has_span = true;
 
       const struct gp_job *job = &self->span.job;
       const uint64_t id = tally->desc.rows == GPUPROF_ROWS_FRAMES ? job->frame : job->submit;
@@ -185,6 +148,7 @@ take_edge(const struct gp_tally *tally, const struct sweep *sweep, const struct 
       rows->signals[i][edge->row] += sign * sum;
    }
 
+   doubts->ticks += sign * edge->ticks;
    doubts->sampled_ticks += sign * (sweep->sampled_ticks + inner_ticks);
    doubts->num_lost_pairs += sign * sweep->num_lost_pairs;
    if (inner_ticks) {
@@ -198,7 +162,9 @@ compare_edges(const void *a, const void *b)
 {
    const struct edge *first = a, *second = b;
 
-   return (first->ticks > second->ticks) - (first->ticks < second->ticks);
+   if (first->ticks == second->ticks)
+      return first->is_end - second->is_end;
+   return first->ticks < second->ticks ? -1 : 1;
 }
 
 static int
@@ -228,7 +194,10 @@ sweep_edges(struct gp_tally *tally, struct gp_rows *rows)
          self->mark.timeline = tally->timeline;
          self->mark.sweep = sweep;
       }
-      take_edge(tally, &sweep, &self->edges[i], rows);
+
+      const struct edge *edge = &self->edges[i];
+      if (edge->is_end ? --self->depths[edge->row] == 0 : self->depths[edge->row]++ == 0)
+         take_edge(tally, &sweep, edge, rows);
    }
    return 0;
 }
@@ -256,10 +225,7 @@ gp_tally_read_spans(struct gp_tally *tally, struct gp_rows *rows)
       tally->spans = calloc(1, sizeof(*tally->spans));
       if (!tally->spans)
          return gp_fail_no_memory(&capture->log);
-
-      tally->spans->anchor = tally->timeline.anchor;
-      if (!capture->has_clocks)
-         tally->spans->anchor.ticks = capture->first_ticks;
+      gp_spans_init(&tally->spans->source, capture);
    }
 
    do {
@@ -273,4 +239,12 @@ gp_tally_read_spans(struct gp_tally *tally, struct gp_rows *rows)
    for (uint32_t row = 0; row < rows->num_rows; row++)
       finish_row(tally, rows, row);
    return 0;
+}
+
+void
+gp_span_tally_destroy(struct gp_span_tally *self)
+{
+   if (self)
+      gp_spans_finish(&self->source);
+   free(self);
 }

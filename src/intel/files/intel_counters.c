@@ -29,12 +29,12 @@ intel_capture_load_metrics(struct gpuprof_capture *capture, const char *folder)
 
 /* The fixed counters as a counter file, which the caller frees; NULL if out of memory. */
 static char *
-get_fixed_definitions(const struct gpuprof_capture *capture)
+get_fixed_definitions(const struct gpuprof_capture *capture, const struct gpuprof_catalog *builtin)
 {
    const struct intel_platform *platform = intel_chip(capture->own_chip)->platform;
    const bool usual_format =
       strcmp(capture->layout.set.format, intel_oa_formats[platform->format].name) == 0;
-   const uint32_t num_builtin = gpuprof_catalog_get_set(capture->own_catalog, 0)->num_counters;
+   const struct gpuprof_counter_info *info;
    char *text = NULL;
    size_t size_B;
 
@@ -43,10 +43,7 @@ get_fixed_definitions(const struct gpuprof_capture *capture)
       return NULL;
 
    fputs("[" INTEL_FIXED_GROUP "]\n", file);
-   for (uint32_t i = 0; i < num_builtin; i++) {
-      const struct gpuprof_counter_info *info =
-         gpuprof_catalog_get_counter(capture->own_catalog, i);
-
+   for (uint32_t i = 0; (info = gpuprof_catalog_get_counter(builtin, i)); i++) {
       if (gp_comma_list_has(info->groups, INTEL_FIXED_GROUP) &&
           (usual_format || gp_comma_list_has(ANY_FORMAT_COUNTERS, info->name))) {
          fprintf(file, "%s = %s\nunit: %s\ndescription: %s\n", info->name, info->formula,
@@ -68,14 +65,20 @@ use_fixed_counters(struct gpuprof_capture *capture, const char *why)
    gp_warn(&capture->log, "%s: only the fixed counters are shown, not those of %s: %s",
            capture->path, capture->layout.set.name, why);
 
-   char *text = get_fixed_definitions(capture);
+   struct gpuprof_catalog *builtin;
+   int result = gpuprof_catalog_create(capture->own_chip, &builtin);
+   if (result)
+      return result;
+
+   char *text = get_fixed_definitions(capture, builtin);
+   gpuprof_catalog_destroy(builtin);
    if (!text)
       return gp_fail_no_memory(&capture->log);
 
    gpuprof_catalog_destroy(capture->own_catalog);
    capture->own_catalog = NULL;
 
-   int result = gp_catalog_create_empty(capture->own_chip, &capture->own_catalog);
+   result = gp_catalog_create_empty(capture->own_chip, &capture->own_catalog);
    if (!result)
       result = gp_catalog_load_text(capture->own_catalog, INTEL_FIXED_GROUP, text);
    free(text);

@@ -167,11 +167,11 @@ put_notes(struct writer *writer)
    free(catalog);
 }
 
-/* Another moment, on the line from the latest correlation towards an anchor. */
+/* Another moment, on the line through two anchors. */
 static struct gp_anchor
-make_up(const struct writer *writer, const struct gp_anchor *towards, uint64_t ticks)
+make_up(const struct writer *writer, const struct gp_anchor *from, const struct gp_anchor *towards,
+        uint64_t ticks)
 {
-   const struct gp_anchor *from = &writer->written;
    const struct gpuprof_clocks clocks = {
       .cpu_ns = gp_anchor_get_cpu_ns(from, towards, ticks, writer->capture->timestamp_hz),
       .gpu_ticks = from->clocks.gpu_ticks + (ticks - from->ticks),
@@ -200,7 +200,7 @@ put_correlation(struct writer *writer, const struct gp_anchor *anchor, bool made
    const uint64_t wrap_ticks = writer->written.ticks | mask;
 
    if (writer->written.ticks && writer->written.ticks < wrap_ticks && wrap_ticks < anchor->ticks) {
-      const struct gp_anchor before_wrap = make_up(writer, anchor, wrap_ticks);
+      const struct gp_anchor before_wrap = make_up(writer, &writer->written, anchor, wrap_ticks);
       put_clocks(writer, &before_wrap.clocks, true);
    }
    put_clocks(writer, &anchor->clocks, made_up);
@@ -217,9 +217,6 @@ put_entry(struct writer *writer, const struct gp_entry *entry)
    gp_timeline_add(&writer->timeline, capture, entry, &pair);
 
    if (entry->kind == GP_ENTRY_REPORT) {
-      if (!capture->has_clocks && !writer->written.ticks)
-         put_correlation(
-            writer, &(struct gp_anchor){{0, timeline->ticks & UINT32_MAX}, timeline->ticks}, true);
       put(writer, INTEL_RECORD_SAMPLE, entry->report, capture->layout.sample_size_B);
    } else if (entry->kind == GP_ENTRY_CLOCKS && timeline->anchor.ticks != writer->written.ticks) {
       put_correlation(writer, &timeline->anchor, false);
@@ -244,7 +241,16 @@ put_entries(struct writer *writer)
    struct gp_entry entry;
 
    gp_timeline_init(&writer->timeline, capture, false);
-   const uint64_t first_anchor_ticks = writer->timeline.anchor.ticks;
+   const struct gp_anchor first =
+      capture->has_clocks
+         ? writer->timeline.anchor
+         : (struct gp_anchor){{0, capture->first_ticks & UINT32_MAX}, capture->first_ticks};
+
+   /* IGT's reader needs one correlation before the reports, and another after them. */
+   if (!capture->has_clocks || first.ticks > capture->first_ticks) {
+      const struct gp_anchor opening = make_up(writer, &first, &first, capture->first_ticks);
+      put_correlation(writer, &opening, true);
+   }
 
    while (!output->error &&
           !(output->error = capture->format->next_entry(capture, &cursor, ~0u, &entry)) &&
@@ -252,10 +258,10 @@ put_entries(struct writer *writer)
       put_entry(writer, &entry);
    gp_array_finish(&cursor.buffer);
 
-   /* IGT's reader needs two correlations, of which one is after the last report. */
-   const uint64_t needed_ticks = MAX2(writer->timeline.ticks, first_anchor_ticks) + 1;
+   const uint64_t needed_ticks = writer->timeline.ticks + 1;
    if (writer->written.ticks < needed_ticks) {
-      const struct gp_anchor closing = make_up(writer, &writer->written, needed_ticks);
+      const struct gp_anchor closing =
+         make_up(writer, &writer->written, &writer->written, needed_ticks);
       put_correlation(writer, &closing, true);
    }
 }

@@ -12,7 +12,7 @@ from tools import command
 from tools.command import column
 
 DUMP = ["--chip", "tgl", "-c", "Basic"]
-THREADS = ["64", "64", "64"]
+THREADS = ["128", "128", "128"]
 
 
 class Stored(command.TestCase):
@@ -72,6 +72,20 @@ class Spans(command.TestCase):
                            [(100, 200), (200, 400), (400, 500), (600, 700), (800, 1000)])))
         self.assertEqual([row[2:] for row in self.ranges(data, "--per", "submit")],
                          [("300", ""), ("600", "lost"), ("300", ""), ("", "lost"), ("300", "lost")])
+
+    def test_an_edge_moves_out_to_its_context_switch(self):
+        switches = [(100, oa.IDLE), (200, 1), (220, 1), (300, oa.IDLE), (400, 1), (600, oa.IDLE),
+                    (700, 1), (90_000, oa.IDLE), (90_100, oa.IDLE)]
+        spans = [(230, 290), (410, 480), (520, 590), (40_000, 50_000)]
+        data = capture(clocks_chunk(0), oa.reports_chunk([oa.steady(*at) for at in switches]),
+                       *(span_chunk(0, n, *span) for n, span in enumerate(spans)))
+        self.assertEqual([row[2:] for row in self.ranges(data, "--per", "submit")],
+                         [("300", ""), ("240", "estimated"), ("240", "estimated"),
+                          ("30000", "estimated")])
+
+    def test_a_stream_agrees_with_queries(self):
+        self.assertEqual(column(self.rows("ranges", "--per", "submit", STREAM), "CsThreads"),
+                         THREADS)
 
     def test_one_context(self):
         reports = [oa.steady(100, 1), oa.steady(200, 2), oa.steady(500, 1), oa.steady(600, 1)]

@@ -89,7 +89,7 @@ def steady(ticks, context=0x20):
 
 
 def cpu_ns(ticks):
-    return 10**12 + ticks * 10**9 // HZ
+    return 10**12 + ticks * 10**9 // HZ % 2**60
 
 
 def record(code, payload=b"", device=TGL):

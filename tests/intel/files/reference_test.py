@@ -103,6 +103,13 @@ class Sets(command.TestCase):
     def test_an_unknown_set(self):
         self.assert_only_fixed(self.edit(b"RenderBasic", b"RenderFancy"), "RenderFancy")
 
+    def test_xe2_has_only_time_and_clock_without_its_set(self):
+        lnl = oa.DEVICES["lnl"]
+        reports = [oa.record(oa.SAMPLE, oa.report(tick, device=lnl)) for tick in [0, oa.HZ]]
+        name = self.write(oa.head(lnl) + b"".join(reports))
+        self.assertEqual(self.totals("--metrics", metrics(), name), {
+            "GpuTime": "1000000000", "GpuCoreClocks": "0", "AvgGpuCoreFrequency": "0"})
+
     def test_another_configuration_under_a_known_name(self):
         self.assert_only_fixed(self.edit(b"0fc397c0", b"11111111"), "11111111", TGL_GUID)
 
