@@ -55,7 +55,20 @@ make_plan(struct recording *recording, const struct gp_options *options)
    }
 
    const int status = setup_catalog(setup, NULL, options);
-   return status ? status : setup_plan(setup, options);
+   if (status)
+      return status;
+
+   const struct gpuprof_plan_desc desc = {
+      .struct_size = sizeof(desc),
+      .counters = options->counters,
+      .interval_clocks = options->interval_clocks,
+      .interval_ns = options->interval_ns,
+      .long_run = true,
+   };
+   const int result = gpuprof_plan_create(setup->catalog, &desc, &setup->plan);
+   if (!result && gpuprof_plan_get_info(setup->plan)->notice)
+      say("%s", gpuprof_plan_get_info(setup->plan)->notice);
+   return status_of_request(result);
 }
 
 static int
