@@ -19,6 +19,19 @@ foreach name : ['chip', 'i915_records']
   )
 endforeach
 
+if get_option('sim') and get_option('tools')
+  test(
+    'system',
+    python,
+    args : files('system_test.py'),
+    depends : [gpuprof_exe, libgpuprof_sim],
+    env : test_env,
+    protocol : 'tap',
+    suite : 'intel',
+    timeout : 300,
+  )
+endif
+
 subdir('sim')
 subdir('metrics')
 subdir('query')

@@ -35,7 +35,7 @@ class Usage(command.TestCase):
                 ("plan --chip navi21 --interval 5", "32"),
                 ("plan --chip navi21 --interval soon", "--interval"),
                 ("plan --chip navi21 -c GL2C:0x3@99", "99"),
-                ("record", "needs a program"), ("record --frames 4-3 true", "--frames"),
+                ("record --frames 1", "need a program"), ("record --frames 4-3 true", "--frames"),
                 ("record --frames 1 --submits 1 true", "one of"),
                 ("record -o a.txt true", ".gpuprof"), ("sim", "needs a chip")]:
             with self.subTest(line):
