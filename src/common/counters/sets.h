@@ -42,7 +42,7 @@ struct gp_set_choice {
 
 /* Add a copy of a set. The first is the one that the built-in counters form. */
 int
-gp_catalog_add_set(struct gpuprof_catalog *catalog, const struct gp_metric_set *set);
+gp_catalog_add_set(struct gpuprof_catalog *catalog, const struct gp_metric_set *original);
 
 /* The line to show for as long as there is only the built-in set. */
 void

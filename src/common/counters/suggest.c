@@ -140,6 +140,15 @@ list_generations(const struct gpuprof_chip *own, const char *name, char *list, s
    gp_map_finish(&seen);
 }
 
+/* The metric set that a plan's or a capture's catalog was made of, or NULL. */
+static const char *
+get_only_set(const struct gpuprof_catalog *catalog)
+{
+   const struct gp_definition *first = catalog->files[0].definitions.data;
+
+   return catalog->chip->vendor->load_sets && !catalog->sets.size_B && first ? first->header : NULL;
+}
+
 void
 gp_catalog_explain_unknown(const struct gpuprof_catalog *catalog, const char *name, bool in_formula,
                            char reason[GP_REASON_B])
@@ -149,6 +158,15 @@ gp_catalog_explain_unknown(const struct gpuprof_catalog *catalog, const char *na
 
    if (gp_map_find_name(&catalog->index.group_names, name, strlen(name)) >= 0) {
       snprintf(reason, GP_REASON_B, "'%.*s' is a group, not a counter", GP_EXCERPT_B, name);
+      return;
+   }
+
+   const char *set = get_only_set(catalog);
+   if (set) {
+      gp_catalog_list_near_names(catalog, name, in_formula, list, sizeof(list));
+      snprintf(reason, GP_REASON_B, "'%.*s' is not among the counters of the metric set %.*s%s%s%s",
+               GP_EXCERPT_B, name, GP_EXCERPT_B, set, *list ? "; did you mean " : "", list,
+               *list ? "?" : "");
       return;
    }
 

@@ -101,7 +101,7 @@
 
 /* A chip takes the first that fits. A GUID has to change when its registers do. */
 static const struct basic_set {
-   uint16_t max_verx10;
+   uint32_t max_verx10;
    /* A platform's name or family; NULL for any. */
    const char *only_for;
    const char *guid;
@@ -138,7 +138,7 @@ static const struct basic_set {
     FLEX_REGISTERS},
 
    /* Every counter is selected by a set's own registers. What is left still reads a recording. */
-   {UINT16_MAX, NULL, "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a200", TIME_AND_CLOCK("GPU_CLOCK", INTEL_FIXED_GROUP)},
+   {UINT32_MAX, NULL, "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a200", TIME_AND_CLOCK("GPU_CLOCK", INTEL_FIXED_GROUP)},
 };
 /* clang-format on */
 

@@ -93,7 +93,7 @@ int
 intel_xml_load(struct gpuprof_catalog *catalog, const char *path);
 
 int
-intel_add_xml_set(struct gpuprof_catalog *catalog, const struct intel_xml_set *set);
+intel_add_xml_set(struct gpuprof_catalog *catalog, const struct intel_xml_set *xml);
 
 /* The caller frees out->text. An error is logged with its file and line. */
 int

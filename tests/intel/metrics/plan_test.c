@@ -38,7 +38,9 @@ test_basic_is_the_default_before_xe2(void **state)
       assert_true(test_plan->info.needs_monitor);
       assert_non_null(strstr(test_plan->info.notice, intel_platforms[i].name));
       assert_in_range(test_plan->info.interval_ns, 60000, 125000);
-      assert_int_equal(strlen(intel_plan(test_plan)->guid), INTEL_GUID_B - 1);
+
+      const struct intel_plan *hw = test_plan->hw;
+      assert_int_equal(strlen(hw->guid), INTEL_GUID_B - 1);
       fill_raw(i);
       check_round_trip();
    }
@@ -122,6 +124,17 @@ test_an_unknown_set_lists_the_known_ones(void **state)
    use_two_sets();
    assert_int_equal(plan("Rendr"), -ENOENT);
    assert_logged("(did you mean Render?); its sets are Basic, Render, Compute");
+}
+
+static void
+test_a_plan_reads_only_its_own_set(void **state)
+{
+   struct gp_selection *selection;
+
+   use_two_sets();
+   assert_int_equal(plan("Render"), 0);
+   assert_int_equal(gp_selection_create(test_plan->catalog, "EuActive", &selection), -ENOENT);
+   assert_logged("'EuActive' is not among the counters of the metric set Render");
 }
 
 static void
@@ -272,6 +285,7 @@ main(void)
       METRICS_TEST(test_a_list_chooses_one_set),
       METRICS_TEST(test_two_sets_are_refused),
       METRICS_TEST(test_an_unknown_set_lists_the_known_ones),
+      METRICS_TEST(test_a_plan_reads_only_its_own_set),
       METRICS_TEST(test_counters_may_share_a_name_with_their_set_or_a_raw_counter),
       METRICS_TEST(test_perfcnt_is_only_in_queries),
       METRICS_TEST(test_raw_counters_in_a_list),
