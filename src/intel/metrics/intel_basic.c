@@ -101,16 +101,16 @@
 
 /* A chip takes the first that fits. A GUID has to change when its registers do. */
 static const struct basic_set {
-   uint32_t max_verx10;
    /* A platform's name or family; NULL for any. */
    const char *only_for;
    const char *guid;
    const char *definitions;
    enum intel_register_kind kind;
    struct intel_register registers[MAX_REGISTERS];
+   uint32_t max_verx10;
 } basic_sets[] = {
    /* The reports have no clock. These start triggers make C2 one. */
-   {75, NULL, "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a075",
+   {.max_verx10 = 75, .guid = "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a075",
     HEADER TIME_AND_CLOCK("C2", "") BUSY("A41", "") EU_STATES("A0", "A1")
     ALL_THREADS("A5", "A10", "A15", "A25", "A30", "A20")
     HSW_STAGE("Vs", "A2", "A3", "vertex") HSW_STAGE("Hs", "A7", "A8", "tessellation control")
@@ -119,26 +119,30 @@ static const struct basic_set {
     PIXELS("A33", "A35", "A36", "A40"),
     INTEL_REGISTERS_BOOLEAN, {{0x2724, 0x800000}, {0x2720, 0}, {0x2714, 0x800000}, {0x2710, 0}}},
 
-   {110, NULL, "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a080",
+   {.max_verx10 = 110, .guid = "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a080",
     GEN8_HEAD FLEX_COUNTERS GEN8_GRAPHICS SLM_BYTES SHADER_MESSAGES, FLEX_REGISTERS},
 
    /* An event takes four selectors. */
-   {120, NULL, "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a120",
+   {.max_verx10 = 120, .guid = "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a120",
     GEN8_HEAD EU_STATES("A7 + A8 + A9 + A10", "A11 + A12 + A13 + A14") OCCUPANCY("A15 + A16 + A17 + A18")
     GEN8_GRAPHICS SLM_BYTES SHADER_MESSAGES,
     INTEL_REGISTERS_FLEX, {{0xe458, 0x804704}, {0xe558, 0xa04904}, {0xe658, 0x805705},
                            {0xe758, 0xa05905}, {0xe45c, 0x808708}, {0xe55c, 0xa08908}}},
 
    /* Intel's sets for the smallest DG2 take its writes from C counters, so A37 is in doubt there. */
-   {125, "acmgt1", "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a125", XE_HP_COUNTERS GTI_READS("128"), FLEX_REGISTERS},
-   {125, "dg2", "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a125", XE_HP_COUNTERS GTI("128"), FLEX_REGISTERS},
-   {125, "mtl", "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a125", XE_HP_COUNTERS GTI("32"), FLEX_REGISTERS},
-   {125, "pvc", "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a125",
+   {.max_verx10 = 125, .only_for = "acmgt1", .guid = "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a125",
+    XE_HP_COUNTERS GTI_READS("128"), FLEX_REGISTERS},
+   {.max_verx10 = 125, .only_for = "dg2", .guid = "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a125",
+    XE_HP_COUNTERS GTI("128"), FLEX_REGISTERS},
+   {.max_verx10 = 125, .only_for = "mtl", .guid = "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a125",
+    XE_HP_COUNTERS GTI("32"), FLEX_REGISTERS},
+   {.max_verx10 = 125, .only_for = "pvc", .guid = "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a125",
     GEN8_HEAD FLEX_COUNTERS THREADS("Cs", "A4", "compute") SLM_MESSAGES SHADER_MESSAGES GTI("128"),
     FLEX_REGISTERS},
 
    /* Every counter is selected by a set's own registers. What is left still reads a recording. */
-   {UINT32_MAX, NULL, "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a200", TIME_AND_CLOCK("GPU_CLOCK", INTEL_FIXED_GROUP)},
+   {.max_verx10 = UINT32_MAX, .guid = "6b0e3f52-9c1d-4a75-8e07-5d2c41b7a200",
+    TIME_AND_CLOCK("GPU_CLOCK", INTEL_FIXED_GROUP)},
 };
 /* clang-format on */
 
