@@ -6,7 +6,7 @@
 #include "common/layout.h"
 
 /* Every format's signals start with these two. Haswell's reports have no clock, so there the second
- * is C2, which every metric set programs as one.
+ * is C2, which most metric sets program as one; a plan follows a set that uses another.
  */
 enum {
    INTEL_SIGNAL_GPU_TIME,

@@ -6,6 +6,7 @@
 #include "intel/intel_oa_format.h"
 
 /* The devices that share a file of metric sets. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of the table. */
 struct intel_platform {
    /* "tglgt2". Its metric sets are in oa-NAME.xml, if it has any. */
    const char *name;

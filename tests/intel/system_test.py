@@ -18,7 +18,8 @@ class System(command.TestCase):
         """Records for a moment. Returns what the command said."""
         env = {**harness.environment(radv=None), "GPUPROF_SIM_INJECT": inject}
         with subprocess.Popen([GPUPROF, "record", "--sim", chip, "-o", output, *options],
-                              cwd=self.folder, env=env, stderr=subprocess.PIPE, text=True) as process:
+                              cwd=self.folder, env=env, stderr=subprocess.PIPE,
+                              text=True) as process:
             while "Ctrl-C" not in (line := process.stderr.readline()):
                 self.assertTrue(line, "it did not start")
             time.sleep(0.1)
@@ -64,7 +65,8 @@ class System(command.TestCase):
         for chip, inject, phrase in [
                 ("tgl", "paranoid=1", "dev.i915.perf_stream_paranoid=0"),
                 ("tgl-xe", "paranoid=1", "dev.xe.observation_paranoid=0"),
-                ("tgl", "oa_busy=1", "another profiler"), ("tgl-xe", "oa_busy=1", "another profiler")]:
+                ("tgl", "oa_busy=1", "another profiler"),
+                ("tgl-xe", "oa_busy=1", "another profiler")]:
             with self.subTest(chip=chip, inject=inject):
                 done = self.gpuprof("record", "--sim", chip, status=1,
                                     env={"GPUPROF_SIM_INJECT": inject})
