@@ -3,7 +3,7 @@
 /* Commands of Intel's command streamers, and the registers that a profiler reads with them.
  *
  * Sources: Linux's drivers/gpu/drm/i915/gt/{intel_gpu_commands,intel_engine_regs,intel_gt_regs}.h
- * and i915_reg.h; Mesa's src/intel/genxml/gen*.xml and src/intel/perf/intel_perf_regs.h.
+ * and i915_reg.h; Mesa's src/intel/genxml and src/intel/perf/intel_perf_regs.h.
  *
  * An address takes one dword on Haswell and two, low one first, from Broadwell on.
  */
@@ -17,7 +17,7 @@
 #define INTEL_COMMAND_MI      0
 #define INTEL_COMMAND_BLITTER 2
 #define INTEL_COMMAND_GFX     3
-#define INTEL_COMMAND_BARRIER 5 /* from Xe2 on */
+#define INTEL_COMMAND_BARRIER 5 /* RESOURCE_BARRIER, in xe2.xml */
 
 /* A header holds the command's dwords less two. MI commands below MI_FIRST_LONG have just one. */
 #define INTEL_COMMAND_LENGTH      0xffu
@@ -54,11 +54,10 @@
 #define MI_ADD_ENGINE_BASE        (1u << 19)
 #define MI_ADD_ENGINE_BASE_SOURCE (1u << 18)
 #define MI_STORE_PREDICATED       (1u << 21)
-#define MI_REPORT_LENGTH          0x3fu
 #define MI_STORE_DATA_LENGTH      0x3ffu
 #define MI_BATCH_PREDICATED       (1u << 15)
 #define MI_BATCH_SECOND_LEVEL     (1u << 22)
-#define MI_FLUSH_DW_LENGTH        0x3fu
+#define MI_NARROW_LENGTH          0x3fu /* of MI_FLUSH_DW and MI_REPORT_PERF_COUNT */
 #define MI_SEMAPHORE_COMPARISON   0x7000u
 #define MI_SEMAPHORE_ON_REGISTER  (1u << 16)
 

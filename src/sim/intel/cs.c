@@ -64,9 +64,8 @@ get_length_mask(uint32_t header)
    case MI_STORE_DATA_IMM:
       return MI_STORE_DATA_LENGTH;
    case MI_FLUSH_DW:
-      return MI_FLUSH_DW_LENGTH;
    case MI_REPORT_PERF_COUNT:
-      return MI_REPORT_LENGTH;
+      return MI_NARROW_LENGTH;
    default:
       return REG_FIELD_GET(MI_OPCODE, header) < MI_FIRST_LONG ? 0 : INTEL_COMMAND_LENGTH;
    }

@@ -23,7 +23,8 @@ static struct {
 /* The activity under way, whose counts are spread evenly over its clocks. */
 static struct {
    uint64_t start_clk, end_clk;
-   struct sim_counters totals, counted;
+   struct sim_activity activity;
+   struct sim_counters totals;
 } stretch;
 
 void
@@ -100,20 +101,28 @@ sim_intel_get_timestamp(enum sim_engine engine)
    return to_timestamp(engine == SIM_ENGINE_RENDER ? sim_intel_gpu.now_clk : get_host_clk());
 }
 
+/* What a counter has counted of the stretch by a clock within it. */
+static uint64_t
+get_count(unsigned counter, uint64_t clk)
+{
+   const uint64_t elapsed = clk - stretch.start_clk, length = stretch.activity.clocks;
+   const uint64_t total = stretch.totals.values[counter];
+
+   if (elapsed == length)
+      return total;
+   return total / length * elapsed +
+          (uint64_t)((double)(total % length) * (double)elapsed / (double)length);
+}
+
 static void
 count_until(uint64_t clk)
 {
    struct sim_context *running = sim_intel_gpu.running;
    const bool counts_own = running && running == sim_oa_get_context();
-   const uint64_t elapsed = clk - stretch.start_clk, length = stretch.end_clk - stretch.start_clk;
 
    for (unsigned i = 0; i < SIM_NUM_COUNTERS; i++) {
-      const uint64_t total = stretch.totals.values[i];
-      const uint64_t due = total / length * elapsed +
-                           (uint64_t)((double)(total % length) * (double)elapsed / (double)length);
-      const uint64_t step = (elapsed == length ? total : due) - stretch.counted.values[i];
+      const uint64_t step = get_count(i, clk) - get_count(i, sim_intel_gpu.now_clk);
 
-      stretch.counted.values[i] += step;
       sim_intel_gpu.counters.values[i] += step;
       if (counts_own)
          running->counters.values[i] += step;
@@ -134,16 +143,23 @@ advance(uint64_t clk)
    }
 }
 
-int64_t
-sim_intel_begin_activity(const struct sim_activity *activity)
+void
+sim_intel_follow_config(void)
 {
    const struct sim_oa_config *config = sim_oa_get_config();
 
+   stretch.totals = (struct sim_counters){0};
+   if (config)
+      sim_counters_measure(config, &stretch.activity, &stretch.totals);
+}
+
+int64_t
+sim_intel_begin_activity(const struct sim_activity *activity)
+{
    stretch.start_clk = sim_intel_gpu.now_clk;
    stretch.end_clk = stretch.start_clk + activity->clocks;
-   stretch.totals = stretch.counted = (struct sim_counters){0};
-   if (config)
-      sim_counters_measure(config, activity, &stretch.totals);
+   stretch.activity = *activity;
+   sim_intel_follow_config();
    return power_on.host_ns + (int64_t)((double)stretch.end_clk / get_clocks_per_ns()) + 1;
 }
 

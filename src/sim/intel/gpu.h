@@ -59,6 +59,10 @@ sim_intel_get_timestamp(enum sim_engine engine);
 void
 sim_intel_catch_up(void);
 
+/* Counts the rest of the activity under way by the OA unit's present config. */
+void
+sim_intel_follow_config(void);
+
 /* Gives the render engine to a context, or to none. */
 void
 sim_intel_switch_context(struct sim_context *context);

@@ -64,6 +64,7 @@ sim_oa_open(const struct sim_oa_settings *settings, const struct sim_stream_ops 
    config->references++;
    sim_context_ref(settings->context);
    oa = (__typeof__(oa)){.config = config, .settings = *settings, .buffer = buffer};
+   sim_intel_follow_config();
    sim_trace("# stream opened config=%u context=%u exponent=%d", config->id,
              settings->context ? settings->context->id : 0,
              settings->is_periodic ? (int)settings->exponent : -1);
@@ -77,6 +78,7 @@ sim_oa_close(void)
    sim_context_unref(oa.settings.context);
    free(oa.buffer);
    oa = (__typeof__(oa)){0};
+   sim_intel_follow_config();
    sim_trace("# stream closed");
 }
 
@@ -108,6 +110,7 @@ sim_oa_set_config(struct sim_oa_config *config)
    config->references++;
    sim_config_unref(oa.config);
    oa.config = config;
+   sim_intel_follow_config();
    sim_trace("# stream changed config=%u", config->id);
    return (int)old_id;
 }

@@ -35,7 +35,7 @@ sim_xe_file(struct sim_file *file)
 }
 
 void
-sim_xe_unref_vm(void *vm);
+sim_xe_unref_vm(void *object);
 void
 sim_xe_close_vms(struct sim_file *file);
 void

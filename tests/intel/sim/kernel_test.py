@@ -8,6 +8,7 @@ import os
 import select
 import struct
 import sys
+import threading
 import time
 import unittest
 import xml.etree.ElementTree
@@ -199,7 +200,8 @@ class Streams(TestCase):
         self.assertEqual(losses, [])
         self.assertLessEqual(delta(before * speed, reports[-1].time), (after + 1 - before) * speed)
         for first, second in itertools.pairwise(reports):
-            self.assertEqual((second.id & (TIMER | SWITCH), second.time - first.time), (TIMER, 1024))
+            self.assertEqual(second.id & (TIMER | SWITCH), TIMER)
+            self.assertEqual(second.time - first.time, 1024)
             self.assertAlmostEqual(delta(first.clock, second.clock),
                                    1024 * GPU_HZ / gpu.chip.timestamp_hz / speed, delta=1)
 
@@ -216,6 +218,20 @@ class Streams(TestCase):
         self.assertEqual(delta(reports[0].a[0], reports[1].a[0]),
                          delta(reports[0].clock, reports[1].clock))
         self.assertEqual(reports[1].a[0], reports[2].a[0])
+
+    @on(["tgl"], "slow=300")
+    def test_a_stream_that_opens_during_work_counts_the_rest(self, gpu):
+        started = gpu.mi(0x20, DATA, 0, 1)
+        job = threading.Thread(target=gpu.run, args=(0, started + gpu.dispatch(1, 1)))
+        job.start()
+        while not gpu.memory[DATA - client.ADDRESS]:
+            time.sleep(0.001)
+
+        stream = gpu.open_stream(gpu.add_config(), exponent=9)
+        reports, _ = gpu.read_until(stream, lambda reports, losses: len(reports) > 9)
+        job.join()
+        self.assertTrue(all(second.clock > first.clock
+                            for first, second in itertools.pairwise(reports[:9])))
 
     @on(["skl"])
     def test_i915_hides_other_contexts(self, gpu):
@@ -351,7 +367,8 @@ class MetricSets(TestCase):
         gpu.remove_config(config)
 
         a, bc = list(map(delta, begin.a, end.a)), list(map(delta, begin.bc, end.bc))
-        return {"A": a, "PEC": a, "B": bc, "C": bc[8:], "GPU_CLOCK": [delta(begin.clock, end.clock)]}
+        return {"A": a, "PEC": a, "B": bc, "C": bc[8:],
+                "GPU_CLOCK": [delta(begin.clock, end.clock)]}
 
     @on(ALL)
     def test_igts_sets_are_accepted_and_their_percentages_possible(self, gpu):

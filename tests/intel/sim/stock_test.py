@@ -39,8 +39,8 @@ class Vulkan(harness.TestCase):
 
                 result = self.run_on(chip, harness.vkcube(3), mesa, True, True, env)
                 self.assert_clean(result)
-                cubes = [work for work in read_work(result.trace, "draw") if work["vs_threads"] == 5]
-                self.assertEqual(len(cubes), 3)
+                draws = read_work(result.trace, "draw")
+                self.assertEqual([work["vs_threads"] for work in draws].count(5), 3)
 
     def test_debians_drivers_run_on_their_chips(self):
         self.check_chips(DEBIAN_MESA, DEBIAN_CHIPS)
