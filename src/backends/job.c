@@ -21,6 +21,7 @@ gp_gap_get_text(enum gp_gap_reason reason)
       [GP_GAP_OTHER_QUEUE] = "work outside the graphics queue, which alone has queries",
       [GP_GAP_OTHER_DEVICE] = "work on a second device, while the first holds the counters",
       [GP_GAP_NO_QUERY] = "a command buffer holds no query: it is protected, or memory ran out",
+      [GP_GAP_NOT_COUNTING] = "the driver's query counted nothing on this queue; try without --per",
       [GP_GAP_OVERWRITTEN] = "a command buffer ran again before its counters could be read",
       [GP_GAP_NO_REPORT] = "no sample came in time to enclose the job; choose a shorter --interval",
    };

@@ -3,12 +3,16 @@
 /* Totals for each frame or submit, summed from the MDAPI structs of its jobs. */
 
 #include <stdlib.h>
+#include <string.h>
 
 #include <gpuprof/intel.h>
 
 #include "backends/intel/gpu.h"
 #include "backends/output.h"
 #include "util/macros.h"
+
+/* From Gen8 on, the GPU's clock follows the time (Mesa src/intel/perf/intel_perf_mdapi.h). */
+#define MDAPI_CLOCKS_OFFSET_B 8
 
 /* All of it is the worker's. */
 struct totals {
@@ -43,6 +47,23 @@ end_range(struct totals *totals, struct gp_output *output)
    return result;
 }
 
+/* Time passes and the clock does not if the driver's stream follows another context than the
+ * queue's, which from Gen12 on alone has counters, or if the driver wrote no struct.
+ */
+static bool
+has_counted(const struct totals *totals, const struct gp_intel_job *job)
+{
+   for (size_t i = 0; i < job->num_readings; i++) {
+      uint64_t clocks;
+
+      memcpy(&clocks, job->mdapi + i * totals->gpu.mdapi_size_B + MDAPI_CLOCKS_OFFSET_B,
+             sizeof(clocks));
+      if (!clocks && job->readings[i].end_ticks != job->readings[i].begin_ticks)
+         return false;
+   }
+   return true;
+}
+
 static int
 add_readings(struct totals *totals, const struct gp_intel_job *job)
 {
@@ -73,6 +94,8 @@ write_job(struct gp_sampler *sampler, struct gp_job *base, struct gp_output *out
       return result;
    totals->range.index = index;
 
+   if (!has_counted(totals, job))
+      gp_intel_job_set_gap(job, GP_GAP_NOT_COUNTING);
    if (!job->is_gap && add_readings(totals, job))
       gp_intel_job_set_gap(job, GP_GAP_FAILED);
    if (job->is_gap) {

@@ -3,7 +3,6 @@
 #include "backends/vulkan/anv/probe.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static bool
 create_pool(const struct gp_vk_device *device, VkQueryType type, uint32_t count, VkQueryPool *out)
@@ -116,11 +115,6 @@ gp_anv_probe_read(const struct gp_anv_device *anv, const struct gp_anv_probe *pr
       return false;
    job->readings[index] = (struct gp_intel_reading){ticks[0], ticks[1]};
 
-   if (!probe->counters)
-      return true;
-
-   /* A driver whose struct is larger than ours reports success, and leaves the zeroes. */
-   return device->GetQueryPoolResults(device->handle, probe->counters, 0, 1, size_B, mdapi, size_B,
-                                      0) == VK_SUCCESS &&
-          memcmp(mdapi, mdapi + 1, size_B - 1) != 0;
+   return !probe->counters || device->GetQueryPoolResults(device->handle, probe->counters, 0, 1,
+                                                          size_B, mdapi, size_B, 0) == VK_SUCCESS;
 }
