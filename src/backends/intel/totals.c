@@ -89,6 +89,10 @@ write_job(struct gp_sampler *sampler, struct gp_job *base, struct gp_output *out
    const bool is_per_frame = totals->range.kind == GPUPROF_RANGE_FRAME;
    const uint64_t index = is_per_frame ? base->desc.frame : base->desc.submit;
 
+   /* Another queue's thread may hand its gap over after a later range has begun. */
+   if (job->is_gap && index < totals->range.index)
+      return gp_intel_job_write_gap(job, output);
+
    int result = index == totals->range.index ? 0 : end_range(totals, output);
    if (result)
       return result;

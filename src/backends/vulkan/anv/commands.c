@@ -4,6 +4,7 @@
 
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "backends/session.h"
 
@@ -16,10 +17,9 @@ struct buffer {
    struct buffer *next;
 };
 
-struct gp_anv_pool {
+struct pool {
    VkCommandPool handle;
    struct buffer *buffers;
-   struct gp_anv_pool *next;
 };
 
 static int
@@ -38,7 +38,7 @@ find_buffer(const struct gp_anv_device *anv, VkCommandBuffer handle)
 }
 
 static void
-add_buffer(struct gp_anv_device *anv, struct gp_anv_pool *pool, VkCommandBuffer handle)
+add_buffer(struct gp_anv_device *anv, struct pool *pool, VkCommandBuffer handle)
 {
    struct buffer *buffer = malloc(sizeof(*buffer));
    if (!buffer)
@@ -66,27 +66,28 @@ remove_buffer(struct gp_anv_device *anv, struct buffer *buffer)
    free(buffer);
 }
 
-/* The link to the pool, which is NULL if it is not followed. */
-static struct gp_anv_pool **
-find_pool(struct gp_anv_device *anv, VkCommandPool handle)
+static int
+compare_pools(const void *a, const void *b)
 {
-   struct gp_anv_pool **link = &anv->pools;
+   return memcmp(&((const struct pool *)a)->handle, &((const struct pool *)b)->handle,
+                 sizeof(VkCommandPool));
+}
 
-   while (*link && (*link)->handle != handle)
-      link = &(*link)->next;
-   return link;
+static struct pool *
+find_pool(const struct gp_anv_device *anv, VkCommandPool handle)
+{
+   struct pool **node = tfind(&(struct pool){.handle = handle}, &anv->pools, compare_pools);
+   return node ? *node : NULL;
 }
 
 static void
-remove_pool(struct gp_anv_device *anv, struct gp_anv_pool **link)
+remove_pool(struct gp_anv_device *anv, struct pool *pool)
 {
-   struct gp_anv_pool *pool = *link;
-
    for (struct buffer *buffer = pool->buffers, *next; buffer; buffer = next) {
       next = buffer->next;
       remove_buffer(anv, buffer);
    }
-   *link = pool->next;
+   tdelete(pool, &anv->pools, compare_pools);
    free(pool);
 }
 
@@ -102,11 +103,12 @@ create_pool(VkDevice handle, const VkCommandPoolCreateInfo *info,
        (info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT))
       return result;
 
-   struct gp_anv_pool *pool = malloc(sizeof(*pool));
+   struct pool *pool = malloc(sizeof(*pool));
    if (pool) {
       pthread_mutex_lock(&gp_anv_lock);
-      *pool = (struct gp_anv_pool){.handle = *out, .next = anv->pools};
-      anv->pools = pool;
+      *pool = (struct pool){.handle = *out};
+      if (!tsearch(pool, &anv->pools, compare_pools))
+         free(pool);
       pthread_mutex_unlock(&gp_anv_lock);
    }
    return result;
@@ -118,9 +120,9 @@ destroy_pool(VkDevice handle, VkCommandPool pool, const VkAllocationCallbacks *a
    struct gp_anv_device *anv = gp_anv_device(gp_vk_device_find(handle));
 
    pthread_mutex_lock(&gp_anv_lock);
-   struct gp_anv_pool **link = find_pool(anv, pool);
-   if (*link)
-      remove_pool(anv, link);
+   struct pool *followed = find_pool(anv, pool);
+   if (followed)
+      remove_pool(anv, followed);
    pthread_mutex_unlock(&gp_anv_lock);
 
    anv->base->DestroyCommandPool(handle, pool, allocator);
@@ -136,7 +138,7 @@ allocate_buffers(VkDevice handle, const VkCommandBufferAllocateInfo *info, VkCom
       return result;
 
    pthread_mutex_lock(&gp_anv_lock);
-   struct gp_anv_pool *pool = *find_pool(anv, info->commandPool);
+   struct pool *pool = find_pool(anv, info->commandPool);
    for (uint32_t i = 0; pool && i < info->commandBufferCount; i++)
       add_buffer(anv, pool, out[i]);
    pthread_mutex_unlock(&gp_anv_lock);
@@ -219,7 +221,7 @@ gp_anv_commands_finish(struct gp_anv_device *anv)
 {
    pthread_mutex_lock(&gp_anv_lock);
    while (anv->pools)
-      remove_pool(anv, &anv->pools);
+      remove_pool(anv, *(struct pool **)anv->pools);
    gp_anv_probes_finish(anv);
    pthread_mutex_unlock(&gp_anv_lock);
 }

@@ -20,6 +20,8 @@
 
 pthread_mutex_t gp_anv_lock = PTHREAD_MUTEX_INITIALIZER;
 
+static atomic_uint num_devices;
+
 static bool
 drives(const VkPhysicalDeviceProperties *properties)
 {
@@ -139,6 +141,8 @@ start(struct gp_vk_device *device, const struct gp_vk_request *request)
    const int result = request->options->per ? gp_anv_oa_acquire(anv) : 0;
    if (result)
       abandon(device);
+   else
+      num_devices++;
    return result;
 }
 
@@ -151,7 +155,8 @@ finish(struct gp_vk_device *device)
       gp_anv_tickets_finish(&anv->queues[i]);
    gp_anv_commands_finish(anv);
    abandon(device);
-   gp_session_drain();
+   if (--num_devices == 0)
+      gp_session_drain();
 }
 
 static VkResult

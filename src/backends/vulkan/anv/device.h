@@ -34,11 +34,10 @@ struct gp_anv_device {
     * counters.
     */
    const struct gp_vk_queue *query_queue;
-   /* The command pools of its family, their primary command buffers (a tsearch() tree), and the
-    * probes that none of those has.
-    */
-   struct gp_anv_pool *pools;
+   /* tsearch() trees of its family's command pools, and of their primary command buffers. */
+   void *pools;
    void *buffers;
+
    struct gp_anv_probe *free_probes;
 };
 
