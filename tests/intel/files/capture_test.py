@@ -66,8 +66,8 @@ class Spans(command.TestCase):
         self.assertEqual(self.ranges(data, "--per", "frame"), [("frame", 0, "2400", "")])
 
     def test_what_was_not_sampled(self):
-        data = capture(clocks_chunk(0), run_chunk([100, 200]), run_chunk([400, 500], oa.LOST, False),
-                       run_chunk([800, 900]),
+        data = capture(clocks_chunk(0), run_chunk([100, 200]),
+                       run_chunk([400, 500], oa.LOST, False), run_chunk([800, 900]),
                        *(span_chunk(0, n, *span) for n, span in enumerate(
                            [(100, 200), (200, 400), (400, 500), (600, 700), (800, 1000)])))
         self.assertEqual([row[2:] for row in self.ranges(data, "--per", "submit")],
@@ -95,7 +95,8 @@ class Spans(command.TestCase):
     def test_many_in_any_order_across_a_wrap(self):
         rng = random.Random(3)
         start = 2**36 - 50_000
-        spans = [(begin, begin + rng.randrange(1, 20)) for begin in range(start, start + 90_000, 20)]
+        spans = [(begin, begin + rng.randrange(1, 20))
+                 for begin in range(start, start + 90_000, 20)]
         spans[3000:] = rng.sample(spans[3000:], len(spans) - 3000)
         data = capture(clocks_chunk(start), *(run_chunk(range(first, first + 10_000, 64), 0, False)
                                               for first in range(start, start + 100_000, 10_000)),
@@ -166,8 +167,8 @@ class Exports(command.TestCase):
 
     def test_a_dump_is_one_struct_for_each_range(self):
         # A4 follows the time, the clock and four counters.
-        self.assertEqual([str(threads) for threads, in struct.iter_unpack("<48xQ616x", self.dump())],
-                         THREADS)
+        structs = struct.iter_unpack("<48xQ616x", self.dump())
+        self.assertEqual([str(threads) for threads, in structs], THREADS)
 
     def test_a_dump_reads_back(self):
         data = self.dump()
