@@ -32,7 +32,8 @@ install_packages() {
 install_dependencies() {
    install_packages gcc libc6-dev binutils meson ninja-build pkgconf python3 glslang-tools \
       libcmocka-dev libdrm-dev libexpat1-dev libjson-c-dev libvulkan-dev libxxhash-dev \
-      intel-gpu-tools locales mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xauth xvfb
+      intel-gpu-tools libegl1 libegl-mesa0 libgl1-mesa-dri \
+      locales mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xauth xvfb
 }
 
 # Configures with the given meson options, and compiles.

@@ -42,7 +42,7 @@ enum gpuprof_flag {
    GPUPROF_FLAG_SIMULATED = 1 << 0,
    /** A hardware counter stopped at its maximum. */
    GPUPROF_FLAG_SATURATED = 1 << 1,
-   /** The ring overflowed, and older samples were overwritten. */
+   /** The ring overflowed and lost its older samples, or a counter or an equation wrapped. */
    GPUPROF_FLAG_WRAPPED = 1 << 2,
    /** Work that should have been measured was not. */
    GPUPROF_FLAG_LOST = 1 << 3,
