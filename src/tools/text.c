@@ -2,7 +2,6 @@
 
 #include "tools/text.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,7 +69,16 @@ format_whole(double value, char text[VALUE_TEXT_B])
    if (fabs(value) >= 0x1p63 || value != trunc(value))
       return false;
 
-   snprintf(text, VALUE_TEXT_B, "%" PRId64, (int64_t)value);
+   /* A long capture has millions of these, and snprintf() would take most of its time. */
+   char digits[sizeof("-9223372036854775808")] = "", *first = &digits[sizeof(digits) - 1];
+   uint64_t rest = (uint64_t)fabs(value);
+
+   do
+      *--first = (char)('0' + rest % 10);
+   while (rest /= 10);
+   if (value < 0)
+      *--first = '-';
+   memcpy(text, first, digits + sizeof(digits) - first);
    return true;
 }
 

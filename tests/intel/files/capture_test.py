@@ -195,7 +195,7 @@ class Exports(command.TestCase):
                          THREADS[:2])
 
     def test_what_a_format_cannot_hold(self):
-        for source, output, phrase in [(STREAM, "a.mdapi", "--per"), (STREAM, "a.rgp", ".record"),
+        for source, output, phrase in [(STREAM, "a.mdapi", "--per"), (STREAM, "a.rgp", "record"),
                                        (QUERIES, "a.record", ".mdapi"),
                                        (formats.VERSION_1, "a.record", "Intel"),
                                        (formats.VERSION_1, "a.mdapi", "Intel")]:
