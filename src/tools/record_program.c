@@ -85,7 +85,7 @@ finish_export(const char *output, time_t start_time, bool force)
 }
 
 static int
-check_capture(const char *path, int old_fd, const char *program, bool is_explained)
+check_capture(const char *path, int old_fd, const char *program, bool is_explained, bool is_dump)
 {
    struct gpuprof_capture *capture;
 
@@ -95,6 +95,9 @@ check_capture(const char *path, int old_fd, const char *program, bool is_explain
              program);
       return STATUS_FAILED;
    }
+   /* A dump does not open without its chip, and the layer writes none that is empty. */
+   if (is_dump)
+      return STATUS_DONE;
    if (gpuprof_capture_open(path, &stderr_log, &capture))
       return STATUS_FAILED;
 
@@ -130,7 +133,8 @@ record_program(char **program, const struct gp_options *options)
    if (gp_output_is_export(output))
       finish_export(output, start_time, options->force);
    if (!status)
-      status = check_capture(output, old_fd, *program, is_explained);
+      status = check_capture(output, old_fd, *program, is_explained,
+                             options->per && gp_output_is_export(output));
 
    free(output);
    if (old_fd >= 0)
