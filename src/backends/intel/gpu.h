@@ -56,6 +56,9 @@ struct gp_intel_gpu {
    bool is_xe;
    /* 0 without --per. */
    uint32_t mdapi_size_B;
+   /* With --per, the Mesa that returns the structs. It is set before any job begins. */
+   uint32_t mesa_major;
+   uint32_t mesa_minor;
    /* A device of this process has the driver's queries set up. */
    atomic_bool is_claimed;
    /* Begun and not yet recycled. */

@@ -70,6 +70,7 @@ add_readings(struct totals *totals, const struct gp_intel_job *job)
    const size_t size_B = totals->gpu.mdapi_size_B;
    int result = 0;
 
+   gpuprof_result_set_mesa_version(totals->result, totals->gpu.mesa_major, totals->gpu.mesa_minor);
    for (uint32_t i = 0; i < job->num_readings && !result; i++) {
       const struct gp_intel_reading *reading = &job->readings[i];
       const uint64_t begin_ticks = reading->begin_ticks & job->tick_mask;

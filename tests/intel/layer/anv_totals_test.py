@@ -167,6 +167,19 @@ class Everywhere(AnvCase):
                 else:
                     self.assert_counts_work(chip, mesa)
 
+    def test_both_drivers_give_the_same_b_counters(self):
+        """25.0.7 returns those of Gen8 to Gen11 in the slots of C."""
+        def read_share(mesa):
+            self.chip, self.radv = "skl", mesa
+            self.capture(compute("--groups 5000"), metrics=metrics(), counters="RenderBasic")
+            return self.total("Sampler0Busy")
+
+        (old, old_flags), (new, new_flags) = map(read_share, [harness.DEBIAN_MESA,
+                                                              harness.SECOND_MESA])
+        self.assertGreater(old, 0)
+        self.assertAlmostEqual(new / old, 1, places=2)
+        self.assertEqual((old_flags, new_flags), (set(), {"lost"}))
+
 
 if __name__ == "__main__":
     tap.main()

@@ -108,13 +108,16 @@ int
 gp_anv_oa_prepare(struct gp_anv_device *anv, struct gp_vk_request *request)
 {
    static const char *const extensions[] = {EXTENSION, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME};
-   const struct gp_intel_gpu *gpu = anv->gpu;
+   struct gp_intel_gpu *gpu = anv->gpu;
 
    int result = check_driver(gpu, request);
    if (!result)
       result = gp_intel_hook_install();
    if (result)
       return result;
+
+   gpu->mesa_major = VK_API_VERSION_MAJOR(request->properties.driverVersion);
+   gpu->mesa_minor = VK_API_VERSION_MINOR(request->properties.driverVersion);
 
    /* A driver that cannot find a configuration on xe has no struct for Xe2 either. */
    anv->has_profiling_lock =
