@@ -148,7 +148,8 @@ test_results(void **state)
 {
    const struct fixture *f = *state;
    const uint64_t mdapi[MDAPI_QWORDS] = {1000, [THREADS_QWORD] = UINT64_C(1) << 45};
-   const struct gpuprof_range_desc range = {sizeof(range), GPUPROF_RANGE_FRAME, 12, GPUPROF_FLAG_LOST};
+   const struct gpuprof_range_desc range = {sizeof(range), GPUPROF_RANGE_FRAME, 12,
+                                            GPUPROF_FLAG_LOST};
    struct gpuprof_writer *writer = create_writer(f, f->queried, 0);
    struct gpuprof_capture *capture;
    struct gpuprof_result *result;
