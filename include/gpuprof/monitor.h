@@ -47,6 +47,18 @@ gpuprof_monitor_get_fd(const struct gpuprof_monitor *monitor);
 GPUPROF_API int
 gpuprof_monitor_read(struct gpuprof_monitor *monitor, const struct gpuprof_reports **out);
 
+/**
+ * The same, but it stops after the first report that is later than a recent GPU timestamp. Those
+ * that follow are kept for another read, and may not make the file descriptor readable.
+ */
+GPUPROF_API int
+gpuprof_monitor_read_until(struct gpuprof_monitor *monitor, uint64_t gpu_ticks,
+                           const struct gpuprof_reports **out);
+
+/** Whether a report later than a recent GPU timestamp has been read. */
+GPUPROF_API bool
+gpuprof_monitor_has_passed(const struct gpuprof_monitor *monitor, uint64_t gpu_ticks);
+
 GPUPROF_API int
 gpuprof_monitor_get_clocks(const struct gpuprof_monitor *monitor, struct gpuprof_clocks *out);
 

@@ -203,6 +203,14 @@ rest_sampler(void)
    pthread_cond_broadcast(&session.has_progressed);
 }
 
+static bool
+expects_jobs(void)
+{
+   return session.num_open_jobs || (session.state < STATE_STOPPED && session.num_open_submits) ||
+          (session.state == STATE_SELECTING && session.num_devices &&
+           gp_trigger_is_open(&session.trigger));
+}
+
 static void
 idle(void)
 {
@@ -210,18 +218,14 @@ idle(void)
       pthread_cond_wait(&session.has_news, &session.lock);
    } else {
       wait_for(&session.has_news, WAIT_SLICE_NS);
-      unlock();
-      poll_sampler();
-      lock();
-   }
-}
 
-static bool
-expects_jobs(void)
-{
-   return session.num_open_jobs || (session.state < STATE_STOPPED && session.num_open_submits) ||
-          (session.state == STATE_SELECTING && session.num_devices &&
-           gp_trigger_is_open(&session.trigger));
+      /* Otherwise the selection may have ended meanwhile, and other work have run. */
+      if (!session.first_job && expects_jobs()) {
+         unlock();
+         poll_sampler();
+         lock();
+      }
+   }
 }
 
 static void

@@ -27,10 +27,65 @@ gpuprof_monitor_get_fd(const struct gpuprof_monitor *monitor)
    return monitor->stream_fd;
 }
 
+static const struct gp_signal *
+get_time_signal(const struct gpuprof_monitor *monitor)
+{
+   const struct gp_layout *layout = &monitor->plan->layout;
+
+   return &layout->signals[layout->set.time_signal];
+}
+
+/* The two clocks share only their low bits, so the nearer way round counts. */
+bool
+gpuprof_monitor_has_passed(const struct gpuprof_monitor *monitor, uint64_t gpu_ticks)
+{
+   const uint64_t mask = gp_signal_get_max(get_time_signal(monitor)) & UINT32_MAX;
+
+   return monitor->given.num_reports && ((gpu_ticks - monitor->last_ticks) & mask) > mask / 2;
+}
+
+static int
+read_reports(struct gpuprof_monitor *monitor, const uint64_t *until_ticks,
+             const struct gpuprof_reports **out)
+{
+   struct gpuprof_reports *given = &monitor->given, *kept = &monitor->kept;
+
+   *out = NULL;
+   if (until_ticks && gpuprof_monitor_has_passed(monitor, *until_ticks))
+      return 0;
+
+   const int result =
+      kept->num_reports ? 0 : monitor->plan->chip->vendor->monitor->read(monitor, kept);
+   if (result || !kept->num_reports)
+      return result;
+
+   *given = *kept;
+   given->num_reports = 0;
+   kept->flags = 0;
+   kept->starts_run = false;
+   do {
+      monitor->last_ticks = gp_signal_read(get_time_signal(monitor), kept->data);
+      kept->data = (const uint8_t *)kept->data + monitor->plan->layout.sample_size_B;
+      kept->num_reports--;
+      given->num_reports++;
+   } while (kept->num_reports &&
+            !(until_ticks && gpuprof_monitor_has_passed(monitor, *until_ticks)));
+
+   *out = given;
+   return 0;
+}
+
 int
 gpuprof_monitor_read(struct gpuprof_monitor *monitor, const struct gpuprof_reports **out)
 {
-   return monitor->plan->chip->vendor->monitor->read(monitor, out);
+   return read_reports(monitor, NULL, out);
+}
+
+int
+gpuprof_monitor_read_until(struct gpuprof_monitor *monitor, uint64_t gpu_ticks,
+                           const struct gpuprof_reports **out)
+{
+   return read_reports(monitor, &gpu_ticks, out);
 }
 
 int

@@ -20,7 +20,6 @@ struct intel_monitor {
    struct gpuprof_monitor base;
    const struct intel_kernel *kernel;
    struct intel_stream stream;
-   struct gpuprof_reports reports;
 };
 
 static void
@@ -118,26 +117,23 @@ monitor_open(const struct gpuprof_plan *base, int drm_fd, struct gpuprof_monitor
 }
 
 static int
-monitor_read(struct gpuprof_monitor *base, const struct gpuprof_reports **out)
+monitor_read(struct gpuprof_monitor *base, struct gpuprof_reports *out)
 {
    struct intel_monitor *monitor = container_of(base, struct intel_monitor, base);
    struct intel_stream *stream = &monitor->stream;
 
-   *out = NULL;
    const int count = monitor->kernel->read_reports(stream);
    if (count <= 0)
       return count ? intel_fail_refused(stream->plan->chip, count, "deliver OA reports") : 0;
 
-   monitor->reports = (struct gpuprof_reports){
-      .struct_size = sizeof(monitor->reports),
+   *out = (struct gpuprof_reports){
+      .struct_size = sizeof(*out),
       .data = stream->buffer,
       .num_reports = count,
       .flags = stream->has_lost_reports ? GPUPROF_FLAG_LOST : 0,
       .starts_run = stream->has_restarted,
    };
    stream->has_lost_reports = stream->has_restarted = false;
-
-   *out = &monitor->reports;
    return 0;
 }
 

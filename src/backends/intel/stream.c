@@ -14,14 +14,12 @@
 #include "backends/message.h"
 #include "backends/output.h"
 
-/* Both kernel drivers look for new reports every 5 ms (Linux drivers/gpu/drm/i915/i915_perf.c and
- * xe/xe_oa.c, DEFAULT_POLL_FREQUENCY). After two looks, a report has been handed over.
- */
-#define DELIVERY_NS (10 * NS_PER_MS)
-
 #define REPORT_PATIENCE_NS (3 * NS_PER_S)
 #define CLOCKS_PERIOD_NS   NS_PER_S
 #define READ_PERIOD_NS     NS_PER_MS
+
+/* A quarter of the range of the narrowest time in a report. */
+#define RECENT_TICKS (UINT64_C(1) << 29)
 
 /* Reports may arrive faster than they are written, and the worker has other duties. */
 #define MAX_READS_IN_A_ROW 256
@@ -38,7 +36,7 @@ struct stream {
    /* The worker's own. Each time is 0 until the thing first happens with this monitor. */
    uint64_t last_clocks_ns;
    uint64_t last_read_ns;
-   uint64_t last_job_ns;
+   uint64_t end_ticks;
    struct gpuprof_job_desc last_job;
 };
 
@@ -105,11 +103,10 @@ write_clocks(struct stream *stream, struct gp_output *output)
    return result;
 }
 
-/* Returns the number of reads that gave reports, or an error. */
+/* Once jobs have ended, what follows them may be work that was not selected. */
 static int
-write_reports(struct stream *stream, struct gp_output *output)
+write_reports(struct stream *stream, bool stops_at_end, struct gp_output *output)
 {
-   int count = 0;
    int result = gp_output_begin_write(output, stream->gpu.plan);
    if (result)
       return result;
@@ -118,16 +115,25 @@ write_reports(struct stream *stream, struct gp_output *output)
    if (!stream->last_clocks_ns || stream->last_read_ns - stream->last_clocks_ns > CLOCKS_PERIOD_NS)
       result = write_clocks(stream, output);
 
-   for (; !result && count < MAX_READS_IN_A_ROW; count++) {
+   for (int count = 0; !result && count < MAX_READS_IN_A_ROW; count++) {
       const struct gpuprof_reports *reports;
 
-      result = gpuprof_monitor_read(stream->monitor, &reports);
+      result = stops_at_end
+                  ? gpuprof_monitor_read_until(stream->monitor, stream->end_ticks, &reports)
+                  : gpuprof_monitor_read(stream->monitor, &reports);
       if (result || !reports)
          break;
       output->has_lost_reports |= reports->flags & GPUPROF_FLAG_LOST;
       result = gpuprof_writer_add_reports(output->writer, reports);
    }
-   return result ? gp_output_end_write(output, result) : count;
+   return gp_output_end_write(output, result);
+}
+
+static bool
+is_read_due(const struct stream *stream)
+{
+   return stream->monitor &&
+          gp_get_time_ns(CLOCK_MONOTONIC) - stream->last_read_ns >= READ_PERIOD_NS;
 }
 
 static int
@@ -135,16 +141,21 @@ poll_stream(struct gp_sampler *sampler, struct gp_output *output)
 {
    struct stream *stream = get_stream(sampler);
 
-   if (!stream->monitor || gp_get_time_ns(CLOCK_MONOTONIC) - stream->last_read_ns < READ_PERIOD_NS)
-      return 0;
-
-   const int result = write_reports(stream, output);
-   return MIN2(result, 0);
+   return is_read_due(stream) ? write_reports(stream, false, output) : 0;
 }
 
 /* The job's timestamps may be narrower than the monitor's, and are of the recent past. */
+static uint64_t
+widen_ticks(uint64_t ticks, uint64_t mask, uint64_t now_ticks)
+{
+   const uint64_t age_ticks = (now_ticks - ticks) & mask;
+
+   /* The monitor's may have wrapped since, too. */
+   return age_ticks <= now_ticks ? now_ticks - age_ticks : ticks & mask;
+}
+
 static int
-write_span(const struct stream *stream, const struct gp_intel_job *job, struct gp_output *output)
+write_span(struct stream *stream, const struct gp_intel_job *job, struct gp_output *output)
 {
    const struct gp_intel_reading *reading = &job->readings[0];
    struct gpuprof_clocks now;
@@ -153,15 +164,16 @@ write_span(const struct stream *stream, const struct gp_intel_job *job, struct g
    if (result)
       return result;
 
-   const uint64_t age_ticks = (now.gpu_ticks - reading->begin_ticks) & job->tick_mask;
-   const uint64_t length_ticks = (reading->end_ticks - reading->begin_ticks) & job->tick_mask;
-   /* The monitor's may have wrapped since, too. */
-   const uint64_t begin_ticks = age_ticks <= now.gpu_ticks ? now.gpu_ticks - age_ticks
-                                                           : reading->begin_ticks & job->tick_mask;
+   const uint64_t begin_ticks = widen_ticks(reading->begin_ticks, job->tick_mask, now.gpu_ticks);
+   const uint64_t end_ticks =
+      begin_ticks + ((reading->end_ticks - reading->begin_ticks) & job->tick_mask);
+
+   /* Jobs of different queues may end out of order. */
+   if (!stream->end_ticks || now.gpu_ticks - end_ticks < now.gpu_ticks - stream->end_ticks)
+      stream->end_ticks = end_ticks;
 
    gp_output_count_job(output, &job->base.desc);
-   return gpuprof_writer_add_span(output->writer, &job->base.desc, begin_ticks,
-                                  begin_ticks + length_ticks);
+   return gpuprof_writer_add_span(output->writer, &job->base.desc, begin_ticks, end_ticks);
 }
 
 static int
@@ -170,40 +182,42 @@ write_job(struct gp_sampler *sampler, struct gp_job *base, struct gp_output *out
    const struct gp_intel_job *job = container_of(base, struct gp_intel_job, base);
    struct stream *stream = get_stream(sampler);
 
-   stream->last_job_ns = gp_get_time_ns(CLOCK_MONOTONIC);
    stream->last_job = base->desc;
-
-   int result = poll_stream(sampler, output);
-   if (result || job->is_gap)
+   if (job->is_gap) {
+      stream->end_ticks = 0;
+      const int result = poll_stream(sampler, output);
       return result ? result : gp_intel_job_write_gap(job, output);
+   }
 
-   result = gp_output_begin_write(output, stream->gpu.plan);
-   return result ? result : gp_output_end_write(output, write_span(stream, job, output));
+   int result = gp_output_begin_write(output, stream->gpu.plan);
+   if (!result)
+      result = gp_output_end_write(output, write_span(stream, job, output));
+   return !result && is_read_due(stream) ? write_reports(stream, true, output) : result;
 }
 
-/* Write up to a report that is later than the last job. Once all of the job's own have been handed
- * over and read, the next one is.
+/* Write up to the first report that is later than the last job, or than now if its end is unknown.
  */
 static int
 write_tail(struct stream *stream, struct gp_output *output)
 {
-   const uint64_t now_ns = gp_get_time_ns(CLOCK_MONOTONIC);
-   if (now_ns < stream->last_job_ns + DELIVERY_NS)
-      gp_sleep(stream->last_job_ns + DELIVERY_NS - now_ns);
+   const uint64_t deadline_ns = gp_get_time_ns(CLOCK_MONOTONIC) + REPORT_PATIENCE_NS;
+   struct gpuprof_clocks now;
 
-   int result = write_reports(stream, output);
-   if (result < 0)
-      return result;
+   /* After a long idle time the job's end no longer compares with the reports. */
+   if (!gpuprof_monitor_get_clocks(stream->monitor, &now) &&
+       (!stream->end_ticks || stream->gpu.num_jobs ||
+        now.gpu_ticks - stream->end_ticks > RECENT_TICKS))
+      stream->end_ticks = now.gpu_ticks;
 
    do {
-      if (!wait_for_reports(stream->monitor, now_ns + REPORT_PATIENCE_NS)) {
-         struct gp_gaps gaps = {0};
-         gp_gaps_add(&gaps, GP_GAP_NO_REPORT, &stream->last_job, 1);
-         return gp_output_add_gaps(output, &gaps);
-      }
-      result = write_reports(stream, output);
-   } while (!result);
-   return MIN2(result, 0);
+      const int result = write_reports(stream, true, output);
+      if (result || gpuprof_monitor_has_passed(stream->monitor, stream->end_ticks))
+         return result;
+   } while (wait_for_reports(stream->monitor, deadline_ns));
+
+   struct gp_gaps gaps = {0};
+   gp_gaps_add(&gaps, GP_GAP_NO_REPORT, &stream->last_job, 1);
+   return gp_output_add_gaps(output, &gaps);
 }
 
 static int
@@ -224,7 +238,7 @@ close_monitor(struct stream *stream)
 {
    gpuprof_monitor_close(stream->monitor);
    stream->monitor = NULL;
-   stream->last_clocks_ns = stream->last_read_ns = stream->last_job_ns = 0;
+   stream->last_clocks_ns = stream->last_read_ns = stream->end_ticks = 0;
 }
 
 static int

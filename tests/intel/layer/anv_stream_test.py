@@ -49,6 +49,10 @@ class Sampling(AnvCase):
         self.assert_shares(dict.fromkeys([2, 3], threads_by_job(result.trace)[0]))
         self.assertEqual(stream_events(result.trace), ["opened", "closed"])
 
+    def test_work_after_the_range_is_left_out(self):
+        result = self.capture(compute("--submits 8 --pause 3"), submits="2-3")
+        self.assertEqual(self.total()[0], 2 * threads_by_job(result.trace)[0])
+
     def test_frame_range(self):
         self.assert_says(self.capture(harness.vkcube(6), frames="3-4"), "2 jobs of frames 3-4")
         rows = self.ranges("frame")
