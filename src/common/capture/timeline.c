@@ -10,6 +10,8 @@
 #define ORIGIN_TICKS (UINT64_C(1) << 40)
 /* Months. A longer step is a clock that went back. */
 #define MAX_STEP_TICKS (UINT64_C(1) << 48)
+/* So is a step that is short of a whole wrap by less than one in so many parts of it. */
+#define BACKWARD_SHARE 16
 
 /* The value nearest to another that has these low bits. */
 static uint64_t
@@ -112,15 +114,17 @@ place_report(struct gp_timeline *timeline, const struct gp_layout *layout, const
    if (!timeline->ticks)
       return anchored_ticks;
 
-   uint64_t step_ticks =
-      (time - timeline->values[layout->set.time_signal]) & gp_signal_get_max(signal);
-   if (step_ticks > MAX_STEP_TICKS) {
+   const uint64_t max = gp_signal_get_max(signal);
+   const uint64_t step_ticks = (time - timeline->values[layout->set.time_signal]) & max;
+   const bool interrupted = timeline->gap.flags || timeline->gap.starts_run;
+
+   /* A report that is older than the one before would seem to have wrapped every counter. */
+   if (step_ticks > MAX_STEP_TICKS || (!interrupted && max - step_ticks < mask / BACKWARD_SHARE)) {
       timeline->gap = (struct gp_break){GPUPROF_FLAG_LOST, true};
-      step_ticks &= mask;
+      return step_ticks > MAX_STEP_TICKS ? MAX2(timeline->ticks, anchored_ticks) : timeline->ticks;
    }
 
    /* Only the anchor knows how often the time wrapped while there were no reports. */
-   const bool interrupted = timeline->gap.flags || timeline->gap.starts_run;
    return MAX2(timeline->ticks + step_ticks, interrupted ? anchored_ticks : 0);
 }
 

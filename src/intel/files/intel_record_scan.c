@@ -9,7 +9,8 @@
 /* More than any record has. */
 #define WINDOW_B (256u << 10)
 
-#define HEADER_B sizeof(struct intel_record_header)
+#define HEADER_B    sizeof(struct intel_record_header)
+#define LOOKAHEAD_B (2 * HEADER_B)
 
 static const struct {
    const char *name;
@@ -130,6 +131,25 @@ find_header(const struct gpuprof_capture *capture, struct gp_cursor *cursor)
    return 0;
 }
 
+static bool
+is_garbage(const struct intel_recording *recording, const uint8_t *bytes)
+{
+   struct intel_record_header header;
+
+   memcpy(&header, bytes, HEADER_B);
+   return find_type(recording, header.code) == INTEL_RECORD_UNKNOWN &&
+          check_header(recording, &header, INTEL_RECORD_UNKNOWN);
+}
+
+/* Damage shows only at a header, but has most likely begun in the record before. A stray header
+ * with a record right behind it is no such sign.
+ */
+static bool
+runs_into_garbage(const struct intel_recording *recording, const uint8_t *after)
+{
+   return is_garbage(recording, after) && is_garbage(recording, after + HEADER_B);
+}
+
 int
 intel_record_read(const struct gpuprof_capture *capture, struct gp_cursor *cursor,
                   struct intel_record *record)
@@ -149,9 +169,18 @@ intel_record_read(const struct gpuprof_capture *capture, struct gp_cursor *curso
          return find_header(capture, cursor);
 
       if (header.size_B <= left_B) {
-         result = peek(capture, cursor, header.size_B, &record->payload);
+         const bool looks_ahead =
+            record->type == INTEL_RECORD_SAMPLE && left_B - header.size_B >= LOOKAHEAD_B;
+
+         result = peek(capture, cursor, header.size_B + (looks_ahead ? LOOKAHEAD_B : 0),
+                       &record->payload);
          if (result)
             return result;
+
+         if (looks_ahead && runs_into_garbage(capture->data, record->payload + header.size_B)) {
+            record->damage = "it runs into bytes that are no record";
+            return find_header(capture, cursor);
+         }
 
          record->payload += HEADER_B;
          record->size_B = header.size_B - HEADER_B;
@@ -178,6 +207,10 @@ convert(const struct intel_record *record, struct gp_entry *entry)
        record->type == INTEL_RECORD_BUFFER_LOST) {
       entry->kind = GP_ENTRY_BREAK;
       entry->gap = (struct gp_break){.flags = GPUPROF_FLAG_LOST};
+   } else if (record->type == INTEL_RECORD_VERSION && record->offset_B) {
+      /* An appended recording is of another stream, whose counters started anew. */
+      entry->kind = GP_ENTRY_BREAK;
+      entry->gap = (struct gp_break){.starts_run = true};
    } else if (record->type == INTEL_RECORD_SAMPLE) {
       entry->kind = GP_ENTRY_REPORT;
       entry->report = record->payload;
