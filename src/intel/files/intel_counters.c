@@ -13,6 +13,7 @@
 #include "intel/metrics/intel_metrics.h"
 #include "util/ascii.h"
 #include "util/comma_list.h"
+#include "util/list_text.h"
 
 /* The fixed counters that also hold for the reports of other units, such as the media engines'. */
 #define ANY_FORMAT_COUNTERS "GpuTime,GpuCoreClocks,AvgGpuCoreFrequency"
@@ -48,6 +49,8 @@ get_fixed_definitions(const struct gpuprof_capture *capture, const struct gpupro
           (usual_format || gp_comma_list_has(ANY_FORMAT_COUNTERS, info->name))) {
          fprintf(file, "%s = %s\nunit: %s\ndescription: %s\n", info->name, info->formula,
                  gpuprof_unit_get_name(info->unit), info->description);
+         if (gp_catalog_find_set(builtin, INTEL_BASIC_SET))
+            fputs("groups: " INTEL_BASIC_SET "\n", file);
       }
    }
 
@@ -99,6 +102,22 @@ use_set(struct gpuprof_capture *capture, const struct gp_metric_set *set)
    return gp_capture_take_counters(capture, capture->own_plan);
 }
 
+static int
+explain_unknown_set(struct gpuprof_capture *capture)
+{
+   const char *notice = gpuprof_catalog_get_notice(capture->own_catalog);
+   if (notice)
+      return use_fixed_counters(capture, notice);
+
+   char why[4 * GP_REASON_B] = "the metric files have no such set for its GPU; the sets are ";
+   const size_t length = strlen(why);
+   const struct gpuprof_set_info *set;
+
+   for (uint32_t i = 0; (set = gpuprof_catalog_get_set(capture->own_catalog, i)); i++)
+      gp_list_append(why + length, sizeof(why) - length, set->name);
+   return use_fixed_counters(capture, why);
+}
+
 int
 intel_capture_find_counters(struct gpuprof_capture *capture, const char *folder)
 {
@@ -110,12 +129,8 @@ intel_capture_find_counters(struct gpuprof_capture *capture, const char *folder)
       return result;
 
    const struct gp_metric_set *set = gp_catalog_find_set(capture->own_catalog, recorded->name);
-   if (!set) {
-      const char *notice = gpuprof_catalog_get_notice(capture->own_catalog);
-      snprintf(why, sizeof(why), "%s",
-               notice ? notice : "the metric files have no such set for its GPU");
-      return use_fixed_counters(capture, why);
-   }
+   if (!set)
+      return explain_unknown_set(capture);
 
    const struct intel_set *known = set->variants[false].hw;
    const char *format = intel_oa_formats[known->format].name;
