@@ -50,7 +50,7 @@ struct gpuprof_capture_info {
    const char *set_name;
    const char *set_guid;
    const char *report_format;
-   /** The time between periodic reports, and the GPU's clock over all samples. */
+   /** The time between periodic reports, and the GPU's clock over all samples; 0 if unknown. */
    double interval_ns;
    double mean_clock_hz;
    /** How often reports went missing. */

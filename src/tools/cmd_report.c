@@ -140,6 +140,16 @@ get_status(struct outcome outcome)
    return MAX2(outcome.status, outcome.damaged ? STATUS_FAILED : STATUS_DONE);
 }
 
+/* A dump uses both flags, and may be among the files, so neither is an error. */
+static void
+name_unused_flags(const char *path, const struct request *request)
+{
+   if (request->opening.chip)
+      say("%s names its own chip, so --chip has no effect on it", path);
+   if (request->per && request->view != view_ranges)
+      say("--per has no effect on this view of %s; add --view ranges", path);
+}
+
 /* One bad file does not keep the others from being shown. */
 static struct outcome
 show_files(char **paths, const struct request *request, struct table *table)
@@ -158,8 +168,11 @@ show_files(char **paths, const struct request *request, struct table *table)
       struct view_input input = {*path, capture, request->reading, request->per};
 
       /* A dump cannot be opened without its set's name, which must not narrow its raw values. */
-      if (input.reading.raw && strcmp(info->format, "mdapi") == 0)
+      const bool is_dump = strcmp(info->format, "mdapi") == 0;
+      if (is_dump && input.reading.raw)
          input.reading.counters = NULL;
+      if (!is_dump)
+         name_unused_flags(*path, request);
       table->source = paths[1] ? *path : NULL;
 
       status = request->view(&input, table);

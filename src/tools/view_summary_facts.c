@@ -80,13 +80,31 @@ add_jobs(struct table *table, const struct gpuprof_capture_info *info)
    }
 }
 
-static void
-add_sample_count(struct table *table, const struct gpuprof_capture_info *info)
+/* NULL unless the report is of one context, and the capture lists it. */
+static const struct gpuprof_context *
+find_chosen_context(const struct view_input *input)
 {
+   const struct gpuprof_context *context;
+
+   for (uint32_t i = 0; (context = gpuprof_capture_get_context(input->capture, i)); i++) {
+      if (input->reading.one_context && context->id == input->reading.context)
+         break;
+   }
+   return context;
+}
+
+static void
+add_sample_count(struct table *table, const struct view_input *input)
+{
+   const struct gpuprof_capture_info *info = gpuprof_capture_get_info(input->capture);
+   const struct gpuprof_context *context = find_chosen_context(input);
    char interval[VALUE_TEXT_B];
 
    if (info->has_results) {
       summary_add_fact(table, CAPTURE, "Ranges", "%" PRIu64 "; --view ranges shows each",
+                       info->num_samples);
+   } else if (context) {
+      summary_add_fact(table, CAPTURE, "Samples", "%" PRIu64 " of %" PRIu64, context->num_samples,
                        info->num_samples);
    } else if (info->interval_ns > 0) {
       summary_add_fact(table, CAPTURE, "Samples", "%" PRIu64 ", one every %s", info->num_samples,
@@ -100,9 +118,9 @@ add_sample_count(struct table *table, const struct gpuprof_capture_info *info)
 }
 
 static void
-add_samples(struct table *table, const struct gpuprof_capture_info *info,
-            const struct gpuprof_batch *totals)
+add_samples(struct table *table, const struct view_input *input, const struct gpuprof_batch *totals)
 {
+   const struct gpuprof_capture_info *info = gpuprof_capture_get_info(input->capture);
    char sampled[VALUE_TEXT_B], span[VALUE_TEXT_B];
 
    if (!totals) {
@@ -110,7 +128,7 @@ add_samples(struct table *table, const struct gpuprof_capture_info *info,
       return;
    }
 
-   add_sample_count(table, info);
+   add_sample_count(table, input);
    if (!totals->time_ns || !isfinite(totals->duration_ns[0]))
       return;
 
@@ -143,7 +161,7 @@ add_doubts(struct table *table, uint32_t flags, bool has_set)
       {GPUPROF_FLAG_WRAPPED, "a job's oldest samples were overwritten; raise --buffer-size",
        "a counter may have wrapped unseen, or an equation went below zero"},
       {GPUPROF_FLAG_LOST, "some of the work, or of the GPU, is missing from the values",
-       "reports or work are missing, so a value may be too low or in the wrong place"},
+       "reports or work are missing, so a value may be wrong or in the wrong place"},
       {GPUPROF_FLAG_TRUNCATED, "the capture stopped early: at --max-size, or with its process"},
       {GPUPROF_FLAG_MULTIPASS, "a value's terms come from different runs of the work"},
       {GPUPROF_FLAG_CLAMPED, "a difference was negative, and counts as 0"},
@@ -258,7 +276,7 @@ summary_describe_capture(struct table *table, const struct view_input *input,
                        info->report_format);
    }
    add_jobs(table, info);
-   add_samples(table, info, totals);
+   add_samples(table, input, totals);
    add_oa_facts(table, input);
 
    add_doubts(table, flags, *info->report_format);

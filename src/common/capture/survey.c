@@ -140,6 +140,19 @@ walk(struct survey *survey, struct gp_cursor *cursor)
    return result;
 }
 
+/* Reports with no clock field lend a counter to it, in which a set may count something else. */
+static bool
+has_clock_field(const struct gp_layout *layout)
+{
+   const struct gp_signal *clock = &layout->signals[layout->set.clock_signal];
+
+   for (uint32_t i = 0; i < layout->num_signals; i++) {
+      if (&layout->signals[i] != clock && layout->signals[i].low.offset_B == clock->low.offset_B)
+         return false;
+   }
+   return true;
+}
+
 int
 gp_capture_survey(struct gpuprof_capture *capture)
 {
@@ -158,7 +171,7 @@ gp_capture_survey(struct gpuprof_capture *capture)
    info->has_frames = survey.has_frames;
    info->has_submits = survey.has_submits;
    info->interval_ns = (double)set->interval_ticks * NS_PER_S / (double)capture->timestamp_hz;
-   if (survey.ticks > 0)
+   if (survey.ticks > 0 && has_clock_field(&capture->layout))
       info->mean_clock_hz = survey.clocks * (double)capture->timestamp_hz / survey.ticks;
 
    if (survey.has_unlisted_contexts) {

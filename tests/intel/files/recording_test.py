@@ -83,6 +83,43 @@ class Wraps(command.TestCase):
         name = self.write(OPENING + sample(1000) + sample(4 * oa.HZ) + correlation(5 * oa.HZ))
         self.assertEqual(column(self.rows("samples", name), "flags"), ["lost"])
 
+    def test_an_older_report_is_no_wrap(self):
+        for name in ["tgl", "dg2", "lnl"]:
+            device = oa.DEVICES[name]
+            data = head(device) + correlation(900, device) + b"".join(
+                record(oa.SAMPLE, oa.report(tick, device=device))
+                for tick in [1000, 2000, 3000, 2500, 4000]) + correlation(4100, device)
+            rows = self.rows("samples", "--raw", self.write(data))
+            self.assertEqual([(row["GPU_TIME"], row["flags"]) for row in rows],
+                             [("1000", ""), ("1000", ""), ("1500", "lost")])
+            self.assertLess(int(rows[-1]["time_ns"]), 10**6)
+
+    def test_appended_recordings_share_no_pair(self):
+        later = b"".join(record(oa.SAMPLE, oa.report(7000 + n, {"A4": n})) for n in [1, 6])
+        name = self.write(WHOLE + head() + correlation(7000) + later + correlation(7100))
+        self.assertEqual(column(self.rows("samples", name), "CsThreads"), ["3000"] * 5 + ["5"])
+
+
+class Summary(command.TestCase):
+    def facts(self, data, *flags):
+        return {row["name"]: row["value"] for row in self.rows("summary", *flags, self.write(data))}
+
+    def test_haswell_has_no_clock_but_its_sets(self):
+        self.assertEqual(self.facts(WHOLE)["GPU clock"], "960 MHz on average")
+        data, _ = make_stream(oa.DEVICES["hsw"], random.Random(1), 20)
+        self.assertNotIn("GPU clock", self.facts(data))
+
+    def test_a_context_has_its_own_samples(self):
+        data = OPENING + b"".join(sample(tick, tick // 3000) for tick in TICKS) + CLOSING
+        self.assertEqual(self.facts(data, "--context", "1")["Samples"], "3 of 5")
+
+    def test_flags_without_effect_are_named(self):
+        name = self.write(WHOLE)
+        self.assertIn("--chip has no effect", self.gpuprof("report", "--chip=skl", name).stderr)
+        self.assertIn("add --view ranges", self.gpuprof("report", "--per=frame", name).stderr)
+        self.assertNotIn("no effect",
+                         self.gpuprof("report", "--per=frame", "--view=ranges", name).stderr)
+
 
 class Time(command.TestCase):
     def cpu_times(self, data):
@@ -154,6 +191,9 @@ class Incomplete(command.TestCase):
         self.assertNotIn("EuActive", rows[0])
         self.gpuprof("report", "-c", "EuActive", "input", status=2)
 
+    def test_without_xml_basic_means_the_fixed_counters(self):
+        self.assertEqual(self.totals("-c", "Basic", self.write(WHOLE)), self.totals("input"))
+
     def test_a_set_that_only_has_our_name(self):
         self.assertNotIn("EuActive", self.samples(head(name="Basic") + b"".join(SAMPLES),
                                                   "configuration")[0])
@@ -205,6 +245,19 @@ class Incomplete(command.TestCase):
                                 f"damaged sample record at offset {offset}", status=1)
             self.assertEqual(column(rows, "CsThreads"), ["3000", "6000", "3000", "3000"])
             self.assertEqual(set(column(rows, "flags")), {"lost"})
+
+    def test_damage_that_begins_inside_a_report(self):
+        offset = len(OPENING) + 2 * len(SAMPLES[0])
+        start = offset + 20
+        for data in [WHOLE[:start] + bytes(300) + WHOLE[start + 300:],
+                     WHOLE[:start] + WHOLE[start + 300:]]:
+            rows = self.samples(data, f"damaged sample record at offset {offset}", status=1)
+            self.assertEqual(column(rows, "CsThreads"), ["3000", "9000", "3000"])
+
+    def test_a_stray_header_costs_no_report(self):
+        for rest in [b"", b"".join(SAMPLES[3:]) + CLOSING]:
+            data = OPENING + b"".join(SAMPLES[:3]) + bytes(8) + rest
+            self.assertEqual(len(self.samples(data, "size is zero", status=1)), 5 if rest else 2)
 
     def test_a_tail_of_zeroes(self):
         self.assertEqual(len(self.samples(WHOLE + bytes(5000), "its size is zero", status=1)), 5)

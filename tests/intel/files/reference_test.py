@@ -101,7 +101,8 @@ class Sets(command.TestCase):
         self.assertIn("EuActive", done.stdout)
 
     def test_an_unknown_set(self):
-        self.assert_only_fixed(self.edit(b"RenderBasic", b"RenderFancy"), "RenderFancy")
+        self.assert_only_fixed(self.edit(b"RenderBasic", b"RenderFancy"), "RenderFancy",
+                               "ComputeBasic, ", "TestOa")
 
     def test_xe2_has_only_time_and_clock_without_its_set(self):
         lnl = oa.DEVICES["lnl"]
