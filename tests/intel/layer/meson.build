@@ -9,7 +9,7 @@ intel_layer_env = test_env + {
   'PYTHONPATH' : ':'.join(test_env['PYTHONPATH'], test_env['PYTHONPATH'] / 'layer'),
 }
 
-foreach name : ['anv_refusal', 'anv_stream', 'anv_totals']
+foreach name : ['anv_refusal', 'anv_reset', 'anv_stream', 'anv_totals']
   test(
     name,
     python,

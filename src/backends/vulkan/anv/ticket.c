@@ -41,9 +41,15 @@ static bool
 try_to_read(struct gp_anv_ticket *ticket)
 {
    const struct gp_anv_device *anv = get_device(ticket);
-   const VkResult status = anv->base->GetFenceStatus(anv->base->handle, ticket->fence);
+   VkResult status = anv->base->GetFenceStatus(anv->base->handle, ticket->fence);
    if (status == VK_NOT_READY)
       return false;
+
+   /* A reset signals the fence of a job that never ran, and its probes keep their last results.
+    * Only a wait makes the driver ask the kernel whether there was one.
+    */
+   if (status == VK_SUCCESS)
+      status = anv->base->WaitForFences(anv->base->handle, 1, &ticket->fence, true, 0);
 
    uint32_t index = 0;
    gp_array_foreach(&ticket->probes, struct gp_anv_probe *, probe) {
