@@ -124,6 +124,15 @@ gpuprof_intel_add_config(const struct gpuprof_plan *base, int drm_fd, const char
    if (guid && strlen(guid) != INTEL_GUID_B - 1)
       return gp_fail(&base->chip->log, -EINVAL, "'%s' is not a GUID", guid);
 
+   uint32_t num_registers = 0;
+   for (unsigned kind = 0; kind < INTEL_NUM_REGISTER_KINDS; kind++)
+      num_registers += plan->config[kind].count;
+   if (!num_registers) {
+      return gp_fail(&base->chip->log, -EINVAL,
+                     "%s sets no register, so the kernel cannot measure it; choose another set",
+                     plan->set_name);
+   }
+
    int result = guid ? 0 : make_guid(new_guid);
    if (!result)
       result = replace_config(plan, drm_fd, guid ? guid : new_guid);

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <gpuprof/gpuprof.h>
@@ -20,6 +21,11 @@
 #define NS_PER_MS          1000000
 #define CLOCKS_INTERVAL_MS 1000
 
+/* Reports may come faster than they are written. Signals and the clocks still get their turn. */
+#define MAX_DRAIN_MS 100
+
+#define INTEL_PCI_VENDOR_ID 0x8086
+
 struct recording {
    struct setup setup;
    char *node;
@@ -28,6 +34,7 @@ struct recording {
    uint64_t num_reports;
    uint64_t last_clocks_ns;
    bool has_lost_reports;
+   bool has_unusable_gpu;
 };
 
 static void
@@ -40,6 +47,9 @@ take_intel_device(struct device *device, void *data)
       recording->node = must(strdup(device->node));
       recording->setup.chip = device->chip;
       device->chip = NULL;
+   } else if (!device->chip && device->pci_vendor_id == INTEL_PCI_VENDOR_ID) {
+      say("%s: %s", device->node, device->problem);
+      recording->has_unusable_gpu = true;
    }
 }
 
@@ -49,6 +59,8 @@ make_plan(struct recording *recording, const struct gp_options *options)
    struct setup *setup = &recording->setup;
 
    visit_devices(take_intel_device, recording);
+   if (!recording->node && recording->has_unusable_gpu)
+      return STATUS_FAILED;
    if (!recording->node) {
       return fail_usage(&record_command,
                         "record needs a program to run; only an Intel GPU can do without");
@@ -98,20 +110,31 @@ add_clocks(struct recording *recording, bool is_needed)
    return gpuprof_writer_add_clocks(recording->writer, &clocks);
 }
 
+static int64_t
+get_monotonic_ms(void)
+{
+   struct timespec now;
+
+   clock_gettime(CLOCK_MONOTONIC, &now);
+   return now.tv_sec * INT64_C(1000) + now.tv_nsec / NS_PER_MS;
+}
+
 static int
 add_reports(struct recording *recording)
 {
+   const int64_t end_ms = get_monotonic_ms() + MAX_DRAIN_MS;
    const struct gpuprof_reports *reports;
+   int result;
 
-   int result = gpuprof_monitor_read(recording->monitor, &reports);
-   while (!result && reports) {
+   do {
+      result = gpuprof_monitor_read(recording->monitor, &reports);
+      if (result || !reports)
+         break;
+
       recording->num_reports += reports->num_reports;
       recording->has_lost_reports |= !!(reports->flags & GPUPROF_FLAG_LOST);
-
       result = gpuprof_writer_add_reports(recording->writer, reports);
-      if (!result)
-         result = gpuprof_monitor_read(recording->monitor, &reports);
-   }
+   } while (!result && get_monotonic_ms() < end_ms);
    return result;
 }
 

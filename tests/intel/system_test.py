@@ -55,6 +55,13 @@ class System(command.TestCase):
                     self.assertIn("lost", self.record(chip, "a.gpuprof", "--force", inject=inject))
                     self.assertIn("lost", self.rows("counters", "a.gpuprof")[0]["flags"])
 
+    def test_a_signal_ends_it_when_reports_outrun_the_writer(self):
+        self.assertNotIn("--max-size", self.record("tgl", "a.gpuprof", "--interval", "1us"))
+
+    def test_a_set_without_registers_is_named(self):
+        done = self.gpuprof("record", "--sim", "lnl", "-c", "Fixed", status=1)
+        self.assertIn("Fixed sets no register", done.stderr)
+
     def test_it_stops_at_the_size_limit(self):
         done = self.gpuprof("record", "--sim", "tgl", "--interval", "50us", "--max-size", "100K",
                             "-o", "a.record")
