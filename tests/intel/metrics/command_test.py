@@ -32,6 +32,14 @@ class Command(command.TestCase):
                          [{"set": "Mine", "counters": "2", "description": "A set of two"}])
         self.assertEqual(done.stderr, "")
 
+    def test_the_variable_names_the_sets_unless_the_flag_does(self):
+        options = self.options()
+        for name in ["counters", "plan"]:
+            done = self.gpuprof(name, "--chip", "tgl", "-c", "Mine", env={"GPUPROF_METRICS": "."})
+            self.assertIn("Quads", done.stdout)
+            done = self.gpuprof(name, *options, "-c", "Mine", env={"GPUPROF_METRICS": "missing"})
+            self.assertIn("Quads", done.stdout)
+
     def test_the_counters_of_one_set_are_listed(self):
         done = self.gpuprof("counters", *self.options(), "-c", "mine", "--format", "csv")
         rows = parse_csv(done.stdout)
