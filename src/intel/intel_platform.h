@@ -42,6 +42,13 @@ intel_platform_get_time_shift(const struct intel_platform *platform)
    return platform->format == INTEL_OA_A24U40_A14U32_B8_C8;
 }
 
+/* Whether a query can read the two PERFCNT registers. */
+static inline bool
+intel_platform_has_perfcnt(const struct intel_platform *platform)
+{
+   return platform->verx10 < 120;
+}
+
 /* The bit of a report's first dword that says that its context is valid; 0 if none does. */
 static inline uint32_t
 intel_platform_get_context_valid_bit(const struct intel_platform *platform)

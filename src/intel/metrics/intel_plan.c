@@ -113,6 +113,8 @@ check_raw_counters(const struct intel_plan *hw, const struct intel_set *set,
                    const struct gp_event *events, uint32_t num_events)
 {
    const struct gpuprof_log *log = &hw->chip->base.log;
+   const bool is_basic = strcmp(hw->set_name, INTEL_BASIC_SET) == 0;
+   const bool c2_is_clock = is_basic && set->format == INTEL_OA_A45_B8_C8;
    bool reads_b_or_c = false;
 
    for (uint32_t i = 0; i < num_events; i++) {
@@ -127,12 +129,18 @@ check_raw_counters(const struct intel_plan *hw, const struct intel_set *set,
                         "%s cannot be sampled over time; only queries, as with --per, have it",
                         name);
       }
-      reads_b_or_c |= name[0] == 'B' || name[0] == 'C';
+      if (!intel_has_raw_counter(set->format, false, name) &&
+          !intel_platform_has_perfcnt(hw->chip->platform)) {
+         return gp_fail(log, -ERANGE, "%s has no %s; Gen11 is the last generation with it",
+                        hw->chip->base.info.name, name);
+      }
+      if (!c2_is_clock || strcmp(name, "C2") != 0)
+         reads_b_or_c |= name[0] == 'B' || name[0] == 'C';
    }
 
    const bool only_flex =
       !hw->config[INTEL_REGISTERS_MUX].count && !hw->config[INTEL_REGISTERS_BOOLEAN].count;
-   if (reads_b_or_c && (set->lacks_mux || only_flex)) {
+   if (reads_b_or_c && (set->lacks_mux || only_flex || c2_is_clock)) {
       gp_warn(log, "%s has no mux configuration for this %s, so its B and C counters mean nothing",
               hw->set_name, hw->chip->base.info.name);
    }

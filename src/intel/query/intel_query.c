@@ -42,7 +42,7 @@ intel_query_get_sources(const struct intel_platform *platform)
    struct intel_query_sources sources = {
       .per_context = gen12,
       .num_oag_registers = gen12 ? oag_registers_by_format[platform->format] : 0,
-      .has_perfcnt = !gen12,
+      .has_perfcnt = intel_platform_has_perfcnt(platform),
       .frequency_mask = gen9 ? INTEL_RPSTAT_FREQUENCY_GEN9 : INTEL_RPSTAT_FREQUENCY_GEN7,
       .steps_per_50_mhz = gen9 ? 3 : 1,
    };

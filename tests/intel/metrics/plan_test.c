@@ -152,7 +152,14 @@ test_counters_may_share_a_name_with_their_set_or_a_raw_counter(void **state)
 static void
 test_perfcnt_is_only_in_queries(void **state)
 {
-   use_two_sets();
+   use_chip("tgl");
+   assert_int_equal(
+      plan_with((struct gpuprof_plan_desc){.counters = "PERFCNT0", .for_queries = true}), -ERANGE);
+   assert_logged("tgl has no PERFCNT0");
+
+   use_chip("icl");
+   assert_int_equal(load_xml(two_sets), 0);
+   fill_raw(1);
    assert_int_equal(plan("HitBytes"), -ENOENT);
    assert_logged("only queries");
    assert_int_equal(plan("PERFCNT0"), -ERANGE);
@@ -180,6 +187,10 @@ test_raw_counters_in_a_list(void **state)
    assert_string_equal(last_message, "");
    assert_int_equal(plan("A36"), -ERANGE);
    assert_logged("have no A36");
+
+   use_chip("hsw");
+   assert_string_equal(set_for("B0"), "Basic");
+   assert_logged("B and C counters mean nothing");
 }
 
 static void
