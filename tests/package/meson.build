@@ -14,7 +14,10 @@ test(
   python,
   args : files('package_test.py'),
   depends : [libgpuprof, libgpuprof_static, libgpuprof_sim, gpuprof_exe, vulkan_layer],
-  env : test_env + {'TEST_CC' : ' '.join(cc.cmd_array() + get_option('c_args') + sanitize)},
+  env : test_env + {
+    'TEST_CC' : ' '.join(cc.cmd_array() + get_option('c_args') + sanitize),
+    'TEST_INTEL' : with_intel.to_string(),
+  },
   protocol : 'tap',
   suite : 'package',
   timeout : 300,

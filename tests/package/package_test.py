@@ -11,6 +11,7 @@ import harness
 import tap
 
 CC = shlex.split(os.environ["TEST_CC"])
+HAVE_INTEL = os.environ["TEST_INTEL"] == "true"
 PROGRAM = Path(__file__).with_name("own_symbols.c")
 
 
@@ -59,7 +60,7 @@ class Installed(harness.TestCase):
                       self.check_program(*self.pkg_config("--libs"), f"-Wl,-rpath,{self.libdir}"))
 
     def test_both_libraries_export_what_the_headers_declare(self):
-        declared = {name for header in self.headers
+        declared = {name for header in self.headers if HAVE_INTEL or header.name != "intel.h"
                     for name in re.findall(r"^gpuprof_\w+", header.read_text(), re.MULTILINE)}
         self.assertIn("gpuprof_plan_create", declared)
         self.assertEqual(defined_symbols(self.libdir / "libgpuprof.so", "--dynamic"), declared)
