@@ -9,8 +9,8 @@ OLDER_CHIPS = ("bdw", "skl", "icl", "tgl")
 XE2_CHIPS = ("lnl", "bmg", "ptl")
 B_AND_C = [f"{bank}{index}" for bank in "BC" for index in range(8)]
 
-# Where the virtual GPU counts compute threads.
-CS_THREADS = {"hsw": "A20", **dict.fromkeys(XE2_CHIPS, "PEC4")}
+# Compute threads. Xe2's RenderBasic counts workgroups, which here have one thread each.
+CS_THREADS = {"hsw": "A20", **dict.fromkeys(XE2_CHIPS, "PEC0")}
 
 # What differs from one run to the next, or is not in the driver's struct.
 INCOMPARABLE = ("BeginTimestamp", "MarkerUser")
