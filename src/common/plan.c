@@ -10,6 +10,7 @@
 #include "common/counters/sets.h"
 #include "common/desc.h"
 #include "common/log.h"
+#include "common/query.h"
 #include "common/stream.h"
 #include "util/array.h"
 
@@ -157,6 +158,12 @@ gpuprof_plan_print_packets(const struct gpuprof_plan *plan, enum gpuprof_queue q
    static const char *const titles[GP_NUM_PACKETS] = {"Setup", "\nStart", "\nStop"};
    const struct gpuprof_stream stream = get_example_stream(plan);
 
+   if (gpuprof_plan_get_query_size_B(plan)) {
+      fprintf(file, "A query has %u dwords at its begin and %u at its end; they are not shown.\n",
+              gpuprof_plan_get_query_packets_size_dw(plan, GPUPROF_QUERY_BEGIN, queue),
+              gpuprof_plan_get_query_packets_size_dw(plan, GPUPROF_QUERY_END, queue));
+      return 0;
+   }
    if (!plan->chip->vendor->emit) {
       fprintf(file, "No packets: on %s the kernel starts and stops the sampling.\n",
               plan->chip->info.name);

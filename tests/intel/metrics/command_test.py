@@ -53,6 +53,10 @@ class Command(command.TestCase):
                      "0x09888 = 0x14150001", "No packets"]:
             self.assertIn(text, done.stdout)
 
+    def test_a_query_is_not_said_to_have_no_packets(self):
+        done = self.gpuprof("plan", "--chip", "tgl", "--per", "submit", "--packets")
+        self.assertRegex(done.stdout, r"A query has \d+ dwords at its begin")
+
     def test_bad_input_is_one_line(self):
         self.assert_refused(["plan", *self.options(), "-c", "Yours"], 2, "sets are Basic, Mine")
         self.assert_refused(["plan", *self.options(XML[:-20])], 1, "oa-tglgt2.xml:6: broken XML")
