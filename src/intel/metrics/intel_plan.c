@@ -186,6 +186,13 @@ intel_plan_init(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc,
       registers += set->num_registers[kind];
    }
 
+   if (hw->for_queries && intel_oa_is_media(hw->format)) {
+      return gp_fail(&plan->chip->log, -ENOTSUP,
+                     "%s belongs to the media engines, which take no queries; sample it over time, "
+                     "without --per",
+                     hw->set_name);
+   }
+
    int result = check_raw_counters(hw, set, events, num_events);
    if (!result)
       result = choose_exponent(hw, desc);

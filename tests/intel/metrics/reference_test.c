@@ -62,7 +62,8 @@ check_set(const struct gpuprof_set_info *set)
 {
    plan_set(set->name, false);
    check_round_trip();
-   plan_set(set->name, true);
+   if (!intel_oa_is_media(intel_plan(test_plan)->format))
+      plan_set(set->name, true);
    assert_string_equal(test_plan->info.set_name, set->name);
 
    const struct gpuprof_counter_info *info;

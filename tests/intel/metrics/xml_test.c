@@ -170,6 +170,9 @@ test_what_a_counter_says_of_itself_carries_over(void **state)
    assert_int_equal(load_xml(xml), 0);
    assert_logged("Future is left out");
    assert_string_equal(gpuprof_catalog_get_set(test_catalog, 1)->description, "For video");
+   assert_int_equal(plan_with((struct gpuprof_plan_desc){.counters = "Media", .for_queries = true}),
+                    -ENOTSUP);
+   assert_logged("take no queries");
    assert_int_equal(plan("Media"), 0);
    assert_int_equal(test_plan->info.sample_size_B, 128);
 
