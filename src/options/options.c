@@ -18,14 +18,12 @@
 
 static const struct export_format {
    const char *extension;
-   /* Whose GPUs it describes. */
-   const char *vendor;
    /* It holds the totals of ranges, and not samples. */
    bool needs_per;
 } exports[] = {
-   {".rgp", "amd", false},
-   {".record", "intel", false},
-   {".mdapi", "intel", true},
+   {".rgp", false},
+   {".record", false},
+   {".mdapi", true},
 };
 
 PRINTFLIKE(2, 3)
@@ -401,21 +399,6 @@ gp_options_check(const struct gp_options *options, struct gp_option_error *error
       return refuse(error, "--per takes no samples, so it has no use for --interval");
    if (options->trigger_file && options->output && !strcmp(options->trigger_file, options->output))
       return refuse(error, "the trigger file gets deleted, so it cannot also be the output");
-   return 0;
-}
-
-int
-gp_options_check_vendor(const struct gp_options *options, const char *vendor,
-                        struct gp_option_error *error)
-{
-   const struct export_format *format = find_export(options->output);
-
-   if (format && strcmp(format->vendor, vendor) != 0) {
-      return refuse(
-         error,
-         "a %s file holds captures of %s GPUs only; choose another output, such as a .gpuprof file",
-         format->extension, format->vendor);
-   }
    return 0;
 }
 

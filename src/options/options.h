@@ -90,11 +90,6 @@ gp_options_read_environment(struct gp_options *options, struct gp_option_error *
 int
 gp_options_check(const struct gp_options *options, struct gp_option_error *error);
 
-/* Returns -EINVAL if the output cannot hold what a GPU of this vendor gives. */
-int
-gp_options_check_vendor(const struct gp_options *options, const char *vendor,
-                        struct gp_option_error *error);
-
 /* Whether the whole run is captured, there being no range and no trigger file. */
 bool
 gp_options_is_whole_run(const struct gp_options *options);

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <gpuprof/capture.h>
+
 #include "tools/launch.h"
 #include "tools/record.h"
 #include "tools/setup.h"
@@ -67,12 +69,10 @@ export_options(const struct flag *flags, size_t num_flags, struct gp_options *op
 }
 
 int
-check_output_suits_chip(const struct gp_options *options, const struct gpuprof_chip *chip)
+check_export(const struct gp_options *options, const struct gpuprof_plan *plan)
 {
-   struct gp_option_error error;
-
-   if (gp_options_check_vendor(options, gpuprof_chip_get_info(chip)->vendor, &error))
-      return fail(STATUS_USAGE, "%s", error.text);
+   if (gp_output_is_export(options->output) && gpuprof_plan_check_export(plan, options->output))
+      return STATUS_USAGE;
    return STATUS_DONE;
 }
 
@@ -87,9 +87,9 @@ prepare_virtual_gpu(const char *name, const struct gp_options *options)
    if (!status)
       status = setup_catalog(&setup, chip, options);
    if (!status)
-      status = check_output_suits_chip(options, setup.chip);
-   if (!status)
       status = setup_plan(&setup, options);
+   if (!status)
+      status = check_export(options, setup.plan);
 
    setup_finish(&setup);
    free(chip);

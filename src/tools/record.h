@@ -5,7 +5,7 @@
 #ifndef TOOLS_RECORD_H
 #define TOOLS_RECORD_H
 
-#include <gpuprof/chip.h>
+#include <gpuprof/plan.h>
 
 #include "options/options.h"
 
@@ -17,8 +17,9 @@ record_program(char **program, const struct gp_options *options);
 int
 record_system(const struct gp_options *options);
 
+/* Refuse an output that cannot hold what the plan gives. */
 int
-check_output_suits_chip(const struct gp_options *options, const struct gpuprof_chip *chip);
+check_export(const struct gp_options *options, const struct gpuprof_plan *plan);
 
 /* The caller frees it. */
 char *

@@ -78,9 +78,7 @@ make_plan(struct recording *recording, const struct gp_options *options)
       .long_run = true,
    };
    const int result = gpuprof_plan_create(setup->catalog, &desc, &setup->plan);
-   if (!result && gpuprof_plan_get_info(setup->plan)->notice)
-      say("%s", gpuprof_plan_get_info(setup->plan)->notice);
-   return status_of_request(result);
+   return result ? status_of_request(result) : check_export(options, setup->plan);
 }
 
 static int
@@ -242,8 +240,8 @@ record_system(const struct gp_options *options)
    struct recording recording = {0};
 
    int status = make_plan(&recording, options);
-   if (!status)
-      status = check_output_suits_chip(options, recording.setup.chip);
+   if (!status && gpuprof_plan_get_info(recording.setup.plan)->notice)
+      say("%s", gpuprof_plan_get_info(recording.setup.plan)->notice);
    if (!status)
       status = open_monitor(&recording);
    if (!status)

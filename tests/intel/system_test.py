@@ -80,9 +80,14 @@ class System(command.TestCase):
                 self.assertIn(phrase, done.stderr.splitlines()[-1])
                 self.assertEqual(os.listdir(self.folder), [])
 
+    def test_the_built_in_set_is_not_offered_for_another(self):
+        done = self.gpuprof("record", "--sim", "tgl", "-c", "RenderBasic", status=2)
+        self.assertIn("--metrics", done.stderr)
+        self.assertNotIn("did you mean", done.stderr)
+
     def test_what_needs_a_program(self):
         for line, phrase in [("--per submit", "need a program"),
-                             ("--sim tgl -o a.rgp", "amd GPUs only")]:
+                             ("--sim tgl -o a.rgp", "AMD GPUs only")]:
             self.assert_refused(["record", *line.split()], 2, phrase)
 
 

@@ -87,7 +87,7 @@ class Checks(command.TestCase):
                 ("--counter-file missing.txt", 1, "missing.txt"), ("-o old.gpuprof", 1, "--force"),
                 ("-o a.mdapi", 2, "--per submit"), ("--per frame -o a.record", 2, "takes none"),
                 ("--per frame --interval 1ms", 2, "--interval"),
-                ("--sim navi21 -o a.record", 2, "intel GPUs only"),
+                ("--sim navi21 -o a.record", 2, "Intel"),
                 ("--trigger a.gpuprof -o a.gpuprof", 2, "deleted"),
                 ("-o missing/a.rgp", 1, "No such file"), ("-o bad.txt/a.rgp", 1, "Not a dir")]:
             with self.subTest(line):

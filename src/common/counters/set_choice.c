@@ -142,6 +142,10 @@ fail_unknown(const struct request *request, char *item)
 
    gp_catalog_list_near_names(catalog, item, false, near, sizeof(near));
    list_sets(catalog, sets, sizeof(sets));
+
+   /* The name may well be that of a set which is not loaded, and the built-in one is not that. */
+   if (notice && strcmp(near, catalog->chip->vendor->default_counters) == 0)
+      *near = '\0';
    if (!notice && gp_ascii_matches(item, strlen(item), catalog->chip->vendor->default_counters)) {
       return gp_fail(request->log, -ENOENT,
                      "%s has no fixed counters, and so no built-in %s set; its sets are %s",
