@@ -8,10 +8,10 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "backends/clock.h"
 #include "backends/config.h"
 #include "backends/message.h"
 #include "backends/output.h"
+#include "util/clock.h"
 
 /* How long an ending program is held up: by a job that does not finish, and by a submit that does
  * not reach the kernel or a lock that is not released.

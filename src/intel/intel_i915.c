@@ -8,10 +8,10 @@
 #include <i915_drm.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "intel/intel_kernel.h"
+#include "util/clock.h"
 
 /* Debian 12's header predates these. */
 #define PARAM_OA_TIMESTAMP_HZ     57
@@ -200,24 +200,15 @@ read_reports(struct intel_stream *stream)
    }
 }
 
-static uint64_t
-get_monotonic_ns(void)
-{
-   struct timespec now;
-
-   clock_gettime(CLOCK_MONOTONIC, &now);
-   return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}
-
 static int
 read_clocks(const struct intel_stream *stream, struct gpuprof_clocks *out, uint64_t *uncertainty_ns)
 {
    struct drm_i915_reg_read request = {.offset = RENDER_RING_TIMESTAMP | I915_REG_READ_8B_WA};
 
-   const uint64_t before_ns = get_monotonic_ns();
+   const uint64_t before_ns = gp_get_time_ns(CLOCK_MONOTONIC);
    const int result = intel_ioctl(stream->drm_fd, DRM_IOCTL_I915_REG_READ, &request);
 
-   *uncertainty_ns = get_monotonic_ns() - before_ns;
+   *uncertainty_ns = gp_get_time_ns(CLOCK_MONOTONIC) - before_ns;
    *out =
       (struct gpuprof_clocks){.cpu_ns = before_ns + *uncertainty_ns / 2, .gpu_ticks = request.val};
    return result;

@@ -8,17 +8,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
-#include <time.h>
 #include <unistd.h>
 
 #include <gpuprof/gpuprof.h>
 
 #include "tools/record.h"
 #include "tools/setup.h"
+#include "util/clock.h"
 
 #define PROGRAM_NAME "system"
 
-#define NS_PER_MS          1000000
 #define CLOCKS_INTERVAL_MS 1000
 
 /* Reports may come faster than they are written. Signals and the clocks still get their turn. */
@@ -108,19 +107,10 @@ add_clocks(struct recording *recording, bool is_needed)
    return gpuprof_writer_add_clocks(recording->writer, &clocks);
 }
 
-static int64_t
-get_monotonic_ms(void)
-{
-   struct timespec now;
-
-   clock_gettime(CLOCK_MONOTONIC, &now);
-   return now.tv_sec * INT64_C(1000) + now.tv_nsec / NS_PER_MS;
-}
-
 static int
 add_reports(struct recording *recording)
 {
-   const int64_t end_ms = get_monotonic_ms() + MAX_DRAIN_MS;
+   const uint64_t end_ns = gp_get_time_ns(CLOCK_MONOTONIC) + MAX_DRAIN_MS * NS_PER_MS;
    const struct gpuprof_reports *reports;
    int result;
 
@@ -132,7 +122,7 @@ add_reports(struct recording *recording)
       recording->num_reports += reports->num_reports;
       recording->has_lost_reports |= !!(reports->flags & GPUPROF_FLAG_LOST);
       result = gpuprof_writer_add_reports(recording->writer, reports);
-   } while (!result && get_monotonic_ms() < end_ms);
+   } while (!result && gp_get_time_ns(CLOCK_MONOTONIC) < end_ns);
    return result;
 }
 

@@ -10,11 +10,11 @@
 
 #include "backends/amdgpu/claim.h"
 #include "backends/amdgpu/pool.h"
-#include "backends/clock.h"
 #include "backends/config.h"
 #include "backends/message.h"
 #include "backends/output.h"
 #include "backends/session.h"
+#include "util/clock.h"
 
 /* RADV answers ENOMEM by trying again each millisecond, for a second (Mesa
  * src/amd/vulkan/winsys/amdgpu/radv_amdgpu_cs.c). Long before it gives up, we step aside.

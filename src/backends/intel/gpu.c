@@ -13,11 +13,11 @@
 
 #include <gpuprof/intel.h>
 
-#include "backends/clock.h"
 #include "backends/config.h"
 #include "backends/message.h"
 #include "backends/output.h"
 #include "backends/session.h"
+#include "util/clock.h"
 
 #define POLL_PERIOD_NS NS_PER_MS
 

@@ -9,10 +9,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "backends/clock.h"
 #include "backends/intel/gpu.h"
 #include "backends/message.h"
 #include "backends/output.h"
+#include "util/clock.h"
 
 #define REPORT_PATIENCE_NS (3 * NS_PER_S)
 #define CLOCKS_PERIOD_NS   NS_PER_S

@@ -9,8 +9,7 @@
 
 #include "common/desc.h"
 #include "common/log.h"
-
-#define NS_PER_S UINT64_C(1000000000)
+#include "util/clock.h"
 
 static int
 create_columns(struct gpuprof_reader *reader)

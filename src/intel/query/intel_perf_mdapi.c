@@ -9,8 +9,7 @@
 #include "intel/query/intel_query.h"
 #include "intel/query/intel_result.h"
 #include "registers/intel_mi.h"
-
-#define NS_PER_S UINT64_C(1000000000)
+#include "util/clock.h"
 
 /* The timestampValidBits of Mesa's Vulkan drivers. */
 #define DRIVER_TIMESTAMP_BITS 36

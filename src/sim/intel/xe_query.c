@@ -10,6 +10,7 @@
 #include "sim/drm/lock.h"
 #include "sim/intel/gpu.h"
 #include "sim/intel/xe.h"
+#include "util/clock.h"
 
 #define ADDRESS_BITS    48
 #define NORMAL_PRIORITY 1
@@ -128,15 +129,6 @@ reserve_cycles(const struct sim_intel_chip *chip, struct reply *reply)
    reply->size_B = sizeof(struct xe_engine_cycles);
 }
 
-static uint64_t
-read_clock_ns(clockid_t clock)
-{
-   struct timespec now;
-
-   clock_gettime(clock, &now);
-   return now.tv_sec * 1000 * SIM_NS_PER_MS + now.tv_nsec;
-}
-
 static int
 read_cycles(struct xe_engine_cycles *cycles)
 {
@@ -150,9 +142,9 @@ read_cycles(struct xe_engine_cycles *cycles)
       return -EINVAL;
 
    cycles->width_bits = sim_intel_get_timestamp_bits(sim_intel_gpu.chip);
-   cycles->cpu_ns = read_clock_ns(clock);
+   cycles->cpu_ns = gp_get_time_ns(clock);
    cycles->cycles = sim_intel_read_timestamp();
-   cycles->cpu_delta_ns = read_clock_ns(clock) - cycles->cpu_ns;
+   cycles->cpu_delta_ns = gp_get_time_ns(clock) - cycles->cpu_ns;
    return 0;
 }
 

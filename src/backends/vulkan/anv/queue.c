@@ -5,10 +5,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "backends/clock.h"
 #include "backends/session.h"
 #include "backends/vulkan/anv/commands.h"
 #include "backends/vulkan/anv/ticket.h"
+#include "util/clock.h"
 #include "util/macros.h"
 
 /* The earlier run may be waiting for something that this thread does later. */

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "backends/clock.h"
+#include "util/clock.h"
 #include "util/macros.h"
 
 #define FINISH_TIMEOUT_NS NS_PER_S
