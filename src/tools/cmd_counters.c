@@ -124,7 +124,7 @@ run_counters(int argc, char **argv)
    if (!status)
       status = setup_catalog(&setup, flags[FLAG_CHIP].value, &options);
    if (!status && options.counters)
-      status = setup_plan(&setup, &options);
+      status = setup_plan(&setup, &options, false);
    if (!status)
       list(&setup, &table, flags[FLAG_SETS].value);
 
@@ -177,7 +177,7 @@ run_plan(int argc, char **argv)
    if (!status)
       status = setup_catalog(&setup, flags[FLAG_CHIP].value, &options);
    if (!status)
-      status = setup_plan(&setup, &options);
+      status = setup_plan(&setup, &options, false);
 
    if (!status)
       gpuprof_plan_print(setup.plan, stdout);

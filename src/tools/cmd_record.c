@@ -87,7 +87,7 @@ prepare_virtual_gpu(const char *name, const struct gp_options *options)
    if (!status)
       status = setup_catalog(&setup, chip, options);
    if (!status)
-      status = setup_plan(&setup, options);
+      status = setup_plan(&setup, options, false);
    if (!status)
       status = check_export(options, setup.plan);
 

@@ -65,19 +65,10 @@ make_plan(struct recording *recording, const struct gp_options *options)
                         "record needs a program to run; only an Intel GPU can do without");
    }
 
-   const int status = setup_catalog(setup, NULL, options);
-   if (status)
-      return status;
-
-   const struct gpuprof_plan_desc desc = {
-      .struct_size = sizeof(desc),
-      .counters = options->counters,
-      .interval_clocks = options->interval_clocks,
-      .interval_ns = options->interval_ns,
-      .long_run = true,
-   };
-   const int result = gpuprof_plan_create(setup->catalog, &desc, &setup->plan);
-   return result ? status_of_request(result) : check_export(options, setup->plan);
+   int status = setup_catalog(setup, NULL, options);
+   if (!status)
+      status = setup_plan(setup, options, true);
+   return status ? status : check_export(options, setup->plan);
 }
 
 static int

@@ -116,13 +116,14 @@ setup_catalog(struct setup *setup, const char *chip_name, const struct gp_option
 }
 
 int
-setup_plan(struct setup *setup, const struct gp_options *options)
+setup_plan(struct setup *setup, const struct gp_options *options, bool long_run)
 {
    const struct gpuprof_plan_desc desc = {
       .struct_size = sizeof(desc),
       .counters = options->counters,
       .interval_clocks = options->interval_clocks,
       .interval_ns = options->interval_ns,
+      .long_run = long_run,
       .for_queries = options->per != GP_PER_NOTHING,
    };
 

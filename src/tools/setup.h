@@ -23,7 +23,7 @@ int
 setup_catalog(struct setup *setup, const char *chip_name, const struct gp_options *options);
 
 int
-setup_plan(struct setup *setup, const struct gp_options *options);
+setup_plan(struct setup *setup, const struct gp_options *options, bool long_run);
 
 void
 setup_finish(struct setup *setup);
