@@ -62,6 +62,10 @@ struct gpuprof_capture_info {
    /** Whether the first and last of each, above, are known. */
    bool has_frames;
    bool has_submits;
+
+   /** See trace.h and code.h. */
+   uint32_t num_trace_pieces;
+   uint32_t num_codes;
 };
 
 /** The id of the time when no context ran, and of all time on a GPU that does not name them. */

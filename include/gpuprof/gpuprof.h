@@ -29,11 +29,14 @@
 #include <gpuprof/capture.h>
 #include <gpuprof/catalog.h>
 #include <gpuprof/chip.h>
+#include <gpuprof/code.h>
 #include <gpuprof/intel.h>
+#include <gpuprof/marker.h>
 #include <gpuprof/monitor.h>
 #include <gpuprof/plan.h>
 #include <gpuprof/query.h>
 #include <gpuprof/stream.h>
+#include <gpuprof/trace.h>
 #include <gpuprof/writer.h>
 
 #endif

@@ -19,6 +19,19 @@ enum gpuprof_queue {
    GPUPROF_QUEUE_COMPUTE,
 };
 
+/** A thread trace has every wave, and the instructions of one unit in each shader engine. */
+struct gpuprof_trace_desc {
+   size_t struct_size;
+   /** The engines to trace, as bits; 0 for all. */
+   uint32_t se_mask;
+   /** Leave instructions out, which makes the trace many times smaller. */
+   bool no_instructions;
+   /** The CU, or from gfx10 on the WGP, and its SIMD. Without has_unit, an active one is chosen. */
+   bool has_unit;
+   uint32_t unit;
+   uint32_t simd;
+};
+
 struct gpuprof_plan_desc {
    size_t struct_size;
    /**
@@ -36,6 +49,8 @@ struct gpuprof_plan_desc {
    bool long_run;
    /** The plan is for queries, not for sampling over time. */
    bool for_queries;
+   /** If not NULL, its streams also take a thread trace, or only that for the counters "none". */
+   const struct gpuprof_trace_desc *trace;
 };
 
 struct gpuprof_plan_info {
@@ -51,6 +66,8 @@ struct gpuprof_plan_info {
    const char *set_name;
    /** As gpuprof_catalog_get_notice(), for the caller to show. Normally NULL. */
    const char *notice;
+   /** A stream has a ring, unless num_signals is 0, and a buffer as large for each of these. */
+   uint32_t num_traced_engines;
 };
 
 /**

@@ -39,6 +39,9 @@ struct gpuprof_job_desc {
 enum gpuprof_range_kind {
    GPUPROF_RANGE_FRAME,
    GPUPROF_RANGE_SUBMIT,
+   GPUPROF_RANGE_LABEL,
+   GPUPROF_RANGE_DRAW,
+   GPUPROF_RANGE_DISPATCH,
 };
 
 struct gpuprof_range_desc {

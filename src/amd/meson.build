@@ -20,5 +20,8 @@ gpuprof_sources += files(
   'ac_vendor.c',
 )
 
+subdir('code')
 subdir('counters')
+subdir('decode')
 subdir('rgp')
+subdir('sqtt')

@@ -81,6 +81,13 @@ gp_stream_read_segment(const struct gpuprof_stream *stream, struct gp_segment *o
    stream->plan->chip->vendor->read_segment(stream, out);
 }
 
+const uint8_t *
+gp_stream_read_piece(const struct gpuprof_stream *stream, uint32_t index,
+                     struct gpuprof_trace_piece *out)
+{
+   return stream->plan->chip->vendor->read_piece(stream, index, out);
+}
+
 void
 gpuprof_stream_destroy(struct gpuprof_stream *stream)
 {

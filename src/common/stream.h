@@ -3,7 +3,7 @@
 #ifndef GP_STREAM_H
 #define GP_STREAM_H
 
-#include <gpuprof/stream.h>
+#include <gpuprof/trace.h>
 
 #include "common/layout.h"
 
@@ -20,5 +20,12 @@ struct gpuprof_stream {
  */
 void
 gp_stream_read_segment(const struct gpuprof_stream *stream, struct gp_segment *out);
+
+/* The same for the thread trace of one of the plan's num_traced_engines. This returns the bytes,
+ * and fills in all of the piece but the job, frame, submit and queue.
+ */
+const uint8_t *
+gp_stream_read_piece(const struct gpuprof_stream *stream, uint32_t index,
+                     struct gpuprof_trace_piece *out);
 
 #endif

@@ -3,8 +3,7 @@
 #ifndef GP_VENDOR_H
 #define GP_VENDOR_H
 
-#include <gpuprof/stream.h>
-
+#include "common/capture/trace.h"
 #include "common/layout.h"
 
 #define GP_REASON_B 512
@@ -72,6 +71,18 @@ struct gp_vendor {
                          uint32_t size_dw, FILE *file);
    void (*reset)(struct gpuprof_stream *stream);
    void (*read_segment)(const struct gpuprof_stream *stream, struct gp_segment *out);
+
+   /* The rest is for thread traces, and NULL for a vendor that has none. */
+
+   const uint8_t *(*read_piece)(const struct gpuprof_stream *stream, uint32_t index,
+                                struct gpuprof_trace_piece *out);
+   /* As emit. */
+   uint32_t (*emit_marker)(const struct gpuprof_chip *chip, const struct gpuprof_marker *marker,
+                           enum gpuprof_queue queue, uint32_t *commands);
+   /* Append the pipeline's code object to elf, and say where that is loaded. */
+   int (*pack_pipeline)(const struct gpuprof_chip *chip, const struct gpuprof_pipeline_desc *desc,
+                        struct gp_array *elf, uint64_t *load_address);
+   gp_decode_func *decode_trace;
 };
 
 /* The vendors of this build, ending with NULL. */

@@ -70,6 +70,8 @@ gpuprof_capture_close(struct gpuprof_capture *capture)
    gp_array_foreach(&capture->allocations, void *, allocation)
       free(*allocation);
    gp_array_finish(&capture->allocations);
+   gp_trace_finish(&capture->trace);
+   gp_codes_finish(&capture->codes);
    gp_array_finish(&capture->series);
    gp_array_finish(&capture->contexts);
    gp_array_finish(&capture->gaps);
@@ -115,9 +117,15 @@ gp_capture_copy_text(struct gpuprof_capture *capture, const void *text, size_t m
 int
 gp_capture_read(const struct gpuprof_capture *capture, uint64_t offset_B, void *data, size_t size_B)
 {
+   return gp_capture_read_from(capture, capture->fd, offset_B, data, size_B);
+}
+
+int
+gp_capture_read_from(const struct gpuprof_capture *capture, int fd, uint64_t offset_B, void *data,
+                     size_t size_B)
+{
    for (size_t done_B = 0; done_B < size_B;) {
-      const ssize_t count_B =
-         pread(capture->fd, (char *)data + done_B, size_B - done_B, offset_B + done_B);
+      const ssize_t count_B = pread(fd, (char *)data + done_B, size_B - done_B, offset_B + done_B);
 
       if (count_B > 0)
          done_B += count_B;

@@ -3,7 +3,9 @@
 #ifndef GP_CAPTURE_H
 #define GP_CAPTURE_H
 
+#include "common/capture/code.h"
 #include "common/capture/samples.h"
+#include "common/capture/trace.h"
 #include "common/vendor.h"
 
 /* What a file may ask for. They bound a reader's memory, and are far above any hardware's needs. */
@@ -57,6 +59,10 @@ struct gpuprof_capture {
    bool partial_instances;
    struct gp_array series;
 
+   struct gp_trace trace;
+   /* Of struct gp_code. */
+   struct gp_array codes;
+
    struct gp_array gaps;
    struct gp_array chunks;
    struct gp_array defects;
@@ -93,6 +99,11 @@ gp_capture_copy_text(struct gpuprof_capture *capture, const void *text, size_t m
 int
 gp_capture_read(const struct gpuprof_capture *capture, uint64_t offset_B, void *data,
                 size_t size_B);
+
+/* The same, from another of its files. */
+int
+gp_capture_read_from(const struct gpuprof_capture *capture, int fd, uint64_t offset_B, void *data,
+                     size_t size_B);
 
 /* Warn of damage and list it. The chunk's name must outlive the capture. */
 int

@@ -2,7 +2,9 @@
 
 gpuprof_sources += files(
   'capture.c',
+  'code.c',
   'counters.c',
+  'extents.c',
   'file_chunk.c',
   'file_entries.c',
   'file_read.c',
@@ -17,5 +19,6 @@ gpuprof_sources += files(
   'tally.c',
   'tally_spans.c',
   'timeline.c',
+  'trace.c',
   'writer.c',
 )

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "common/capture/trace.h"
+
+#include "common/capture/capture.h"
+#include "common/desc.h"
+#include "common/log.h"
+
+struct gp_piece *
+gp_capture_add_piece(struct gpuprof_capture *capture, const struct gpuprof_trace_piece *info)
+{
+   struct gp_piece *piece = gp_array_add(&capture->trace.pieces, struct gp_piece);
+   if (!piece) {
+      (void)gp_fail_no_memory(&capture->log);
+      return NULL;
+   }
+
+   piece->info = *info;
+   piece->info.size_B = 0;
+   capture->info.flags |= info->flags;
+   capture->info.num_trace_pieces++;
+   return piece;
+}
+
+int
+gp_piece_add_bytes(struct gpuprof_capture *capture, struct gp_piece *piece,
+                   const struct gp_extent *extent)
+{
+   if (gp_extents_append(&piece->bytes, extent))
+      return gp_fail_no_memory(&capture->log);
+
+   piece->info.size_B = piece->bytes.size_B;
+   return 0;
+}
+
+void
+gp_trace_finish(struct gp_trace *trace)
+{
+   gp_array_foreach(&trace->pieces, struct gp_piece, piece)
+      gp_extents_finish(&piece->bytes);
+   gp_array_finish(&trace->pieces);
+}
+
+const struct gpuprof_trace_piece *
+gpuprof_capture_get_trace_piece(const struct gpuprof_capture *capture, uint32_t index)
+{
+   if (index >= capture->info.num_trace_pieces)
+      return NULL;
+   return &gp_array_at(&capture->trace.pieces, struct gp_piece, index)->info;
+}
+
+int
+gpuprof_capture_decode_trace(const struct gpuprof_capture *capture,
+                             const struct gpuprof_trace_visitor *caller_visitor, void *data,
+                             struct gpuprof_trace_totals *caller_totals)
+{
+   if (!capture->info.num_trace_pieces || !capture->trace.decode) {
+      return gp_fail(&capture->log, -ENODATA, "%s has no thread trace; record with --trace",
+                     capture->path);
+   }
+
+   struct gpuprof_trace_visitor visitor;
+   gp_copy_desc(&visitor, caller_visitor);
+
+   struct gpuprof_trace_totals totals = {0};
+   const int result =
+      capture->trace.decode(capture, 0, capture->info.num_trace_pieces, &visitor, data, &totals);
+
+   if (!result && caller_totals) {
+      totals.struct_size = caller_totals->struct_size;
+      memcpy(caller_totals, &totals, MIN2(totals.struct_size, sizeof(totals)));
+   }
+   return result;
+}
