@@ -6,8 +6,7 @@
 
 #include "common/capture/timeline.h"
 #include "common/log.h"
-
-#define NS_PER_S 1e9
+#include "util/clock.h"
 
 struct survey {
    struct gpuprof_capture *capture;

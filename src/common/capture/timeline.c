@@ -3,8 +3,7 @@
 #include "common/capture/timeline.h"
 
 #include "common/chip.h"
-
-#define NS_PER_S 1e9
+#include "util/clock.h"
 
 /* It leaves room for what happened before the first anchor. */
 #define ORIGIN_TICKS (UINT64_C(1) << 40)

@@ -9,8 +9,7 @@
 #include "common/log.h"
 #include "intel/files/intel_layout.h"
 #include "intel/files/intel_record.h"
-
-#define NS_PER_S 1e9
+#include "util/clock.h"
 
 struct loader {
    struct gpuprof_capture *capture;

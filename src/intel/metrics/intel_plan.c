@@ -9,9 +9,8 @@
 #include "common/log.h"
 #include "intel/files/intel_layout.h"
 #include "intel/metrics/intel_metrics.h"
+#include "util/clock.h"
 #include "util/comma_list.h"
-
-#define NS_PER_S 1e9
 
 /* Source: OA_EXPONENT_MAX and i915_oa_max_sample_rate, in Linux's drivers/gpu/drm/i915/i915_perf.c.
  * A shorter period takes a privilege or a sysctl.
@@ -65,7 +64,7 @@ get_wrap_ns(const struct intel_plan *hw)
       per_clock = chip->num_eus;
    else if (hw->format == &intel_oa_formats[INTEL_OA_PEC64U64])
       per_clock = 1;
-   return UINT32_MAX * NS_PER_S / (per_clock * get_max_clock_hz(chip));
+   return (double)UINT32_MAX * NS_PER_S / (per_clock * get_max_clock_hz(chip));
 }
 
 static int
@@ -75,7 +74,7 @@ choose_exponent(struct intel_plan *hw, const struct gpuprof_plan_desc *desc)
    const double wrap_ns = get_wrap_ns(hw);
    const double asked_ns = desc->interval_ns
                               ? desc->interval_ns
-                              : desc->interval_clocks * NS_PER_S / get_max_clock_hz(chip);
+                              : (double)desc->interval_clocks * NS_PER_S / get_max_clock_hz(chip);
 
    if (!asked_ns) {
       /* A query needs reports only to see the wraps. */
