@@ -8,6 +8,7 @@
 #include "common/chip.h"
 
 enum ac_gfx_level {
+   AC_GFX9,
    AC_GFX10_1,
    AC_GFX10_3,
    AC_GFX11,

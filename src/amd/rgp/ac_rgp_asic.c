@@ -25,6 +25,7 @@ static const struct {
    uint32_t l1_size_B;
    uint32_t l2_channel_size_B;
 } generations[] = {
+   [AC_GFX9] = {0x5, 1, 16 * KIB, 0, 256 * KIB},
    [AC_GFX10_1] = {0x7, 2, 16 * KIB, 128 * KIB, 256 * KIB},
    [AC_GFX10_3] = {0x9, 1, 16 * KIB, 128 * KIB, 256 * KIB},
    [AC_GFX11] = {0xc, 1, 32 * KIB, 256 * KIB, 256 * KIB},
