@@ -126,15 +126,31 @@ parse_metrics(const char *text, struct gp_options *options, struct gp_option_err
    return store_text(text, &options->metrics, error);
 }
 
+enum gp_per
+gp_per_from_name(const char *text)
+{
+   static const char *const names[] = {
+      [GP_PER_FRAME] = "frame",
+      [GP_PER_SUBMIT] = "submit",
+      [GP_PER_LABEL] = "label",
+      [GP_PER_DRAW] = "draw",
+   };
+
+   for (enum gp_per per = GP_PER_FRAME; per <= GP_PER_DRAW; per++) {
+      if (gp_ascii_matches(text, strlen(text), names[per]))
+         return per;
+   }
+   return GP_PER_NOTHING;
+}
+
 static int
 parse_per(const char *text, struct gp_options *options, struct gp_option_error *error)
 {
-   if (gp_ascii_matches(text, strlen(text), "frame"))
-      options->per = GP_PER_FRAME;
-   else if (gp_ascii_matches(text, strlen(text), "submit"))
-      options->per = GP_PER_SUBMIT;
-   else
+   const enum gp_per per = gp_per_from_name(text);
+
+   if (per != GP_PER_FRAME && per != GP_PER_SUBMIT)
       return refuse_value(error, -EINVAL, text, "frame or submit");
+   options->per = per;
    return 0;
 }
 

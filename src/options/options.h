@@ -31,7 +31,14 @@ enum gp_per {
    GP_PER_NOTHING,
    GP_PER_FRAME,
    GP_PER_SUBMIT,
+   /* Only reports take these two. Draws include dispatches. */
+   GP_PER_LABEL,
+   GP_PER_DRAW,
 };
+
+/* GP_PER_NOTHING for any other text than "frame", "submit", "label" or "draw". */
+enum gp_per
+gp_per_from_name(const char *text);
 
 /* NULL and 0 mean that an option was not given. Strings point into the text that was parsed. */
 struct gp_options {
