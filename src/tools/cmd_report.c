@@ -8,12 +8,17 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <gpuprof/trace.h>
+
 #include "options/options.h"
 #include "tools/command.h"
-#include "tools/setup.h"
 #include "tools/view.h"
+#include "util/array.h"
 #include "util/ascii.h"
+#include "util/list_text.h"
 #include "util/new_file.h"
+
+#pragma weak gpuprof_capture_open_engines
 
 /* Both commands start their flags with these. Those before FLAG_PER choose what a table shows. */
 enum {
@@ -27,17 +32,15 @@ enum {
    NUM_INPUT_FLAGS,
 };
 
-#define VIEW_NAMES "summary, counters, samples, ranges and contexts"
-
 /* clang-format off */
 #define INPUT_FLAGS(view_help) \
    {"counters", 'c', "COUNTERS", "show these; any that the captured events allow"}, \
    {"raw", 0, NULL, "show the hardware's values, one for each event and instance"}, \
    {"view", 0, "VIEW", view_help}, \
    {"context", 0, "ID", "count only this context of an OA stream, such as 0x20"}, \
-   {"per", 0, "frame|submit", "show only these ranges; what an .mdapi file's structs are"}, \
+   {"per", 0, "RANGE", "frame, submit, label or draw: the ranges to show, or an .mdapi's"}, \
    {"metrics", 0, "DIR", "Intel's oa-*.xml, for .record and .mdapi (GPUPROF_METRICS)"}, \
-   {"chip", 0, "CHIP", "the chip of an .mdapi file, whose set -c names"}
+   {"chip", 0, "CHIP", "the chip of .att files, or of an .mdapi file, whose set -c names"}
 /* clang-format on */
 
 /* What the input flags ask for. */
@@ -54,19 +57,27 @@ find_view(const char *name, view_func **out)
    static const struct {
       const char *name;
       view_func *view;
-   } views[] = {{"summary", view_summary},
-                {"counters", view_counters},
-                {"samples", view_samples},
-                {"ranges", view_ranges},
-                {"contexts", view_contexts}};
+   } views[] = {
+      {"summary", view_summary},
+      {"counters", view_counters},
+      {"samples", view_samples},
+      {"ranges", view_ranges},
+      {"contexts", view_contexts},
+      {"waves", view_waves},
+      {"occupancy", view_occupancy},
+      {"markers", view_markers},
+      {"trace-counters", view_trace_counters},
+   };
+   char names[256] = "";
 
    for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
       if (strcasecmp(name, views[i].name) == 0) {
          *out = views[i].view;
          return STATUS_DONE;
       }
+      gp_list_append(names, sizeof(names), views[i].name);
    }
-   return fail(STATUS_USAGE, "unknown view '%s'; the views are " VIEW_NAMES, name);
+   return fail(STATUS_USAGE, "unknown view '%s'; the views are %s", name, names);
 }
 
 static int
@@ -91,11 +102,13 @@ static int
 read_request(const struct flag *flags, struct request *request)
 {
    const char *variable = getenv("GPUPROF_METRICS"), *context = flags[FLAG_CONTEXT].value;
-   struct gp_options options;
+   const char *per = flags[FLAG_PER].value;
+   int status = STATUS_DONE;
 
-   int status = read_option_flags(&flags[FLAG_PER], 1, &options);
+   request->per = per ? gp_per_from_name(per) : GP_PER_NOTHING;
+   if (per && !request->per)
+      return fail(STATUS_USAGE, "--per: '%s' is not frame, submit, label or draw", per);
 
-   request->per = options.per;
    request->reading = (struct gpuprof_reader_desc){
       .struct_size = sizeof(request->reading),
       .counters = flags[FLAG_COUNTERS].value,
@@ -107,23 +120,68 @@ read_request(const struct flag *flags, struct request *request)
       .metrics = flags[FLAG_METRICS].value,
       .chip = flags[FLAG_CHIP].value,
       .counters = flags[FLAG_COUNTERS].value,
-      .per_frame = options.per == GP_PER_FRAME,
+      .per_frame = request->per == GP_PER_FRAME,
    };
    if (!request->opening.metrics && variable && *variable)
       request->opening.metrics = variable;
 
-   if (!status && context)
+   if (context)
       status = parse_context(context, &request->reading.context);
    if (!status && flags[FLAG_VIEW].value)
       status = find_view(flags[FLAG_VIEW].value, &request->view);
    return status;
 }
 
-/* Returns a status. */
-static int
-open_capture(const char *path, const struct request *request, struct gpuprof_capture **capture)
+static bool
+is_engine(const char *path)
 {
-   const int result = gpuprof_capture_open_with(path, &request->opening, &stderr_log, capture);
+   const char *extension = strrchr(path, '.');
+
+   return extension && strcasecmp(extension, ".att") == 0;
+}
+
+/* All .att files are one input, which stands where the first does. Every other file is its own. */
+static bool
+starts_input(char **paths, char **path)
+{
+   while (paths < path && !is_engine(*paths))
+      paths++;
+   return paths == path || !is_engine(*path);
+}
+
+static bool
+has_several_inputs(char **paths)
+{
+   for (char **path = paths + 1; *path; path++) {
+      if (starts_input(paths, path))
+         return true;
+   }
+   return false;
+}
+
+static int
+open_engines(char **paths, const struct request *request, struct gpuprof_capture **capture)
+{
+   struct gp_array engines = {0};
+
+   for (; *paths; paths++) {
+      if (is_engine(*paths))
+         *(char **)must(gp_array_add(&engines, char *)) = *paths;
+   }
+
+   const int result = gpuprof_capture_open_engines(engines.data, gp_array_count(&engines, char *),
+                                                   &request->opening, &stderr_log, capture);
+   gp_array_finish(&engines);
+   return result;
+}
+
+/* Open the input that starts with the first of the paths. Returns a status. */
+static int
+open_capture(char **paths, const struct request *request, struct gpuprof_capture **capture)
+{
+   const int result = is_engine(*paths) ? open_engines(paths, request, capture)
+                                        : gpuprof_capture_open_with(*paths, &request->opening,
+                                                                    &stderr_log, capture);
 
    return !result ? STATUS_DONE : result == -ENOKEY ? STATUS_USAGE : STATUS_FAILED;
 }
@@ -144,7 +202,7 @@ get_status(struct outcome outcome)
 static void
 name_unused_flags(const char *path, const struct request *request)
 {
-   if (request->opening.chip)
+   if (request->opening.chip && !is_engine(path))
       say("%s names its own chip, so --chip has no effect on it", path);
    if (request->per && request->view != view_ranges)
       say("--per has no effect on this view of %s; add --view ranges", path);
@@ -157,8 +215,11 @@ show_files(char **paths, const struct request *request, struct table *table)
    struct outcome outcome = {0};
 
    for (char **path = paths; *path && !ferror(table->file); path++) {
+      if (!starts_input(paths, path))
+         continue;
+
       struct gpuprof_capture *capture;
-      int status = open_capture(*path, request, &capture);
+      int status = open_capture(path, request, &capture);
       if (status) {
          outcome.status = MAX2(outcome.status, status);
          continue;
@@ -173,7 +234,7 @@ show_files(char **paths, const struct request *request, struct table *table)
          input.reading.counters = NULL;
       if (!is_dump)
          name_unused_flags(*path, request);
-      table->source = paths[1] ? *path : NULL;
+      table->source = has_several_inputs(paths) ? *path : NULL;
 
       status = request->view(&input, table);
       outcome.status = MAX2(outcome.status, status);
@@ -191,7 +252,7 @@ run_report(int argc, char **argv)
       FLAG_FORMAT = NUM_INPUT_FLAGS
    };
    struct flag flags[] = {
-      INPUT_FLAGS("summary (default), counters, samples, ranges or contexts"),
+      INPUT_FLAGS("one of the views below; summary by default"),
       format_flag,
    };
    struct table table = {.file = stdout};
@@ -256,7 +317,7 @@ export_capture(char **paths, const struct flag *flags, const struct request *req
    const char *extension = strrchr(output, '.');
    struct gpuprof_capture *capture;
 
-   if (paths[1])
+   if (has_several_inputs(paths))
       return fail_usage(&export_command, "each %s file holds one capture", extension);
    for (size_t i = 0; i < FLAG_PER; i++) {
       if (flags[i].value && !(i == FLAG_COUNTERS && flags[FLAG_CHIP].value)) {
@@ -265,7 +326,7 @@ export_capture(char **paths, const struct flag *flags, const struct request *req
       }
    }
 
-   const int status = open_capture(*paths, request, &capture);
+   const int status = open_capture(paths, request, &capture);
    if (status)
       return status;
 
@@ -283,7 +344,7 @@ run_export(int argc, char **argv)
       FLAG_FORCE
    };
    struct flag flags[] = {
-      INPUT_FLAGS("samples (default), counters, summary, ranges or contexts"),
+      INPUT_FLAGS("one of report's views; samples by default"),
       {"output", 'o', "FILE", "an .rgp, .record, .mdapi or .csv file"},
       {"force", 0, NULL, "replace the output if it exists"},
    };
@@ -316,11 +377,16 @@ run_export(int argc, char **argv)
 const struct command report_command = {
    .name = "report",
    .operands = "FILE... [OPTION...]",
-   .purpose = "Show what .gpuprof, .rgp, .record and .mdapi files hold",
-   .details = "Examples:\n"
+   .purpose = "Show what .gpuprof, .rgp, .att, .record and .mdapi files hold",
+   .details = "Views: summary, counters, samples, ranges and contexts; of a thread trace also\n"
+              "waves, hotspots, occupancy, markers and trace-counters.\n"
+              "Several .att files are the shader engines of one trace.\n\n"
+              "Examples:\n"
               "  gpuprof report cube.gpuprof\n"
               "  gpuprof report cube.rgp --view counters -c L2CacheHit,L2CacheMissCount\n"
               "  gpuprof report cube.rgp --view samples --raw --format csv\n"
+              "  gpuprof report cube.rgp --view ranges --per label\n"
+              "  gpuprof report se0.att se1.att --chip gfx942 --view waves\n"
               "  gpuprof report igt.record --metrics ~/igt --view contexts\n"
               "  gpuprof report q.mdapi --chip tgl -c Basic --view ranges\n",
    .run = run_report,

@@ -21,10 +21,15 @@ typedef int
 view_func(const struct view_input *input, struct table *table);
 
 view_func view_summary, view_counters, view_samples, view_ranges, view_contexts;
+view_func view_waves, view_occupancy, view_markers, view_trace_counters;
 
 /* Returns a status. */
 int
 open_reader(const struct view_input *input, struct gpuprof_reader **reader, uint32_t *num_counters);
+
+/* Say which --buffer-size a trace needed, if any of its buffers filled up. */
+void
+warn_of_overflow(const struct view_input *input);
 
 /* The parts of the summary. */
 enum summary_column {
