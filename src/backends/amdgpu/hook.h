@@ -23,6 +23,13 @@ struct gp_amdgpu_sighting {
    uint32_t contexts[GP_AMDGPU_MAX_CONTEXTS];
    /* The last one, or 0. */
    uint32_t syncobj;
+   /* Set this after gp_amdgpu_watch_begin() to have the next buffer made VM_ALWAYS_VALID, so that
+    * a job may use it without listing it.
+    */
+   bool wants_resident_buffer;
+   /* That buffer, or 0. */
+   uint32_t buffer_handle;
+   uint64_t buffer_address;
 };
 
 struct gp_amdgpu_span {
@@ -56,6 +63,10 @@ struct gp_amdgpu_lane {
 /* Hook the drivers that are loaded now. A failure leaves its cause for gp_get_error(). */
 int
 gp_amdgpu_hook_install(void);
+
+/* Keep the address map from now on. It lacks the buffers that the driver has mapped already. */
+void
+gp_amdgpu_hook_track_addresses(void);
 
 /* Fill *sighting with what the driver creates on this thread between the two calls. */
 void
