@@ -62,6 +62,11 @@ int
 gp_config_create_plan(const struct gp_options *options, int drm_fd, struct gpuprof_chip **out_chip,
                       struct gpuprof_plan **out)
 {
+   const struct gpuprof_trace_desc trace = {
+      .struct_size = sizeof(trace),
+      .se_mask = options->trace_engines,
+      .no_instructions = options->no_instructions,
+   };
    const struct gpuprof_plan_desc desc = {
       .struct_size = sizeof(desc),
       .counters = options->counters,
@@ -69,6 +74,7 @@ gp_config_create_plan(const struct gp_options *options, int drm_fd, struct gpupr
       .interval_ns = options->interval_ns,
       .long_run = gp_options_is_whole_run(options),
       .for_queries = options->per != GP_PER_NOTHING,
+      .trace = options->trace ? &trace : NULL,
    };
    struct gpuprof_chip *chip = NULL;
    struct gpuprof_catalog *catalog = NULL;

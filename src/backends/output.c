@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <gpuprof/capture.h>
+#include <gpuprof/trace.h>
 
 #include "backends/message.h"
 #include "util/new_file.h"
@@ -111,6 +111,19 @@ gp_output_add_gaps(struct gp_output *output, const struct gp_gaps *gaps)
    return output->writer ? gp_output_end_write(output, write_gaps(output)) : 0;
 }
 
+static void
+find_overflow(struct gp_output *output)
+{
+   const struct gpuprof_trace_piece *piece;
+   struct gpuprof_capture *capture;
+
+   if (gpuprof_capture_open(output->recording_path, NULL, &capture))
+      return;
+   for (uint32_t i = 0; (piece = gpuprof_capture_get_trace_piece(capture, i)); i++)
+      output->needed_size_B = MAX2(output->needed_size_B, piece->needed_size_B);
+   gpuprof_capture_close(capture);
+}
+
 static int
 export_recording(const struct gp_output *output)
 {
@@ -141,7 +154,7 @@ static void
 announce(const struct gp_output *output, bool has_frames)
 {
    const struct gp_gaps *gaps = &output->all_gaps;
-   char range[64], lost[256] = "";
+   char range[64], lost[256] = "", overflow[128] = "";
 
    if (has_frames && !output->options->submits.is_set)
       describe_range("frame", &output->frames, range, sizeof(range));
@@ -152,8 +165,13 @@ announce(const struct gp_output *output, bool has_frames)
       snprintf(lost, sizeof(lost), "; %" PRIu64 " more went unmeasured (%s)", gaps->total,
                gp_gap_get_text(gp_gaps_get_main_reason(gaps)));
    }
-   gp_message("wrote %s: %" PRIu64 " job%s%s%s%s%s%s", output->options->output, output->num_jobs,
-              output->num_jobs == 1 ? "" : "s", range, lost,
+   if (output->needed_size_B) {
+      snprintf(overflow, sizeof(overflow),
+               "; the trace overflowed, so set --buffer-size %" PRIu64 "M",
+               DIV_ROUND_UP(output->needed_size_B, 1 << 20));
+   }
+   gp_message("wrote %s: %" PRIu64 " job%s%s%s%s%s%s%s", output->options->output, output->num_jobs,
+              output->num_jobs == 1 ? "" : "s", range, lost, overflow,
               output->job_flags & GPUPROF_FLAG_LOST ? "; the GPU failed during the capture" : "",
               output->has_lost_reports ? "; the kernel lost samples" : "",
               output->is_full ? "; the capture stopped at its --max-size" : "");
@@ -172,6 +190,8 @@ gp_output_finish(struct gp_output *output, bool has_frames)
 
    const int result = gpuprof_writer_close(output->writer);
    output->writer = NULL;
+   if (output->options->trace)
+      find_overflow(output);
 
    if (result || output->has_failed)
       gp_message("%s is incomplete: %s", output->recording_path, gp_get_error());

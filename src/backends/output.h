@@ -18,6 +18,8 @@ struct gp_output {
    bool is_full;
    bool has_failed;
    bool has_lost_reports;
+   /* The buffer size that would have held every trace; 0 if none overflowed. */
+   uint64_t needed_size_B;
 
    uint64_t num_jobs;
    uint32_t job_flags;

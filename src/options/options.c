@@ -155,6 +155,25 @@ parse_per(const char *text, struct gp_options *options, struct gp_option_error *
 }
 
 static int
+parse_trace(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   return store_switch(text, &options->trace, error);
+}
+
+static int
+parse_trace_engines(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   const int result = gp_parse_bit_list(text, &options->trace_engines);
+   return result ? refuse_value(error, result, text, "a list of engines, such as 0 or 0,2-3") : 0;
+}
+
+static int
+parse_no_instructions(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   return store_switch(text, &options->no_instructions, error);
+}
+
+static int
 parse_interval(const char *text, struct gp_options *options, struct gp_option_error *error)
 {
    uint64_t clocks = 0, time_ns = 0;
@@ -249,6 +268,25 @@ static const struct gp_option table[] = {
       .parse = parse_per,
    },
    {
+      .name = "trace",
+      .variable = "GPUPROF_TRACE",
+      .help = "also take a thread trace; with -c none, only that (AMD)",
+      .parse = parse_trace,
+   },
+   {
+      .name = "trace-engines",
+      .variable = "GPUPROF_TRACE_ENGINES",
+      .argument = "LIST",
+      .help = "trace only these shader engines, such as 0,2-3",
+      .parse = parse_trace_engines,
+   },
+   {
+      .name = "no-instructions",
+      .variable = "GPUPROF_NO_INSTRUCTIONS",
+      .help = "trace waves and markers, but not instructions",
+      .parse = parse_no_instructions,
+   },
+   {
       .name = "interval",
       .variable = "GPUPROF_INTERVAL",
       .argument = "N",
@@ -281,7 +319,7 @@ static const struct gp_option table[] = {
       .name = "buffer-size",
       .variable = "GPUPROF_BUFFER_SIZE",
       .argument = "SIZE",
-      .help = "room for the samples of one GPU job (default: 32M)",
+      .help = "room for one GPU job's samples, and each engine's trace (default: 32M)",
       .parse = parse_buffer_size,
    },
    {
@@ -375,6 +413,18 @@ check_export(const struct gp_options *options, struct gp_option_error *error)
    return 0;
 }
 
+static int
+check_trace(const struct gp_options *options, struct gp_option_error *error)
+{
+   if (!options->trace && (options->trace_engines || options->no_instructions)) {
+      return refuse(error, "--%s needs --trace (GPUPROF_TRACE=1)",
+                    options->trace_engines ? "trace-engines" : "no-instructions");
+   }
+   if (options->trace && options->per)
+      return refuse(error, "choose one of --trace and --per (GPUPROF_TRACE, GPUPROF_PER)");
+   return 0;
+}
+
 const struct gp_option *
 gp_option_get(size_t index)
 {
@@ -401,6 +451,8 @@ gp_options_read_environment(struct gp_options *options, struct gp_option_error *
    int result = gp_options_check(options, error);
    if (!result)
       result = check_export(options, error);
+   if (!result)
+      result = check_trace(options, error);
    return result || !gp_options_is_whole_run(options) ? result : read_mesa_triggers(options, error);
 }
 

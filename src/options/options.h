@@ -46,6 +46,10 @@ struct gp_options {
    const char *counter_file;
    const char *metrics;
    enum gp_per per;
+   bool trace;
+   /* As bits. */
+   uint32_t trace_engines;
+   bool no_instructions;
    /* At most one of the two is set. */
    uint64_t interval_clocks;
    uint64_t interval_ns;

@@ -138,6 +138,37 @@ gp_parse_range(const char *text, struct gp_range *out)
 }
 
 int
+gp_parse_bit_list(const char *text, uint32_t *out)
+{
+   uint32_t bits = 0;
+
+   for (;; text++) {
+      uint64_t first = 0;
+      int result = read_integer(&text, &first);
+      uint64_t last = first;
+
+      text = gp_ascii_skip_spaces(text);
+      if (!result && *text == '-') {
+         text++;
+         result = read_integer(&text, &last);
+         text = gp_ascii_skip_spaces(text);
+      }
+      if (result)
+         return result;
+      if (last < first || (*text && *text != ','))
+         return -EINVAL;
+      if (last >= 32)
+         return -ERANGE;
+
+      bits |= BITFIELD_MASK(last + 1) & ~BITFIELD_MASK(first);
+      if (!*text) {
+         *out = bits;
+         return 0;
+      }
+   }
+}
+
+int
 gp_parse_switch(const char *text, bool *out)
 {
    static const struct word words[] = {

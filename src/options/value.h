@@ -25,6 +25,10 @@ gp_parse_time(const char *text, uint64_t *out_ns);
 int
 gp_parse_range(const char *text, struct gp_range *out);
 
+/* "0,2-3", as bits */
+int
+gp_parse_bit_list(const char *text, uint32_t *out);
+
 /* "1", "yes", "true", "on" and their opposites */
 int
 gp_parse_switch(const char *text, bool *out);

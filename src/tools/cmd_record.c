@@ -141,6 +141,8 @@ run_record(int argc, char **argv)
    status = export_options(flags, num_flags, &options);
    if (!status && !*program && (options.per || !gp_options_is_whole_run(&options)))
       status = fail_usage(&record_command, "frames, submits and triggers need a program to run");
+   if (!status && !*program && options.trace)
+      status = fail_usage(&record_command, "--trace needs a program to run");
    if (!status && options.counter_file)
       status = check_counter_file(options.counter_file);
    if (!status && flags[FLAG_SIM].value)
@@ -199,6 +201,7 @@ const struct command record_command = {
               "Examples:\n"
               "  gpuprof record -c overview -- ./game\n"
               "  gpuprof record --sim navi21 --frames 3-4 -c cache -o cube.rgp -- vkcube --c 10\n"
+              "  gpuprof record --trace --frames 3 -o cube.rgp -- vkcube --c 10\n"
               "  gpuprof record --submits 0-9 -c Waves,GL2C:0x3 --interval 2us -- ./compute\n"
               "  gpuprof record --sim tgl --per submit -o q.mdapi -- ./compute\n"
               "  gpuprof record --metrics ~/igt -c RenderBasic -o system.record\n",

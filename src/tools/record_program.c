@@ -101,7 +101,8 @@ check_capture(const char *path, int old_fd, const char *program, bool is_explain
    if (gpuprof_capture_open(path, &stderr_log, &capture))
       return STATUS_FAILED;
 
-   const bool has_samples = gpuprof_capture_get_info(capture)->num_samples;
+   const struct gpuprof_capture_info *info = gpuprof_capture_get_info(capture);
+   const bool has_samples = info->num_samples || info->num_trace_pieces;
    gpuprof_capture_close(capture);
    if (!has_samples)
       return fail(STATUS_FAILED, "no sample was taken; 'gpuprof report %s' says why", path);

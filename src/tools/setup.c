@@ -118,6 +118,11 @@ setup_catalog(struct setup *setup, const char *chip_name, const struct gp_option
 int
 setup_plan(struct setup *setup, const struct gp_options *options, bool long_run)
 {
+   const struct gpuprof_trace_desc trace = {
+      .struct_size = sizeof(trace),
+      .se_mask = options->trace_engines,
+      .no_instructions = options->no_instructions,
+   };
    const struct gpuprof_plan_desc desc = {
       .struct_size = sizeof(desc),
       .counters = options->counters,
@@ -125,6 +130,7 @@ setup_plan(struct setup *setup, const struct gp_options *options, bool long_run)
       .interval_ns = options->interval_ns,
       .long_run = long_run,
       .for_queries = options->per != GP_PER_NOTHING,
+      .trace = options->trace ? &trace : NULL,
    };
 
    return status_of_request(gpuprof_plan_create(setup->catalog, &desc, &setup->plan));

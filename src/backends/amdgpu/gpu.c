@@ -87,19 +87,36 @@ wait_job(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns)
    return 0;
 }
 
+/* An .rgp file puts the GPU's times on the CPU's clock with these. */
+static int
+write_clocks(const struct gp_amdgpu_gpu *gpu, struct gpuprof_writer *writer)
+{
+   struct gpuprof_clocks clocks;
+   const uint64_t before_ns = gp_get_time_ns(CLOCK_MONOTONIC);
+
+   if (amdgpu_query_info(gpu->device, AMDGPU_INFO_TIMESTAMP, sizeof(clocks.gpu_ticks),
+                         &clocks.gpu_ticks))
+      return 0;
+   clocks.cpu_ns = before_ns + (gp_get_time_ns(CLOCK_MONOTONIC) - before_ns) / 2;
+   return gpuprof_writer_add_clocks(writer, &clocks);
+}
+
 static int
 write_job(struct gp_sampler *sampler, struct gp_job *job, struct gp_output *output)
 {
    const struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
    const struct gp_amdgpu_slot *slot = container_of(job, struct gp_amdgpu_slot, job);
 
-   const int result = gp_output_begin_write(output, gpu->plan);
+   int result = gp_output_begin_write(output, gpu->plan);
    if (result)
       return result;
 
    gp_output_count_job(output, &job->desc);
-   return gp_output_end_write(output,
-                              gpuprof_writer_add_stream(output->writer, slot->stream, &job->desc));
+   if (gpuprof_plan_get_info(gpu->plan)->num_traced_engines)
+      result = write_clocks(gpu, output->writer);
+   if (!result)
+      result = gpuprof_writer_add_stream(output->writer, slot->stream, &job->desc);
+   return gp_output_end_write(output, result);
 }
 
 static void

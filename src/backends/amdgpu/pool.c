@@ -10,9 +10,10 @@
 #define MIB (1024 * KIB)
 
 /* For rings of a size that the user chose. */
-#define BUDGET_B  (512 * MIB)
-#define MIN_SLOTS 4
-#define MAX_SLOTS 1024
+#define BUDGET_B       (512 * MIB)
+#define TRACE_BUDGET_B (2048 * MIB)
+#define MIN_SLOTS      4
+#define MAX_SLOTS      1024
 
 /* A job of 16 ms at 2.5 GHz takes 10,000 samples 4096 clocks apart, or 15 MB at 1.5 KB each. Few
  * such jobs are ever in flight together, and a program that queues hundreds is queueing small
@@ -24,17 +25,30 @@ static const struct gp_amdgpu_tier default_tiers[GP_AMDGPU_MAX_TIERS] = {
    {.ring_size_B = 256 * KIB, .max_slots = 768},
 };
 
+/* A traced job needs that much again for each engine. */
+static const struct gp_amdgpu_tier default_trace_tiers[GP_AMDGPU_MAX_TIERS] = {
+   {.ring_size_B = 32 * MIB, .max_slots = 4},
+   {.ring_size_B = 4 * MIB, .max_slots = 16},
+   {.ring_size_B = 256 * KIB, .max_slots = 128},
+};
+
 void
 gp_amdgpu_pool_init(struct gp_amdgpu_pool *pool, const struct gpuprof_plan *plan,
                     uint64_t ring_size_B)
 {
    *pool = (struct gp_amdgpu_pool){.plan = plan, .lock = PTHREAD_MUTEX_INITIALIZER};
 
+   const struct gpuprof_plan_info *info = gpuprof_plan_get_info(plan);
+   const bool is_traced = info->num_traced_engines;
+
    if (ring_size_B) {
+      const uint32_t num_buffers = MAX2(info->num_traced_engines + !!info->num_signals, 1);
+      const uint64_t budget_B = (is_traced ? TRACE_BUDGET_B : BUDGET_B) / num_buffers;
+
       pool->tiers[0].ring_size_B = ring_size_B;
-      pool->tiers[0].max_slots = MIN2(MAX2(BUDGET_B / ring_size_B, MIN_SLOTS), MAX_SLOTS);
+      pool->tiers[0].max_slots = MIN2(MAX2(budget_B / ring_size_B, MIN_SLOTS), MAX_SLOTS);
    } else {
-      memcpy(pool->tiers, default_tiers, sizeof(default_tiers));
+      memcpy(pool->tiers, is_traced ? default_trace_tiers : default_tiers, sizeof(pool->tiers));
    }
 }
 

@@ -99,6 +99,11 @@ find_gpu(const struct gp_vk_request *request, struct gp_intel_gpu **out)
 static int
 prepare(struct gp_vk_device *device, struct gp_vk_request *request)
 {
+   if (request->options->trace)
+      return gp_set_error(
+         -ENOTSUP,
+         "--trace (GPUPROF_TRACE) works only on AMD GPUs; leave it out to sample this Intel one");
+
    struct gp_anv_device *anv = calloc(1, sizeof(*anv));
    if (!anv)
       return gp_set_error(-ENOMEM, "%m");
