@@ -46,10 +46,24 @@ struct gpuprof_wave {
    /** A wave that the piece holds only a part of has one GPUPROF_UNKNOWN_TIME, and is flagged. */
    uint64_t begin;
    uint64_t end;
-   /** It ran where instructions are traced. */
+   /** It ran where instructions are traced and, at its end, the trace does hold instructions. */
    bool is_traced;
    uint64_t num_instructions;
    uint32_t flags;
+   /** What launched it: 4 * the micro engine + its pipe. Micro engine 0 runs graphics queues. */
+   uint32_t pipe;
+};
+
+/** The event that follows the work of a GPUPROF_MARKER_WORK_LAUNCHED. */
+#define GPUPROF_EVENT_WORK_LAUNCHED 0x35
+
+/** An event that passed the engine. One that travels with the work may pass once per stage. */
+struct gpuprof_trace_event {
+   uint64_t time;
+   /** The hardware's VGT_EVENT_TYPE. */
+   uint32_t type;
+   /** As a wave's. */
+   uint32_t pipe;
 };
 
 /** One instruction that a wave ran. The times are defined as in AMD's trace decoder. */
@@ -106,6 +120,8 @@ struct gpuprof_trace_visitor {
     */
    int (*disassemble)(void *data, const char *target, const uint8_t *bytes, size_t size_B,
                       char *text, size_t text_size_B);
+
+   int (*event)(void *data, const struct gpuprof_trace_event *event);
 };
 
 /** What one decoding found. */

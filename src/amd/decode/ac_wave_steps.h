@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <gpuprof/code.h>
+
 /* The categories of AMD's decoder (ROCm/rocm-systems, projects/rocprof-trace-decoder/source,
  * gfx9/gfx9wave.cpp and gfx10/gfx10wave.cpp), and exports, which it leaves out.
  */
@@ -36,7 +38,7 @@ enum ac_step_category {
 
 /* One instruction token. Times are shader clocks from the start of the piece. */
 struct ac_step {
-   /* The first attempt to issue. It was issued at time + stall. */
+   /* The first attempt to issue. It was issued at time + stall, apart from an is_end. */
    uint64_t time;
    /* With sets_pc, the GPU address of the next step; 0 if the trace does not have it. */
    uint64_t next_address;
@@ -47,16 +49,27 @@ struct ac_step {
    uint8_t category;
    /* An indirect jump, call or return, which is AC_STEP_SALU, or the return from a trap. */
    bool sets_pc;
+   /* From gfx10 on, s_endpgm has no token. It counts as issued at the wave's end. */
+   bool is_end;
+   /* gfx9's s_barrier is a message and then an AC_STEP_IMMED, which are made one step. If the code
+    * has another message here, such as s_sendmsg, that took the first 4 clocks of this step.
+    */
+   bool includes_message;
 };
 
 struct ac_wave_steps {
    /* The GPU address from the PGM registers of the wave's stage; 0 if the trace has none. */
    uint64_t start_address;
+   /* Where the tokens do not say the stage, it began at one of these, by enum gpuprof_stage. */
+   uint64_t stage_addresses[GPUPROF_STAGE_UNKNOWN];
    /* The trace has the wave's start and end, and lost no token in between. Then the last step is
-    * the AC_STEP_MESSAGE of s_endpgm. From gfx10 on that has no token: it is issued at the wave's
-    * end, and lasts from the end of the step before.
+    * the AC_STEP_MESSAGE of s_endpgm, which lasts from the end of the step before.
     */
    bool is_complete;
+   /* The only step is an is_end, and the piece has had no instruction token. Unless the code starts
+    * with s_endpgm, instructions were not traced, which is no mismatch.
+    */
+   bool may_be_untraced;
    /* gfx12 was told to give s_barrier_wait no token. */
    bool omits_barrier_wait;
    const struct ac_step *steps;
