@@ -58,8 +58,8 @@ gpuprof_writer_create(const struct gpuprof_plan *plan, const struct gpuprof_writ
                       struct gpuprof_writer **out);
 
 /**
- * Add the samples of a finished job, in the order the jobs ran. The stream must be of the writer's
- * plan. Returns -EFBIG once the size limit is reached, having kept the samples that fit.
+ * Add the samples and the trace of a finished job, in the order the jobs ran. The stream must be of
+ * the writer's plan. Returns -EFBIG once the size limit is reached, having kept what fits.
  */
 GPUPROF_API int
 gpuprof_writer_add_stream(struct gpuprof_writer *writer, const struct gpuprof_stream *stream,
@@ -69,7 +69,10 @@ gpuprof_writer_add_stream(struct gpuprof_writer *writer, const struct gpuprof_st
 GPUPROF_API int
 gpuprof_writer_add_reports(struct gpuprof_writer *writer, const struct gpuprof_reports *reports);
 
-/** Add these before a run of reports, after it, and at least once a minute during it. */
+/**
+ * Add these before a run of reports, after it, and at least once a minute during it. For a trace,
+ * once or twice is enough: they become the clock calibration of an .rgp file.
+ */
 GPUPROF_API int
 gpuprof_writer_add_clocks(struct gpuprof_writer *writer, const struct gpuprof_clocks *clocks);
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "amd/ac_spm_packets.h"
+#include "amd/code/ac_pack.h"
 #include "amd/counters/ac_counters.h"
 #include "amd/rgp/ac_rgp.h"
 #include "common/log.h"
@@ -161,4 +162,6 @@ const struct gp_vendor ac_vendor = {
    .print_packets = ac_pm4_print,
    .reset = reset,
    .read_segment = read_segment,
+
+   .pack_pipeline = ac_pack_pipeline,
 };

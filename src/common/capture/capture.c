@@ -72,6 +72,7 @@ gpuprof_capture_close(struct gpuprof_capture *capture)
    gp_array_finish(&capture->allocations);
    gp_trace_finish(&capture->trace);
    gp_codes_finish(&capture->codes);
+   gp_array_finish(&capture->clocks);
    gp_array_finish(&capture->series);
    gp_array_finish(&capture->contexts);
    gp_array_finish(&capture->gaps);
@@ -194,6 +195,23 @@ gp_capture_add_chunk(struct gpuprof_capture *capture, const struct gpuprof_chunk
    if (capture->info.num_chunks++ >= MAX_LISTED_CHUNKS)
       return 0;
    return append(capture, &capture->chunks, chunk, sizeof(*chunk));
+}
+
+int
+gp_capture_add_clocks(struct gpuprof_capture *capture, const struct gpuprof_clocks *clocks)
+{
+   return append(capture, &capture->clocks, clocks, sizeof(*clocks));
+}
+
+void
+gp_capture_set_decoder(struct gpuprof_capture *capture)
+{
+   const struct gpuprof_chip *chip = capture->info.chip;
+
+   if (chip && capture->info.num_trace_pieces) {
+      capture->trace.decode = chip->vendor->decode_trace;
+      snprintf(capture->trace.target, sizeof(capture->trace.target), "%s", chip->info.target);
+   }
 }
 
 void

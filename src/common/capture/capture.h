@@ -12,6 +12,7 @@
 #define GP_MAX_SIGNALS  16384
 #define GP_MAX_SERIES   2048
 #define GP_MAX_CONTEXTS 4096
+#define GP_MAX_ENGINES  256
 #define GP_MAX_TEXT_B   (4u << 20)
 
 #define GP_NO_SERIES UINT32_MAX
@@ -62,6 +63,8 @@ struct gpuprof_capture {
    struct gp_trace trace;
    /* Of struct gp_code. */
    struct gp_array codes;
+   /* Of struct gpuprof_clocks. Those among running signals are entries instead. */
+   struct gp_array clocks;
 
    struct gp_array gaps;
    struct gp_array chunks;
@@ -116,6 +119,13 @@ gp_capture_add_gap(struct gpuprof_capture *capture, const struct gpuprof_gap *ga
 
 int
 gp_capture_add_chunk(struct gpuprof_capture *capture, const struct gpuprof_chunk *chunk);
+
+int
+gp_capture_add_clocks(struct gpuprof_capture *capture, const struct gpuprof_clocks *clocks);
+
+/* Have the trace, if there is one, decoded as that of the capture's chip, if it has one. */
+void
+gp_capture_set_decoder(struct gpuprof_capture *capture);
 
 /* Take over a chip that was created with part_log. With NULL, warn that there is none, and why. */
 void

@@ -118,18 +118,21 @@ gp_capture_set_counters(struct gpuprof_capture *capture, const char *catalog_tex
       return gp_fail(&capture->log, result, "%s: %s", capture->path, capture->part_error);
 
    capture->catalog = capture->own_catalog;
-   return list_computable(capture, &capture->counters);
+   return capture->layout.num_signals ? list_computable(capture, &capture->counters) : 0;
 }
 
 int
 gp_capture_take_counters(struct gpuprof_capture *capture, const struct gpuprof_plan *plan)
 {
+   capture->catalog = plan->catalog;
+   if (!plan->layout.sample_size_B)
+      return 0;
+
    char *list = gp_selection_to_list(plan->selection);
    if (!list)
       return gp_fail_no_memory(&capture->log);
 
    capture->counters = gp_capture_copy_text(capture, list, strlen(list));
-   capture->catalog = plan->catalog;
    capture->has_own_counters = true;
    free(list);
    return capture->counters ? 0 : -ENOMEM;

@@ -46,6 +46,10 @@ enum gp_chunk_type {
    GP_CHUNK_SPAN,
    /* A gp_file_result, eight bytes for each signal, then the vendor's data. */
    GP_CHUNK_RESULT,
+   /* A gp_file_piece, then a part of its bytes. */
+   GP_CHUNK_TRACE,
+   /* A gp_file_code, then a part of its name and ELF, which follow each other. */
+   GP_CHUNK_CODE,
 };
 
 struct gp_file_header {
@@ -117,6 +121,40 @@ struct gp_file_result {
    uint32_t reserved;
 };
 
+/* Which of a whole's bytes a chunk has. The parts of a whole are consecutive chunks. */
+struct gp_file_part {
+   uint64_t offset_B;
+   uint64_t whole_size_B;
+};
+
+struct gp_file_piece {
+   struct gp_file_part part;
+   struct gp_job job;
+   uint64_t begin_ticks;
+   uint64_t end_ticks;
+   uint64_t needed_size_B;
+   /* Counts the traced jobs. */
+   uint32_t job_index;
+   uint32_t se;
+   uint32_t unit;
+   uint32_t reserved;
+};
+
+#define GP_CODE_HAS_ADDRESS BITFIELD_BIT(0)
+#define GP_CODE_IS_PIPELINE BITFIELD_BIT(1)
+#define GP_MAX_CODE_NAME_B  4096
+
+struct gp_file_code {
+   struct gp_file_part part;
+   uint64_t id;
+   uint64_t load_address;
+   /* Counts the code objects. */
+   uint32_t index;
+   uint32_t flags;
+   uint32_t name_size_B;
+   uint32_t reserved;
+};
+
 struct gp_file_gap {
    struct gp_job job;
    uint64_t num_jobs;
@@ -133,7 +171,8 @@ static_assert(sizeof(struct gp_file_header) == 16 && sizeof(struct gp_chunk_head
                  sizeof(struct gp_file_samples) == 80 && sizeof(struct gp_file_gap) == 32 &&
                  sizeof(struct gp_file_end) == 16 && sizeof(struct gp_set) == 360 &&
                  sizeof(struct gp_file_reports) == 16 && sizeof(struct gp_span) == 40 &&
-                 sizeof(struct gp_file_result) == 40,
+                 sizeof(struct gp_file_result) == 40 && sizeof(struct gp_file_piece) == 80 &&
+                 sizeof(struct gp_file_code) == 48,
               "a struct has padding");
 
 static inline uint32_t
@@ -175,6 +214,29 @@ gp_file_read_chunk(const struct gpuprof_capture *capture, uint64_t *offset_B, ui
 struct gp_file_state {
    uint64_t after_layout_B;
 };
+
+/* Gathers the parts of trace pieces and code objects while a file is opened. Starts as zeroes. */
+struct gp_file_index {
+   /* The heads of the last piece and code object. The latter's offset is that of its next part. */
+   struct gp_file_piece piece;
+   struct gp_file_code code;
+   uint32_t num_jobs;
+   /* The capture's last code object still lacks parts. */
+   bool code_is_open;
+};
+
+/* These set the chunk's damage to refuse it. */
+int
+gp_file_index_piece(struct gpuprof_capture *capture, struct gp_file_index *index,
+                    struct gp_file_chunk *chunk, const struct gp_file_piece *stored);
+
+int
+gp_file_index_code(struct gpuprof_capture *capture, struct gp_file_index *index,
+                   struct gp_file_chunk *chunk, const struct gp_file_code *stored);
+
+/* Flag a last piece that is incomplete, and drop such a code object. */
+void
+gp_file_index_finish(struct gpuprof_capture *capture, struct gp_file_index *index);
 
 /* Why a chunk of reports, clocks, a span or a result cannot be used, or NULL. */
 const char *

@@ -22,6 +22,7 @@ struct loader {
    /* Samples, reports and results, as the end counts them. */
    uint64_t num_stored;
    struct gp_coverage coverage;
+   struct gp_file_index index;
 };
 
 static int
@@ -122,7 +123,9 @@ load_layout(struct loader *loader)
    struct gpuprof_capture *capture = loader->capture;
    const struct gp_file_layout *stored = (const void *)loader->payload;
    const struct gp_file_signal *stored_signals = (const void *)(stored + 1);
-   const struct gp_field timestamp = {stored->timestamp_offset_B, sizeof(uint64_t)};
+   /* A trace without counters has no samples. */
+   const struct gp_field timestamp = {stored->timestamp_offset_B,
+                                      stored->sample_size_B ? sizeof(uint64_t) : 0};
 
    if (stored->num_signals > GP_MAX_SIGNALS)
       return refuse(loader, "it has more signals than a capture can");
@@ -202,6 +205,16 @@ load_entry(struct loader *loader)
    return 0;
 }
 
+static int
+load_clocks(struct loader *loader)
+{
+   if (gp_layout_is_running(&loader->capture->layout))
+      return load_entry(loader);
+   if (loader->chunk.size_B < sizeof(struct gpuprof_clocks))
+      return refuse(loader, "it is too short");
+   return gp_capture_add_clocks(loader->capture, (const void *)loader->payload);
+}
+
 static bool
 samples_fit(const struct gp_layout *layout, const void *payload, uint32_t size_B)
 {
@@ -263,6 +276,24 @@ load_samples(struct loader *loader)
 }
 
 static int
+load_piece(struct loader *loader)
+{
+   const struct gp_file_piece *piece = (const void *)loader->payload;
+   const int result = gp_file_index_piece(loader->capture, &loader->index, &loader->chunk, piece);
+
+   if (!loader->chunk.damage)
+      note_job(loader, &piece->job);
+   return result;
+}
+
+static int
+load_code(struct loader *loader)
+{
+   return gp_file_index_code(loader->capture, &loader->index, &loader->chunk,
+                             (const void *)loader->payload);
+}
+
+static int
 load_gap(struct loader *loader)
 {
    const struct gp_file_gap *stored = (const void *)loader->payload;
@@ -309,9 +340,11 @@ static const struct chunk_type {
    [GP_CHUNK_END] = {"end", sizeof(struct gp_file_end), false, load_end},
    [GP_CHUNK_SET] = {"set", sizeof(struct gp_set), false, load_set},
    [GP_CHUNK_REPORTS] = {"reports", 0, true, load_entry},
-   [GP_CHUNK_CLOCKS] = {"clocks", 0, true, load_entry},
+   [GP_CHUNK_CLOCKS] = {"clocks", 0, true, load_clocks},
    [GP_CHUNK_SPAN] = {"span", 0, true, load_entry},
    [GP_CHUNK_RESULT] = {"result", 0, true, load_entry},
+   [GP_CHUNK_TRACE] = {"trace", sizeof(struct gp_file_piece), true, load_piece},
+   [GP_CHUNK_CODE] = {"code", sizeof(struct gp_file_code), true, load_code},
 };
 
 static int
@@ -359,6 +392,16 @@ check_header(const struct gpuprof_capture *capture)
    return result;
 }
 
+static void
+finish_trace(struct loader *loader)
+{
+   struct gpuprof_capture *capture = loader->capture;
+
+   gp_file_index_finish(capture, &loader->index);
+   capture->info.num_jobs = MAX2(capture->info.num_jobs, loader->index.num_jobs);
+   gp_capture_set_decoder(capture);
+}
+
 static int
 open_capture(struct gpuprof_capture *capture, const struct gpuprof_capture_desc *desc)
 {
@@ -384,6 +427,7 @@ open_capture(struct gpuprof_capture *capture, const struct gpuprof_capture_desc 
    if (result)
       return result;
 
+   finish_trace(&loader);
    if (!(loader.seen & BITFIELD_BIT(GP_CHUNK_END)))
       capture->row_flags |= GPUPROF_FLAG_TRUNCATED;
 
@@ -403,6 +447,7 @@ static int
 find_samples(const struct gpuprof_capture *capture, struct gp_rows *rows)
 {
    const struct gp_file_state *state = capture->data;
+   const uint32_t types = BITFIELD_BIT(GP_CHUNK_SAMPLES) | BITFIELD_BIT(GP_CHUNK_GAP);
    struct gp_array *buffer = &rows->cursor.buffer;
 
    rows->cursor.offset_B = MAX2(rows->cursor.offset_B, state->after_layout_B);
@@ -410,8 +455,7 @@ find_samples(const struct gpuprof_capture *capture, struct gp_rows *rows)
 
    while (rows->cursor.offset_B < capture->size_B) {
       struct gp_file_chunk chunk;
-      const int result =
-         gp_file_read_chunk(capture, &rows->cursor.offset_B, GP_ALL_CHUNKS, buffer, &chunk);
+      const int result = gp_file_read_chunk(capture, &rows->cursor.offset_B, types, buffer, &chunk);
       if (result) {
          buffer->size_B = 0;
          return result;

@@ -49,30 +49,51 @@ describe_plan(struct gpuprof_capture *capture, const struct gpuprof_plan *plan)
    return gp_capture_take_counters(capture, plan);
 }
 
-static int
-describe_stream(struct gpuprof_capture *capture, const struct gpuprof_stream *stream)
+static void
+describe_samples(struct gpuprof_capture *capture, const struct gpuprof_stream *stream,
+                 struct gp_samples spans[2])
 {
    const struct gpuprof_plan *plan = stream->plan;
-   struct gp_samples *spans = gp_capture_allocate(capture, 2 * sizeof(*spans));
-   if (!spans || describe_plan(capture, plan))
-      return -ENOMEM;
-
    struct gp_segment segment;
+
    gp_stream_read_segment(stream, &segment);
    gp_segment_get_samples(&segment, plan, spans);
 
-   capture->data = spans;
    capture->row_flags |= segment.flags;
 
    struct gpuprof_capture_info *info = &capture->info;
    info->num_samples = spans[0].count + spans[1].count;
    info->flags = capture->row_flags;
-   info->num_jobs = 1;
    info->num_short_jobs = !info->num_samples && !(segment.flags & GPUPROF_FLAG_LOST);
 
    struct gp_coverage coverage = {0};
    gp_coverage_add(&coverage, &spans[0], &plan->layout, segment.end_ticks);
    gp_coverage_report(&coverage, info);
+}
+
+static int
+describe_stream(struct gpuprof_capture *capture, const struct gpuprof_stream *stream)
+{
+   struct gp_samples *spans = gp_capture_allocate(capture, 2 * sizeof(*spans));
+   if (!spans || describe_plan(capture, stream->plan))
+      return -ENOMEM;
+
+   capture->data = spans;
+   capture->info.num_jobs = 1;
+   if (capture->layout.sample_size_B)
+      describe_samples(capture, stream, spans);
+
+   for (uint32_t i = 0; i < stream->plan->info.num_traced_engines; i++) {
+      struct gpuprof_trace_piece info = {0};
+      const uint8_t *bytes = gp_stream_read_piece(stream, i, &info);
+      const struct gp_extent extent = {.memory = bytes, .size_B = info.size_B};
+
+      info.flags |= capture->row_flags & GPUPROF_FLAG_SIMULATED;
+      struct gp_piece *piece = gp_capture_add_piece(capture, &info);
+      if (!piece || gp_piece_add_bytes(capture, piece, &extent))
+         return -ENOMEM;
+   }
+   gp_capture_set_decoder(capture);
    return 0;
 }
 

@@ -8,6 +8,7 @@ gpuprof_sources += files(
   'file_chunk.c',
   'file_entries.c',
   'file_read.c',
+  'file_trace.c',
   'formats.c',
   'in_memory.c',
   'reader.c',
@@ -21,4 +22,6 @@ gpuprof_sources += files(
   'timeline.c',
   'trace.c',
   'writer.c',
+  'writer_code.c',
+  'writer_trace.c',
 )

@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <gpuprof/writer.h>
+#include "common/capture/writer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/capture/file.h"
 #include "common/chip.h"
 #include "common/counters/catalog.h"
 #include "common/desc.h"
@@ -14,27 +13,9 @@
 #include "common/plan.h"
 #include "common/result.h"
 #include "common/stream.h"
-#include "util/new_file.h"
-
-/* What damage to one byte can cost, and what a reader has to hold at a time. */
-#define SAMPLES_PER_CHUNK_B (256u << 10)
 
 #define CHUNK_SIZE_B(payload_size_B) (sizeof(struct gp_chunk_header) + (payload_size_B))
 #define END_CHUNK_B                  CHUNK_SIZE_B(sizeof(struct gp_file_end))
-
-struct gpuprof_writer {
-   const struct gpuprof_plan *plan;
-   const struct gpuprof_log *log;
-   struct gp_new_file file;
-   uint64_t size_B;
-   uint64_t max_size_B;
-   uint64_t num_samples;
-
-   /* Once the file is full or a write has failed, every later call gives the same error. */
-   int error;
-   bool full;
-   struct gp_array chunk;
-};
 
 static int
 write_bytes(struct gpuprof_writer *writer, const void *data, size_t size_B)
@@ -153,9 +134,9 @@ write_preamble(struct gpuprof_writer *writer, const char *program)
       result = write_text(writer, GP_CHUNK_PROGRAM, strndup(program ? program : "", GP_REASON_B));
    if (!result)
       result = write_chip(writer);
-   if (!result)
+   if (!result && layout->sample_size_B)
       result = write_text(writer, GP_CHUNK_CATALOG, gp_catalog_to_text(writer->plan->catalog));
-   if (!result)
+   if (!result && layout->sample_size_B)
       result = write_text(writer, GP_CHUNK_COUNTERS, gp_selection_to_list(writer->plan->selection));
    if (!result)
       result = write_layout(writer);
@@ -164,11 +145,8 @@ write_preamble(struct gpuprof_writer *writer, const char *program)
    return result;
 }
 
-/* The bytes that may follow a head of this size in one more chunk; negative if even that is too
- * much. Room is kept for the end.
- */
-static int64_t
-get_room_B(const struct gpuprof_writer *writer, size_t head_B)
+int64_t
+gp_writer_get_room_B(const struct gpuprof_writer *writer, size_t head_B)
 {
    return (int64_t)writer->max_size_B -
           (int64_t)(writer->size_B + CHUNK_SIZE_B(head_B) + END_CHUNK_B);
@@ -181,8 +159,8 @@ start_file(struct gpuprof_writer *writer, const struct gpuprof_writer_desc *desc
    if (result)
       return result;
 
-   const int64_t spare_B =
-      get_room_B(writer, sizeof(struct gp_file_samples)) - writer->plan->layout.sample_size_B;
+   const int64_t spare_B = gp_writer_get_room_B(writer, sizeof(struct gp_file_samples)) -
+                           writer->plan->layout.sample_size_B;
    if (spare_B < 0) {
       return gp_fail(writer->log, -ERANGE,
                      "a size limit of %" PRIu64 " bytes is too small: the description of the "
@@ -240,8 +218,8 @@ gpuprof_writer_create(const struct gpuprof_plan *plan,
    return result;
 }
 
-static int
-fail_full(struct gpuprof_writer *writer)
+int
+gp_writer_fail_full(struct gpuprof_writer *writer)
 {
    writer->full = true;
    writer->error = -EFBIG;
@@ -264,12 +242,13 @@ static int
 write_span(struct gpuprof_writer *writer, struct gp_file_samples *header, struct gp_samples *span)
 {
    const struct gp_layout *layout = &writer->plan->layout;
-   const uint32_t max_per_chunk = MAX2(SAMPLES_PER_CHUNK_B / layout->sample_size_B, 1);
+   const uint32_t max_per_chunk = MAX2(GP_DATA_PER_CHUNK_B / layout->sample_size_B, 1);
 
    while (span->count) {
-      const int64_t num_fitting = get_room_B(writer, sizeof(*header)) / layout->sample_size_B;
+      const int64_t num_fitting =
+         gp_writer_get_room_B(writer, sizeof(*header)) / layout->sample_size_B;
       if (num_fitting <= 0)
-         return fail_full(writer);
+         return gp_writer_fail_full(writer);
 
       header->previous_ticks = span->previous_ticks;
       header->spread = span->spread;
@@ -293,27 +272,41 @@ write_record(struct gpuprof_writer *writer, enum gp_chunk_type type, const void 
 {
    const size_t length = strnlen(text, GP_REASON_B);
 
-   if (get_room_B(writer, head_B + length) < 0)
-      return fail_full(writer);
+   if (gp_writer_get_room_B(writer, head_B + length) < 0)
+      return gp_writer_fail_full(writer);
    return write_chunk(writer, type, head, head_B, text, length);
 }
 
 int
-gpuprof_writer_add_stream(struct gpuprof_writer *writer, const struct gpuprof_stream *stream,
-                          const struct gpuprof_job_desc *job)
+gp_writer_write_parts(struct gpuprof_writer *writer, enum gp_chunk_type type,
+                      struct gp_file_part *head, size_t head_B, const uint8_t *bytes,
+                      uint64_t size_B)
 {
-   if (stream->plan != writer->plan)
-      return gp_fail(writer->log, -EINVAL, "the stream is not of the writer's plan");
-   if (writer->error)
-      return writer->error;
+   int result;
 
+   do {
+      const size_t part_B = MIN2(size_B, GP_DATA_PER_CHUNK_B);
+
+      result = write_chunk(writer, type, head, head_B, bytes, part_B);
+      head->offset_B += part_B;
+      size_B -= part_B;
+      if (size_B)
+         bytes += part_B;
+   } while (!result && size_B);
+   return result;
+}
+
+static int
+write_samples(struct gpuprof_writer *writer, const struct gpuprof_stream *stream,
+              const struct gp_job *job)
+{
    struct gp_segment segment;
    struct gp_samples spans[2];
    gp_stream_read_segment(stream, &segment);
    gp_segment_get_samples(&segment, writer->plan, spans);
 
    struct gp_file_samples header = {
-      .job = encode_job(job),
+      .job = *job,
       .begin_ticks = segment.begin_ticks,
       .end_ticks = segment.end_ticks,
    };
@@ -324,6 +317,24 @@ gpuprof_writer_add_stream(struct gpuprof_writer *writer, const struct gpuprof_st
 
    const int result = write_span(writer, &header, &spans[0]);
    return result ? result : write_span(writer, &header, &spans[1]);
+}
+
+int
+gpuprof_writer_add_stream(struct gpuprof_writer *writer, const struct gpuprof_stream *stream,
+                          const struct gpuprof_job_desc *caller_job)
+{
+   const struct gpuprof_plan *plan = writer->plan;
+   const struct gp_job job = encode_job(caller_job);
+
+   if (stream->plan != plan)
+      return gp_fail(writer->log, -EINVAL, "the stream is not of the writer's plan");
+
+   int result = writer->error;
+   if (!result && plan->layout.sample_size_B)
+      result = write_samples(writer, stream, &job);
+   if (!result && plan->info.num_traced_engines)
+      result = gp_writer_write_trace(writer, stream, &job);
+   return result;
 }
 
 /* Returns 0 if the writer takes what a monitor gives. */
@@ -347,12 +358,12 @@ gpuprof_writer_add_reports(struct gpuprof_writer *writer,
    int result = check_monitored(writer);
 
    while (!result && (rest.num_reports || header.gap.flags || header.gap.starts_run)) {
-      const int64_t num_fitting = get_room_B(writer, sizeof(header)) / report_B;
+      const int64_t num_fitting = gp_writer_get_room_B(writer, sizeof(header)) / report_B;
       if (num_fitting <= 0)
-         return fail_full(writer);
+         return gp_writer_fail_full(writer);
 
       header.num_reports =
-         MIN2(MIN2(rest.num_reports, SAMPLES_PER_CHUNK_B / report_B), num_fitting);
+         MIN2(MIN2(rest.num_reports, GP_DATA_PER_CHUNK_B / report_B), num_fitting);
       const size_t size_B = (size_t)header.num_reports * report_B;
       result = write_chunk(writer, GP_CHUNK_REPORTS, &header, sizeof(header), rest.data, size_B);
 
@@ -368,9 +379,11 @@ gpuprof_writer_add_reports(struct gpuprof_writer *writer,
 int
 gpuprof_writer_add_clocks(struct gpuprof_writer *writer, const struct gpuprof_clocks *clocks)
 {
-   const int result = check_monitored(writer);
-
-   return result ? result : write_record(writer, GP_CHUNK_CLOCKS, clocks, sizeof(*clocks), "");
+   if (writer->error)
+      return writer->error;
+   if (gp_layout_is_running(&writer->plan->layout) && check_monitored(writer))
+      return -EINVAL;
+   return write_record(writer, GP_CHUNK_CLOCKS, clocks, sizeof(*clocks), "");
 }
 
 int
@@ -410,8 +423,8 @@ gpuprof_writer_add_result(struct gpuprof_writer *writer, const struct gpuprof_re
    const size_t tail_B = values_B + sizeof(totals->vendor_data);
    uint8_t tail[sizeof(*totals)];
 
-   if (get_room_B(writer, sizeof(header) + tail_B) < 0)
-      return fail_full(writer);
+   if (gp_writer_get_room_B(writer, sizeof(header) + tail_B) < 0)
+      return gp_writer_fail_full(writer);
 
    memcpy(tail, totals->values, values_B);
    memcpy(tail + values_B, totals->vendor_data, sizeof(totals->vendor_data));

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GP_WRITER_H
+#define GP_WRITER_H
+
+#include <gpuprof/writer.h>
+
+#include "common/capture/file.h"
+#include "util/new_file.h"
+
+/* What damage to one byte can cost, and what a reader has to hold at a time. */
+#define GP_DATA_PER_CHUNK_B (256u << 10)
+
+struct gpuprof_writer {
+   const struct gpuprof_plan *plan;
+   const struct gpuprof_log *log;
+   struct gp_new_file file;
+   uint64_t size_B;
+   uint64_t max_size_B;
+   uint64_t num_samples;
+   uint32_t num_traced_jobs;
+   uint32_t num_codes;
+
+   /* Once the file is full or a write has failed, every later call gives the same error. */
+   int error;
+   bool full;
+   struct gp_array chunk;
+};
+
+/* The bytes that may follow a head of this size in one more chunk; negative if even that is too
+ * much. Room is kept for the end.
+ */
+int64_t
+gp_writer_get_room_B(const struct gpuprof_writer *writer, size_t head_B);
+
+int
+gp_writer_fail_full(struct gpuprof_writer *writer);
+
+/* Write the bytes as one or more chunks, each with the head, whose offset this advances. */
+int
+gp_writer_write_parts(struct gpuprof_writer *writer, enum gp_chunk_type type,
+                      struct gp_file_part *head, size_t head_B, const uint8_t *bytes,
+                      uint64_t size_B);
+
+/* What that takes in the file, at most. */
+static inline uint64_t
+gp_writer_get_parts_size_B(size_t head_B, uint64_t size_B)
+{
+   return size_B + (size_B / GP_DATA_PER_CHUNK_B + 1) * (sizeof(struct gp_chunk_header) + head_B);
+}
+
+int
+gp_writer_write_trace(struct gpuprof_writer *writer, const struct gpuprof_stream *stream,
+                      const struct gp_job *job);
+
+#endif
