@@ -33,7 +33,7 @@ add_project_arguments(
 )
 
 dep_dl = dependency('dl')
-dep_elf = dependency('libelf', required : with_amd)
+dep_elf = dependency('libelf')
 dep_libdrm = dependency('libdrm')
 dep_m = cc.find_library('m')
 dep_threads = dependency('threads')

@@ -4,7 +4,7 @@ subdir('util')
 subdir('options')
 
 gpuprof_sources = []
-gpuprof_deps = [dep_libdrm, dep_m, dep_xxhash]
+gpuprof_deps = [dep_elf, dep_libdrm, dep_m, dep_xxhash]
 
 subdir('common')
 if with_amd

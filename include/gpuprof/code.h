@@ -94,6 +94,10 @@ struct gpuprof_code_info {
 GPUPROF_API const struct gpuprof_code_info *
 gpuprof_capture_get_code(const struct gpuprof_capture *capture, uint32_t index);
 
+/** What to disassemble it for, such as "gfx1100": the capture's GPU, or else its own; or "". */
+GPUPROF_API const char *
+gpuprof_capture_get_code_target(const struct gpuprof_capture *capture, uint32_t index);
+
 /** Copy that code object's elf_size_B bytes. */
 GPUPROF_API int
 gpuprof_capture_read_code(const struct gpuprof_capture *capture, uint32_t index, void *elf);

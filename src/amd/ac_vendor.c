@@ -7,6 +7,7 @@
 
 #include "amd/ac_spm_packets.h"
 #include "amd/code/ac_pack.h"
+#include "amd/code/ac_target.h"
 #include "amd/counters/ac_counters.h"
 #include "amd/rgp/ac_rgp.h"
 #include "common/log.h"
@@ -162,6 +163,7 @@ const struct gp_vendor ac_vendor = {
    .print_packets = ac_pm4_print,
    .reset = reset,
    .read_segment = read_segment,
+   .get_code_target = ac_get_code_target,
 
    .pack_pipeline = ac_pack_pipeline,
 };

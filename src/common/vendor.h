@@ -8,6 +8,7 @@
 
 #define GP_REASON_B 512
 
+struct gp_elf;
 struct gp_format;
 struct gp_monitor_ops;
 struct gp_query_ops;
@@ -82,6 +83,8 @@ struct gp_vendor {
    /* Append the pipeline's code object to elf, and say where that is loaded. */
    int (*pack_pipeline)(const struct gpuprof_chip *chip, const struct gpuprof_pipeline_desc *desc,
                         struct gp_array *elf, uint64_t *load_address);
+   /* NULL if the file is not this vendor's, and "" if it does not say which GPU it is for. */
+   const char *(*get_code_target)(const struct gp_elf *elf);
    gp_decode_func *decode_trace;
 };
 

@@ -1,4 +1,9 @@
 # SPDX-License-Identifier: MIT
 
-libgp_util = static_library('gp_util', files('array.c', 'map.c', 'new_file.c'), include_directories : inc_gpuprof)
+libgp_util = static_library(
+  'gp_util',
+  files('array.c', 'elf_file.c', 'map.c', 'new_file.c'),
+  include_directories : inc_gpuprof,
+  dependencies : dep_elf,
+)
 idep_util = declare_dependency(link_with : libgp_util, include_directories : inc_gpuprof)

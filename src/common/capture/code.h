@@ -8,6 +8,7 @@
 #include <gpuprof/code.h>
 
 #include "common/capture/extents.h"
+#include "util/elf_file.h"
 
 #define GP_MAX_CODE_B (1u << 30)
 
@@ -29,6 +30,17 @@ gp_capture_add_code(struct gpuprof_capture *capture, const struct gpuprof_code_i
 int
 gp_code_add_bytes(struct gpuprof_capture *capture, struct gp_code *code,
                   const struct gp_extent *extent);
+
+/* Read a code object into *bytes. The caller frees those, whatever the result, after closing elf.
+ * Errors are logged, apart from -ENOEXEC for one that is damaged.
+ */
+int
+gp_code_open(const struct gpuprof_capture *capture, uint32_t index, void **bytes,
+             struct gp_elf *elf);
+
+/* The GPU that the code ran on: the trace's or else its own; "" if neither says. */
+const char *
+gp_code_get_target(const struct gpuprof_capture *capture, const struct gp_elf *elf);
 
 void
 gp_codes_finish(struct gp_array *codes);

@@ -1,0 +1,300 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "amd/code/ac_match.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "amd/code/ac_code_map.h"
+#include "amd/code/ac_target.h"
+#include "amd/code/ac_walk.h"
+#include "common/capture/capture.h"
+#include "common/log.h"
+
+/* What became of a wave. Where several code objects were tried, the lowest counts. */
+enum outcome {
+   MATCHED,
+   NO_DISASSEMBLER,
+   NO_TARGET,
+   NO_CODE,
+   NO_ADDRESS,
+   MISFIT,
+   OTHER_TARGET,
+   AMBIGUOUS,
+   LOST_TOKENS,
+   NUM_OUTCOMES,
+};
+
+/* Each goes into "N traced waves have no instructions: ...". */
+static const char *const reasons[NUM_OUTCOMES] = {
+   [NO_DISASSEMBLER] = "their code cannot be disassembled",
+   [NO_TARGET] = "neither the trace nor its code names the GPU; give the chip",
+   [NO_CODE] = "there is no code object for them",
+   [NO_ADDRESS] = "the trace does not hold their addresses",
+   [MISFIT] = "the code does not match the trace; is it the one that ran, at its load address?",
+   [OTHER_TARGET] = "the code does not match the trace, as it is for another GPU",
+   [AMBIGUOUS] = "several code objects fit them; give each its id or its load address",
+   [LOST_TOKENS] = "the hardware lost some of their tokens",
+};
+
+/* How far a wave got. */
+struct attempt {
+   enum outcome outcome;
+   uint64_t address;
+   struct ac_place place;
+   size_t num_steps;
+};
+
+/* The waves of one outcome, and the story of the first. */
+struct tally {
+   uint64_t num_waves;
+   char example[GP_REASON_B];
+};
+
+struct ac_match {
+   const struct gpuprof_capture *capture;
+   const struct gpuprof_trace_visitor *visitor;
+   void *data;
+   struct gpuprof_trace_totals *totals;
+
+   struct ac_code_map *map;
+   /* One for each code object. */
+   struct ac_program *programs;
+   /* Of struct gpuprof_instruction: the wave's, and those of another code object that may fit. */
+   struct gp_array rows;
+   struct gp_array rival_rows;
+   struct tally tallies[NUM_OUTCOMES];
+};
+
+int
+ac_match_create(const struct gpuprof_capture *capture, const struct gpuprof_trace_visitor *visitor,
+                void *data, struct gpuprof_trace_totals *totals, struct ac_match **out)
+{
+   struct ac_match *match = malloc(sizeof(*match));
+   struct ac_program *programs = calloc(capture->info.num_codes + 1, sizeof(*programs));
+   struct ac_code_map *map = NULL;
+
+   const int result =
+      match && programs ? ac_code_map_create(capture, &map) : gp_fail_no_memory(&capture->log);
+   if (result) {
+      free(match);
+      free(programs);
+      return result;
+   }
+
+   for (uint32_t i = 0; i < capture->info.num_codes; i++) {
+      const struct gp_elf *elf = ac_code_map_get_elf(map, i);
+
+      programs[i] = (struct ac_program){elf, gp_code_get_target(capture, elf), visitor, data};
+   }
+   *match = (struct ac_match){capture, visitor, data, totals, map, programs};
+   *out = match;
+   return 0;
+}
+
+void
+ac_match_destroy(struct ac_match *match)
+{
+   if (!match)
+      return;
+
+   for (enum outcome i = MATCHED + 1; i < NUM_OUTCOMES; i++) {
+      const struct tally *tally = &match->tallies[i];
+
+      if (tally->num_waves) {
+         gp_warn(&match->capture->log, "%" PRIu64 " traced %s no instructions: %s%s",
+                 tally->num_waves, tally->num_waves == 1 ? "wave gives" : "waves give", reasons[i],
+                 tally->example);
+      }
+   }
+
+   for (uint32_t i = 0; i < match->capture->info.num_codes; i++)
+      ac_program_finish(&match->programs[i]);
+   free(match->programs);
+   ac_code_map_destroy(match->map);
+   gp_array_finish(&match->rows);
+   gp_array_finish(&match->rival_rows);
+   free(match);
+}
+
+int
+ac_match_begin_piece(struct ac_match *match, const struct gpuprof_trace_piece *piece)
+{
+   ac_code_map_begin_job(match->map, piece->job);
+   return 0;
+}
+
+int
+ac_match_marker(struct ac_match *match, uint64_t time, const struct gpuprof_marker *marker)
+{
+   if (marker->kind == GPUPROF_MARKER_CODE_UNLOAD)
+      ac_code_map_unload(match->map, time, marker->id);
+   if (marker->kind != GPUPROF_MARKER_CODE_LOAD)
+      return 0;
+
+   const bool preceded_trace = marker->code;
+   const int result = ac_code_map_load(match->map, preceded_trace ? 0 : time, marker->id,
+                                       marker->address, marker->size_B);
+   return result ? gp_fail_no_memory(&match->capture->log) : 0;
+}
+
+/* Put the walk at a place. Returns an outcome, MATCHED if it can go on, or -ENOMEM. */
+static int
+enter(struct ac_match *match, struct ac_walk *walk, struct ac_place place, struct attempt *attempt)
+{
+   struct ac_program *program = &match->programs[place.code];
+
+   attempt->place = place;
+   if (!*program->target)
+      return NO_TARGET;
+   if (!ac_code_runs_on(program->elf, program->target))
+      return OTHER_TARGET;
+
+   walk->code = place.code;
+
+   const int result = ac_program_seek(program, place.vaddr, &walk->cursor);
+   return result == -EFAULT ? MISFIT : result;
+}
+
+/* Likewise, for where the last step has jumped to. In doubt, a wave stays in its code object. */
+static int
+follow_jump(struct ac_match *match, struct ac_walk *walk, struct attempt *attempt)
+{
+   const struct ac_step *step = &walk->wave->steps[walk->num_taken - 1];
+   struct ac_place places[AC_MAX_PLACES];
+
+   attempt->address = step->next_address;
+   if (!step->next_address)
+      return NO_ADDRESS;
+
+   const uint32_t count = ac_code_map_find(match->map, step->time, step->next_address, places);
+   for (uint32_t i = 0; i < count; i++) {
+      if (count == 1 || places[i].code == walk->code)
+         return enter(match, walk, places[i], attempt);
+   }
+   return count ? AMBIGUOUS : NO_CODE;
+}
+
+/* Returns 0 or -ENOMEM. */
+static int
+try_place(struct ac_match *match, struct ac_walk *walk, struct ac_place place,
+          struct attempt *attempt)
+{
+   int result = enter(match, walk, place, attempt);
+
+   walk->rows->size_B = 0;
+   while (result == MATCHED && (result = ac_walk_run(walk)) > 0) {
+      attempt->place.vaddr = ac_cursor_get_vaddr(&walk->cursor);
+      attempt->num_steps = walk->num_taken;
+      if (result == AC_WALK_JUMP) {
+         result = follow_jump(match, walk, attempt);
+         continue;
+      }
+
+      attempt->outcome = walk->cursor.program->is_unreadable ? NO_DISASSEMBLER
+                         : result == AC_WALK_DONE            ? MATCHED
+                                                             : MISFIT;
+      return 0;
+   }
+
+   attempt->outcome = MAX2(result, 0);
+   return MIN2(result, 0);
+}
+
+/* Leave the wave's instructions in match->rows, if exactly one code object fits. */
+static int
+try_places(struct ac_match *match, uint64_t begin, const struct ac_wave_steps *steps,
+           struct attempt *best)
+{
+   struct ac_place places[AC_MAX_PLACES];
+   const uint32_t count = ac_code_map_find(match->map, begin, steps->start_address, places);
+
+   *best = (struct attempt){NO_CODE, steps->start_address};
+   for (uint32_t i = 0; i < count; i++) {
+      const bool has_match = best->outcome == MATCHED;
+      struct ac_walk walk = {steps, has_match ? &match->rival_rows : &match->rows,
+                             .busy_until = begin};
+      struct attempt attempt = {.address = steps->start_address};
+
+      if (try_place(match, &walk, places[i], &attempt))
+         return gp_fail_no_memory(&match->capture->log);
+      if (has_match && attempt.outcome == MATCHED) {
+         best->outcome = AMBIGUOUS;
+         break;
+      }
+      if (!i || attempt.outcome < best->outcome)
+         *best = attempt;
+   }
+   return 0;
+}
+
+static void
+describe(const struct ac_match *match, uint64_t time, const struct attempt *attempt,
+         char text[GP_REASON_B])
+{
+   const struct gpuprof_code_info *code =
+      gpuprof_capture_get_code(match->capture, attempt->place.code);
+   const char *name = code && *code->name ? code->name : "its code object";
+   uint64_t id, load_address;
+
+   if (attempt->outcome == MISFIT) {
+      snprintf(text, GP_REASON_B,
+               " (the first, after %zu instructions, differs at 0x%" PRIx64 " of %s)",
+               attempt->num_steps, attempt->place.vaddr, name);
+   } else if (attempt->outcome == OTHER_TARGET) {
+      const struct ac_program *program = &match->programs[attempt->place.code];
+
+      snprintf(text, GP_REASON_B, " (%s is for %s, not %s)", name, ac_get_code_target(program->elf),
+               program->target);
+   } else if (attempt->outcome != NO_CODE && attempt->outcome != AMBIGUOUS) {
+      *text = '\0';
+   } else if (ac_code_map_find_load(match->map, time, attempt->address, &id, &load_address)) {
+      snprintf(text, GP_REASON_B,
+               " (the first ran code object %" PRIu64 ", which was loaded at 0x%" PRIx64 ")", id,
+               load_address);
+   } else {
+      snprintf(text, GP_REASON_B, " (the first ran at 0x%" PRIx64 ")", attempt->address);
+   }
+}
+
+static void
+count_failure(struct ac_match *match, uint64_t time, const struct attempt *attempt)
+{
+   struct tally *tally = &match->tallies[attempt->outcome];
+
+   if (!tally->num_waves++)
+      describe(match, time, attempt, tally->example);
+   if (attempt->outcome == MISFIT || attempt->outcome == OTHER_TARGET)
+      match->totals->num_mismatched_waves++;
+   else
+      match->totals->num_waves_without_code++;
+}
+
+int
+ac_match_wave(struct ac_match *match, const struct gpuprof_wave *wave,
+              const struct ac_wave_steps *steps)
+{
+   if (!steps->num_steps)
+      return 0;
+
+   const uint64_t begin = wave->begin == GPUPROF_UNKNOWN_TIME ? steps->steps[0].time : wave->begin;
+   const bool has_holes = wave->flags & GPUPROF_FLAG_LOST && !steps->is_complete;
+   struct attempt attempt = {has_holes ? LOST_TOKENS : NO_ADDRESS};
+
+   if (steps->start_address && !has_holes) {
+      const int result = try_places(match, begin, steps, &attempt);
+      if (result)
+         return result;
+   }
+
+   if (attempt.outcome == MATCHED) {
+      return match->visitor->instructions(match->data, wave, match->rows.data,
+                                          gp_array_count(&match->rows, struct gpuprof_instruction));
+   }
+
+   /* A wave that only ended may as well have been traced without its instructions. */
+   if (steps->num_steps > 1 || !steps->is_complete)
+      count_failure(match, begin, &attempt);
+   return 0;
+}
