@@ -37,6 +37,8 @@ SECOND_RADV = "25.0.7"
 DEBIAN_MESA, SECOND_MESA = DEBIAN_RADV, SECOND_RADV
 HASVK_CHIPS = ("hsw", "bdw")
 
+GFX9_CHIPS = ("vega10",)
+
 TIMEOUT_S = 120
 
 # Settings of whoever runs the tests must not reach the programs.
@@ -112,6 +114,11 @@ def kernel_drivers():
 def chips(drivers=("amdgpu",)):
     """The names of the virtual chips that have one of these kernel drivers."""
     return [chip for chip, driver in kernel_drivers().items() if driver in drivers]
+
+
+def counter_chips():
+    """The AMD chips that stream counters."""
+    return [chip for chip in chips() if chip not in GFX9_CHIPS]
 
 
 def intel_chips():

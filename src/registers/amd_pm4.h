@@ -44,6 +44,7 @@
 #define PKT3_OCCLUSION_QUERY                      0x1f
 #define PKT3_SET_PREDICATION                      0x20
 #define PKT3_COND_EXEC                            0x22
+#define PKT3_PRED_EXEC                            0x23
 #define PKT3_DRAW_INDIRECT                        0x24
 #define PKT3_DRAW_INDEX_INDIRECT                  0x25
 #define PKT3_INDEX_BASE                           0x26
@@ -271,6 +272,10 @@
 /* COND_EXEC: address low and high, 0, dwords to skip if the address holds 0. */
 #define COND_EXEC_COUNT(x)   PM4_SET(x, 0, 14)
 #define COND_EXEC_COUNT_G(x) PM4_GET(x, 0, 14)
+
+/* PRED_EXEC: the devices that execute the next dwords, and how many those are. */
+#define PRED_EXEC_COUNT_G(x)         PM4_GET(x, 0, 14)
+#define PRED_EXEC_DEVICE_SELECT_G(x) PM4_GET(x, 24, 8)
 
 /* SET_PREDICATION: control, address low and high. */
 #define PREDICATION_DRAW_VISIBLE (1u << 8)

@@ -37,6 +37,7 @@ static const struct {
    {"slow", &sim_injection.slow_ms, 0, MAX_DELAY_MS},
    {"timeout", &sim_injection.timeout_ms, 1, MAX_DELAY_MS},
    {"forced_pstate", &sim_injection.forced_pstate, 0, 1},
+   {"trace_overflow", &sim_injection.overflow_wave, 1, INT_MAX},
    {"paranoid", &sim_injection.paranoid, 0, 1},
    {"oa_busy", &sim_injection.oa_busy, 0, 1},
    {"lose_report", &sim_injection.lost_report, 1, INT_MAX},

@@ -14,6 +14,7 @@ struct sim_injection {
    long slow_ms;       /* host time that each draw or dispatch takes */
    long timeout_ms;    /* how long a job may wait for memory before it counts as hung */
    long forced_pstate; /* non-zero if someone else has already set a profile level */
+   long overflow_wave; /* each trace buffer is full at this wave of its engine; 0 for never */
 
    /* Intel's OA unit. */
    long paranoid;          /* the sysctl; the program has no privilege, whoever runs it */

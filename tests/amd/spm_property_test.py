@@ -14,7 +14,7 @@ class RandomSets(harness.TestCase):
         return int(result.stdout), result.stderr[:2000]
 
     def test_each_counter_has_its_own_value(self):
-        for seed, chip in enumerate(harness.chips()):
+        for seed, chip in enumerate(harness.counter_chips()):
             with self.subTest(chip):
                 self.assertEqual(self.count_wrong_sets(chip, seed, SETS_PER_CHIP), (0, ""))
 

@@ -307,7 +307,7 @@ time_passes_with_work_and_with_the_host(void **state)
    }
    bench_run(&bench.gfx);
 
-   assert_true(stamps[0] >= before + 1000 * SIM_AMD_REFERENCE_MHZ);
+   assert_true(stamps[0] >= before + 1000 * bench.chip->platform->reference_mhz);
    assert_int_equal(stamps[1] - stamps[0], 5 * SIM_AMD_WORK_UNIT_CLK / 20);
    assert_true(query_timestamp() > stamps[1]);
 }

@@ -10,8 +10,9 @@
 
 #define INTERVAL_CLK 4096
 
-#define FOR_EACH_CHIP \
-   for (unsigned chip_index = 0; (chip = sim_amd_get_chip(chip_index)); chip_index++)
+#define FOR_EACH_CHIP                                                                 \
+   for (unsigned chip_index = 0; (chip = sim_amd_get_chip(chip_index)); chip_index++) \
+      if (chip->platform->generation > SIM_GFX9)
 
 static const struct sim_amd_chip *chip;
 static const struct sim_amd_work work = {SIM_WORK_DISPATCH, 64, 1000, 1000, 63000};
@@ -73,7 +74,7 @@ ranges_add_up_and_parts_fit_their_whole(void **state)
 
    FOR_EACH_CHIP
    {
-      unsigned generation = chip->platform->generation;
+      unsigned generation = chip->platform->generation - SIM_GFX10_1;
       uint64_t total = 0;
 
       for (uint32_t at = 0, size = 1; at < duration_clk; at += size, size = size * 7 % 1999) {
@@ -109,8 +110,9 @@ occupancy_and_bandwidth_are_possible(void **state)
 
          for (unsigned i = 0; i < 4; i++) {
             unsigned size_B = platform->generation == SIM_GFX12 ? 32u << i : 32 * (i + 1);
-            read_B += size_B * count_everywhere("GL2C", first_read[platform->generation] + i, at,
-                                                INTERVAL_CLK);
+            read_B +=
+               size_B * count_everywhere("GL2C", first_read[platform->generation - SIM_GFX10_1] + i,
+                                         at, INTERVAL_CLK);
          }
          assert_in_range(read_B, 1, peak_B);
          assert_in_range(count_everywhere(get_wave_block(), 7, at, INTERVAL_CLK), 1, max_waves);

@@ -277,7 +277,7 @@ print_times(void)
    BENCH_CHECK(amdgpu_client_query(&bench.client, AMDGPU_INFO_TIMESTAMP, &ticks[1], 8));
 
    printf("%" PRId64 " %" PRIu64 "\n", host_ns,
-          (ticks[1] - ticks[0]) * 1000 / SIM_AMD_REFERENCE_MHZ);
+          (ticks[1] - ticks[0]) * 1000 / bench.chip->platform->reference_mhz);
 }
 
 int

@@ -93,7 +93,7 @@ class Rules(harness.TestCase):
                 self.assert_clean(self.provoke(f"navi21 {scene}"))
 
     def test_a_capture_in_pals_order_is_clean_on_every_chip(self):
-        for chip in harness.chips():
+        for chip in harness.counter_chips():
             with self.subTest(chip):
                 self.assert_clean(self.provoke(f"{chip} both-queues"))
 

@@ -311,7 +311,8 @@ get_pointer_B(void)
 static void
 samples_come_at_the_interval_with_none_at_the_stop(void **state)
 {
-   unsigned clocks_per_tick = bench.chip->platform->shader_mhz / SIM_AMD_REFERENCE_MHZ;
+   unsigned clocks_per_tick =
+      bench.chip->platform->shader_mhz / bench.chip->platform->reference_mhz;
 
    bench.interval_clk = 10000;
    capture(0x36e00, 0);

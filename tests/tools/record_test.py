@@ -98,7 +98,7 @@ class Checks(command.TestCase):
                             env={"GPUPROF_FRAMES": "x"})
 
     def test_every_virtual_chip_passes(self):
-        for chip in harness.chips():
+        for chip in harness.counter_chips():
             self.gpuprof("record", "--sim", chip, "--", "sh", "-c", "exit 7", status=7)
 
 

@@ -4,6 +4,7 @@
 
 #include "sim/amd/gpu.h"
 #include "sim/amd/spm.h"
+#include "sim/amd/sqtt.h"
 #include "sim/amd/uapi.h"
 
 #define PCI_VENDOR_AMD 0x1002
@@ -16,6 +17,7 @@ close_file(struct sim_file *base)
    sim_amdgpu_close_contexts(file);
    sim_amdgpu_close_buffer_lists(file);
    sim_spm_forget_file(base);
+   sim_sqtt_forget_file(base);
 }
 
 /* The names in drivers/gpu/drm/amd/pm/amdgpu_pm.c. */

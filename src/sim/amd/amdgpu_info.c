@@ -57,9 +57,10 @@ describe_engines(const struct sim_amd_chip *chip, struct drm_amdgpu_info_device 
       }
 
       info->cu_active_number += 2 * sim_amd_count_wgps(chip, se);
-      if (sim_amd_count_wgps(chip, se))
-         rb_mask |= (uint64_t)BITFIELD_MASK(chip->count.rbs_per_se) << se * chip->count.rbs_per_se;
    }
+
+   for (unsigned rb = 0; rb < chip->count.ses * chip->count.rbs_per_se; rb++)
+      rb_mask |= (uint64_t)sim_amd_has_rb(chip, rb) << rb;
    return rb_mask;
 }
 
@@ -76,7 +77,7 @@ describe_device(const struct sim_amd_chip *chip)
       .family = chip->id.family,
       .num_shader_engines = chip->count.ses,
       .num_shader_arrays_per_engine = chip->count.sas_per_se,
-      .gpu_counter_freq = SIM_AMD_REFERENCE_MHZ * 1000,
+      .gpu_counter_freq = platform->reference_mhz * 1000,
       .max_engine_clock = platform->shader_mhz * 1000,
       .max_memory_clock = platform->memory_mhz * 1000,
       .num_rb_pipes = chip->count.ses * chip->count.rbs_per_se,
@@ -87,10 +88,12 @@ describe_device(const struct sim_amd_chip *chip)
       .virtual_address_alignment = SIM_PAGE_B,
       .pte_fragment_size = 2 << 20,
       .gart_page_size = SIM_PAGE_B,
-      .vram_type = platform->is_apu ? SIM_AMDGPU_VRAM_TYPE_LPDDR5 : AMDGPU_VRAM_TYPE_GDDR6,
+      .vram_type = platform->is_apu                   ? SIM_AMDGPU_VRAM_TYPE_LPDDR5
+                   : platform->generation == SIM_GFX9 ? AMDGPU_VRAM_TYPE_HBM
+                                                      : AMDGPU_VRAM_TYPE_GDDR6,
       .vram_bit_width = chip->size.bus_bits,
       .gc_double_offchip_lds_buf = 1,
-      .wave_front_size = 32,
+      .wave_front_size = platform->generation == SIM_GFX9 ? 64 : 32,
       .num_shader_visible_vgprs = chip->size.vgprs_per_simd,
       .num_cu_per_sh = 2 * chip->count.wgps_per_sa,
       .num_tcc_blocks = chip->count.gl2cs,

@@ -9,7 +9,7 @@
 /* Sources:
  *  - Counts: PAL, InitializeGpuChipProperties() in src/core/hw/gfxip/gfx9/gfx9Device.cpp and
  *    gfx12/gfx12Device.cpp. PAL has no VanGogh: that is from Mesa's dump of a real one,
- *    src/amd/drm-shim/amdgpu_devices.c, with Rembrandt's GL2As and EAs.
+ *    src/amd/drm-shim/amdgpu_devices.c, with Rembrandt's GL2As and EAs. So is all of Vega10.
  *  - Families, revisions and PCI ids: PAL, src/core/hw/amdgpu_asic.h; Mesa's dumps; libdrm's
  *    amdgpu.ids; GPUPerfAPI, source/gpu_perf_api_vk/vk_utils.cc.
  *  - GB_ADDR_CONFIG and gfx10 firmware: Mesa's dump of a chip of the same class.
@@ -20,19 +20,22 @@
 
 /* clang-format off */
 static const struct sim_amd_platform
-   /*                           APU    address     ME    PFP   MEC  feature  MHz */
-   navi1x    = {SIM_GFX10_1, false, 0x100044, { 100,  155,  146, 34}, 2000, 1000},
-   navi2x    = {SIM_GFX10_3, false, 0x000444, {  64,   95,  104, 42}, 2000, 1000},
-   apu103    = {SIM_GFX10_3, true,  0x000142, {  64,   95,   98, 41}, 1600, 1600},
-   small_apu = {SIM_GFX10_3, true,  0x000042, {  13,   13,   18, 38}, 1600, 1600},
-   navi3x    = {SIM_GFX11,   false, 0x000545, {2300, 2300, 2400, 29}, 2000, 1000},
-   apu11     = {SIM_GFX11,   true,  0x000142, {  40,   50,   40, 35}, 2000, 1600},
-   navi4x    = {SIM_GFX12,   false, 0x000545, {2600, 2600, 2700, 29}, 2000, 1000};
+   /*                           APU    address     ME    PFP   MEC  feature  MHz: shader, memory, reference */
+   vega      = {SIM_GFX9,  false, 0x2a114042, { 166,  194,33236, 53}, 1620,  945,  27},
+   navi1x    = {SIM_GFX10_1, false, 0x100044, { 100,  155,  146, 34}, 2000, 1000, 100},
+   navi2x    = {SIM_GFX10_3, false, 0x000444, {  64,   95,  104, 42}, 2000, 1000, 100},
+   apu103    = {SIM_GFX10_3, true,  0x000142, {  64,   95,   98, 41}, 1600, 1600, 100},
+   small_apu = {SIM_GFX10_3, true,  0x000042, {  13,   13,   18, 38}, 1600, 1600, 100},
+   navi3x    = {SIM_GFX11,   false, 0x000545, {2300, 2300, 2400, 29}, 2000, 1000, 100},
+   apu11     = {SIM_GFX11,   true,  0x000142, {  40,   50,   40, 35}, 2000, 1600, 100},
+   navi4x    = {SIM_GFX12,   false, 0x000545, {2600, 2600, 2700, 29}, 2000, 1000, 100};
 
 /* Name, target, alias, platform; PCI id, PCI revision, family, external revision; GC version.
  * SEs, SAs, WGPs, near WGPs, RBs, GL2As, GL2Cs, EAs; bus width, VGPRs, L2, MALL; harvesting.
  */
 static const struct sim_amd_chip chips[] = {
+   {"vega10", "gfx900", NULL, &vega, {0x687f, 0xc1, 141, 0x01}, {9, 0, 1},
+    {4, 1, 8, 8, 4, 0, 16, 16}, {2048, 256, 4096, 0}},
    {"navi10", "gfx1010", NULL, &navi1x, {0x731f, 0xc1, 143, 0x03}, {10, 1, 10},
     {2, 2, 5, 3, 8, 4, 16, 16}, {256, 1024, 4096, 0}},
    {"navi12", "gfx1011", NULL, &navi1x, {0x7360, 0x00, 143, 0x0a}, {10, 1, 2},
@@ -49,6 +52,8 @@ static const struct sim_amd_chip chips[] = {
     {2, 2, 5, 5, 4, 2, 12, 16}, {160, 1024, 2560, 80}, {{0x00, 0x04}, {0x18, 0x01}}, 0x030},
    {"navi23", "gfx1032", NULL, &navi2x, {0x73ff, 0xc1, 143, 0x3c}, {10, 3, 4},
     {2, 2, 4, 4, 4, 2, 8, 8}, {128, 1024, 2048, 32}},
+   {"navi23-harvested", "gfx1032", NULL, &navi2x, {0x73ff, 0xc7, 143, 0x3c}, {10, 3, 4},
+    {2, 2, 4, 4, 4, 2, 8, 8}, {128, 1024, 2048, 32}, {{0x01, 0x00}, {0x00, 0x08}}, 0, 0x80},
    {"vangogh", "gfx1033", NULL, &apu103, {0x163f, 0xae, 144, 0x01}, {10, 3, 1},
     {1, 1, 4, 4, 2, 4, 4, 4}, {128, 1024, 1024, 0}},
    {"navi24", "gfx1034", NULL, &navi2x, {0x743f, 0xc1, 143, 0x46}, {10, 3, 5},
@@ -117,4 +122,10 @@ sim_amd_count_wgps(const struct sim_amd_chip *chip, unsigned se)
    for (unsigned sa = 0; sa < chip->count.sas_per_se; sa++)
       count += __builtin_popcount(sim_amd_get_wgp_mask(chip, se, sa));
    return count;
+}
+
+bool
+sim_amd_has_rb(const struct sim_amd_chip *chip, unsigned rb)
+{
+   return sim_amd_count_wgps(chip, rb / chip->count.rbs_per_se) && !(chip->missing_rbs >> rb & 1);
 }

@@ -11,11 +11,9 @@
 #define SIM_AMD_MAX_SES 6
 #define SIM_AMD_MAX_SAS 2
 
-/* The clock of GPU timestamps. */
-#define SIM_AMD_REFERENCE_MHZ 100
-
 /* Chips of one generation have the same blocks and events. gfx11.5 counts as gfx11. */
 enum sim_amd_generation {
+   SIM_GFX9, /* has thread trace, but no counters here */
    SIM_GFX10_1,
    SIM_GFX10_3,
    SIM_GFX11,
@@ -32,6 +30,7 @@ struct sim_amd_platform {
       uint32_t me, pfp, mec, feature;
    } firmware;
    unsigned shader_mhz, memory_mhz;
+   unsigned reference_mhz; /* the clock of GPU timestamps */
 };
 
 struct sim_amd_chip {
@@ -44,7 +43,7 @@ struct sim_amd_chip {
    } id;
    uint8_t gc_version[3];
 
-   /* As designed, before harvesting. */
+   /* As designed, before harvesting. gfx9 has no WGPs: a pair of CUs counts as one. */
    struct {
       uint8_t ses, sas_per_se, wgps_per_sa;
       uint8_t near_wgps; /* those on the near side of the SPI */
@@ -57,7 +56,7 @@ struct sim_amd_chip {
 
    /* A set bit is a missing unit. An SE with no WGP left is missing altogether. */
    uint8_t missing_wgps[SIM_AMD_MAX_SES][SIM_AMD_MAX_SAS];
-   uint32_t missing_gl2cs;
+   uint32_t missing_gl2cs, missing_rbs;
 };
 
 /* The chips in turn, then NULL. */
@@ -67,6 +66,16 @@ sim_amd_get_chip(unsigned index);
 /* By name, target or alias, in any case. NULL if there is none. */
 const struct sim_amd_chip *
 sim_amd_find_chip(const char *name);
+
+static inline bool
+sim_amd_is_gfx11_0(const struct sim_amd_chip *chip)
+{
+   return chip->gc_version[0] == 11 && chip->gc_version[1] == 0;
+}
+
+/* Render backends are numbered across the chip. */
+bool
+sim_amd_has_rb(const struct sim_amd_chip *chip, unsigned rb);
 
 /* The WGPs that a shader array has; 0 for an array that does not exist. */
 uint32_t

@@ -10,6 +10,7 @@
 #include "sim/amd/rules.h"
 #include "sim/amd/snapshot.h"
 #include "sim/amd/spm.h"
+#include "sim/amd/sqtt.h"
 #include "sim/drm/gem.h"
 #include "sim/drm/lock.h"
 #include "sim/drm/scheduler.h"
@@ -87,6 +88,17 @@ sim_cp_execute_cond_exec(struct sim_amd_job *job, const struct sim_packet *packe
       advance(job, COND_EXEC_COUNT_G(packet->body[3]));
 }
 
+/* The virtual GPU is device 0 of the packet's mask. */
+void
+sim_cp_execute_pred_exec(struct sim_amd_job *job, const struct sim_packet *packet)
+{
+   bool is_selected = PRED_EXEC_DEVICE_SELECT_G(packet->body[0]) & 1;
+
+   sim_job_trace(&job->base, "cond %s", is_selected ? "taken" : "skipped");
+   if (!is_selected)
+      advance(job, PRED_EXEC_COUNT_G(packet->body[0]));
+}
+
 uint32_t
 sim_packet_get_size_dw(uint32_t header)
 {
@@ -106,6 +118,9 @@ execute(struct sim_amd_job *job, const struct sim_packet *packet, uint64_t addre
                     address);
       return;
    }
+
+   if (PKT3_PREDICATE_G(packet->header) && job->skips_predicated)
+      return;
 
    if (kind->flags & SIM_PACKET_GRAPHICS_ONLY)
       sim_rules_require_graphics(job, kind->name);
@@ -183,6 +198,7 @@ end_job(struct sim_job *base)
 
    sim_snapshot_check(job);
    sim_rules_end_job(job);
+   sim_sqtt_end_job(job);
    sim_job_trace(base, "# job %" PRIu64 " ends", base->id);
    if (base->id == (uint64_t)sim_injection.pstate_job)
       sim_amdgpu_drop_pstate();
@@ -197,6 +213,7 @@ reset_device(struct sim_job *base)
 {
    sim_gpu.num_resets++;
    sim_spm_reset();
+   sim_sqtt_reset();
    sim_rules_reset();
 }
 

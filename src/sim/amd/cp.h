@@ -52,5 +52,7 @@ void
 sim_cp_execute_indirect_buffer(struct sim_amd_job *job, const struct sim_packet *packet);
 void
 sim_cp_execute_cond_exec(struct sim_amd_job *job, const struct sim_packet *packet);
+void
+sim_cp_execute_pred_exec(struct sim_amd_job *job, const struct sim_packet *packet);
 
 #endif

@@ -193,7 +193,7 @@ sim_amd_describe_event(enum sim_amd_generation generation, enum sim_amd_block_id
       block = SIM_SQ_WGP;
 
    for (const struct sim_amd_event *event = events; event < events + ARRAY_SIZE(events); event++) {
-      if (event->block == block && event->ids[generation] == (int)id)
+      if (event->block == block && event->ids[generation - SIM_GFX10_1] == (int)id)
          return event;
    }
 
@@ -218,7 +218,8 @@ bool
 sim_amd_is_sqc_event(enum sim_amd_generation generation, unsigned id)
 {
    /* The first SQC_PERF_SEL_* in PAL's enums. */
-   static const unsigned first[SIM_AMD_NUM_GENERATIONS] = {0x113, 0x113, 0x100, 0x120};
+   static const unsigned first[SIM_AMD_NUM_GENERATIONS] = {
+      [SIM_GFX10_1] = 0x113, 0x113, 0x100, 0x120};
 
    return id >= first[generation];
 }

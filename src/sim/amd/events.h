@@ -44,7 +44,7 @@ enum sim_amd_measure {
 
 struct sim_amd_event {
    enum sim_amd_block_id block;
-   int16_t ids[SIM_AMD_NUM_GENERATIONS]; /* -1 where there is none */
+   int16_t ids[SIM_AMD_NUM_GENERATIONS - SIM_GFX10_1]; /* from gfx10.1 on; -1 where there is none */
    enum sim_amd_measure measure;
    union {
       struct {

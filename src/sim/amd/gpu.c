@@ -38,5 +38,19 @@ sim_gpu_follow_host_clock(void)
 uint64_t
 sim_gpu_get_timestamp(void)
 {
-   return sim_gpu.now_clk / (sim_gpu.chip->platform->shader_mhz / SIM_AMD_REFERENCE_MHZ);
+   return sim_gpu_get_timestamp_at(sim_gpu.now_clk);
+}
+
+uint64_t
+sim_gpu_get_timestamp_at(uint64_t clk)
+{
+   return clk / (sim_gpu.chip->platform->shader_mhz / sim_gpu.chip->platform->reference_mhz);
+}
+
+bool
+sim_gpu_has_sqg_events(void)
+{
+   if (sim_gpu.generation == SIM_GFX12)
+      return sim_gpu.registers[R_GFX12_SPI_SQG_EVENT_CTL / 4] & SPI_SQG_EVENT_CTL_SQG_EVENTS;
+   return sim_gpu.registers[R_SPI_CONFIG_CNTL / 4] & SPI_CONFIG_CNTL_SQG_EVENTS;
 }

@@ -23,6 +23,7 @@ struct sim_amd_ring {
    uint32_t registers[SIM_AMD_NUM_REGISTERS]; /* SH and context ones, and GRBM_GFX_INDEX */
    uint64_t indirect_base;
    bool draws_are_counted; /* between PERFCOUNTER_START and PERFCOUNTER_STOP */
+   bool is_traced;         /* between THREAD_TRACE_START and THREAD_TRACE_STOP */
 };
 
 struct sim_gpu {
@@ -99,5 +100,11 @@ sim_gpu_follow_host_clock(void);
 /* The time in ticks of the reference clock. */
 uint64_t
 sim_gpu_get_timestamp(void);
+uint64_t
+sim_gpu_get_timestamp_at(uint64_t clk);
+
+/* Whether events reach the counters and thread traces of the shader engines. */
+bool
+sim_gpu_has_sqg_events(void);
 
 #endif

@@ -80,6 +80,14 @@ deal(const struct sim_amd_source *source, uint64_t total)
    return dealt;
 }
 
+uint64_t
+sim_amd_deal_to_engine(const struct sim_amd_chip *chip, unsigned se, uint64_t total)
+{
+   static const struct sim_amd_block engine = {.scope = SIM_SCOPE_SE};
+
+   return deal(&(struct sim_amd_source){.chip = chip, .unit = {&engine, se}}, total);
+}
+
 static uint64_t
 get_true_count(const struct sim_amd_source *source, const struct sim_amd_work *work)
 {

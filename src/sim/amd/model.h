@@ -69,6 +69,10 @@ sim_amd_make_dispatch(enum sim_amd_work_kind kind, uint64_t groups, unsigned thr
 uint32_t
 sim_amd_get_duration_clk(const struct sim_amd_work *work);
 
+/* How many of so many waves or groups go to a shader engine. */
+uint64_t
+sim_amd_deal_to_engine(const struct sim_amd_chip *chip, unsigned se, uint64_t total);
+
 /* The events in clocks [begin, end) of the work, before any clamping; 0 for a missing unit. For a
  * level event it is the level in the last of those clocks, which is what the unclamped SPM modes
  * show. All counting is taken to be enabled.

@@ -7,6 +7,7 @@
 #include "sim/amd/cp.h"
 #include "sim/amd/registers.h"
 #include "sim/amd/rules.h"
+#include "sim/amd/sqtt.h"
 #include "sim/amd/transfer.h"
 #include "sim/amd/work.h"
 
@@ -63,7 +64,7 @@ write_occlusion_counts(struct sim_amd_job *job, uint64_t address)
    const uint64_t result = OCCLUSION_RESULT_VALID;
 
    for (unsigned rb = 0; rb < chip->count.ses * chip->count.rbs_per_se; rb++) {
-      if (sim_amd_count_wgps(chip, rb / chip->count.rbs_per_se))
+      if (sim_amd_has_rb(chip, rb))
          sim_job_write(&job->base, "the query", address + rb * OCCLUSION_STRIDE_B, &result,
                        sizeof(result));
    }
@@ -84,6 +85,7 @@ write_event(struct sim_amd_job *job, const struct sim_packet *packet)
 
    sim_job_trace(&job->base, "event %s", get_event_name(type));
    sim_rules_event(job, type, get_event_name(type));
+   sim_sqtt_event(job, type, false);
 
    if (type == V_028A90_PERFCOUNTER_START || type == V_028A90_PERFCOUNTER_STOP)
       job->ring->draws_are_counted = type == V_028A90_PERFCOUNTER_START;
@@ -100,6 +102,7 @@ release_mem(struct sim_amd_job *job, const struct sim_packet *packet)
 
    sim_job_trace(&job->base, "release %s", get_event_name(EVENT_TYPE_G(packet->body[0])));
    sim_rules_end_of_pipe(job);
+   sim_sqtt_event(job, EVENT_TYPE_G(packet->body[0]), true);
 
    if (select != EOP_DATA_SEL_DISCARD && select <= EOP_DATA_SEL_TIMESTAMP)
       sim_job_write(&job->base, "the destination", sim_packet_get_64(packet, 2), &value,
@@ -109,7 +112,10 @@ release_mem(struct sim_amd_job *job, const struct sim_packet *packet)
 static void
 acquire_mem(struct sim_amd_job *job, const struct sim_packet *packet)
 {
-   if (sim_gpu.generation >= SIM_GFX11 && packet->body[5] & ACQUIRE_MEM_PWS_ENA) {
+   /* gfx10 added a dword for the caches. */
+   if (sim_gpu.generation > SIM_GFX9 && packet->size_dw < 7) {
+      sim_job_fault(&job->base, "malformed packet: ACQUIRE_MEM has the size of gfx9's");
+   } else if (sim_gpu.generation >= SIM_GFX11 && packet->body[5] & ACQUIRE_MEM_PWS_ENA) {
       sim_rules_require_graphics(job, "ACQUIRE_MEM with pixel wait sync");
       sim_rules_wait(job, SIM_NO_REGISTER);
    }
@@ -133,6 +139,7 @@ static const struct sim_packet_kind kinds[256] = {
    PACKET(NOP, NULL, 0, SILENT),
    PACKET(INDIRECT_BUFFER, sim_cp_execute_indirect_buffer, 3, SILENT),
    PACKET(COND_EXEC, sim_cp_execute_cond_exec, 4, SILENT),
+   PACKET(PRED_EXEC, sim_cp_execute_pred_exec, 1, SILENT | GRAPHICS),
 
    PACKET(SET_CONFIG_REG, sim_transfer_set_registers, 2, SILENT),
    PACKET(SET_CONTEXT_REG, sim_transfer_set_registers, 2, SILENT | GRAPHICS),
@@ -157,7 +164,7 @@ static const struct sim_packet_kind kinds[256] = {
    PACKET(EVENT_WRITE, write_event, 1, SILENT),
    PACKET(EVENT_WRITE_ZPASS, write_zpass, 2, GRAPHICS, SIM_GFX11),
    PACKET(RELEASE_MEM, release_mem, 7, SILENT),
-   PACKET(ACQUIRE_MEM, acquire_mem, 7),
+   PACKET(ACQUIRE_MEM, acquire_mem, 6),
    PACKET(PERF_COUNTER_WINDOW, set_counter_window, 1, SILENT, SIM_GFX11),
 
    PACKET(DISPATCH_DIRECT, sim_work_dispatch_direct, 4, SILENT),

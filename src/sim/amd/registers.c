@@ -8,17 +8,13 @@
 #include "sim/amd/rules.h"
 #include "sim/amd/select.h"
 #include "sim/amd/spm.h"
+#include "sim/amd/sqtt.h"
+#include "sim/amd/sqtt_setup.h"
 #include "sim/log.h"
 
 /* Sources: PAL, src/core/hw/gfxip/gfx9/chip/gfx9_plus_merged_{offset,mask}.h. */
-#define R_GFX10_SQ_THREAD_TRACE_STATUS    0x08d20
-#define R_GFX11_SQ_THREAD_TRACE_BUF0_BASE 0x367a0
-#define R_GFX11_SQ_THREAD_TRACE_WPTR      0x367bc
-#define R_GFX11_SQ_THREAD_TRACE_STATUS    0x367d0
-#define SQ_THREAD_TRACE_FINISH_DONE       0x00001000u
-#define SQ_THREAD_TRACE_WPTR_OFFSET       0x1fffffffu
-#define R_CP_STRMOUT_CNTL                 0x300fc
-#define CP_STRMOUT_OFFSET_UPDATE_DONE     0x00000001u
+#define R_CP_STRMOUT_CNTL             0x300fc
+#define CP_STRMOUT_OFFSET_UPDATE_DONE 0x00000001u
 
 #define GFX10 (BITFIELD_BIT(SIM_GFX10_1) | BITFIELD_BIT(SIM_GFX10_3))
 #define NAME(name)         \
@@ -29,9 +25,9 @@
    {                               \
       R_GFX10_##name, GFX10, #name \
    }
-#define GFX11_NAME(name)            \
-   {                                \
-      R_GFX11_##name, ~GFX10, #name \
+#define GFX11_NAME(name)                                      \
+   {                                                          \
+      R_GFX11_##name, ~GFX10 & ~BITFIELD_BIT(SIM_GFX9), #name \
    }
 
 static const struct {
@@ -58,7 +54,6 @@ static const struct {
    GFX10_NAME(RLC_SPM_SE_MUXSEL_DATA),
    GFX10_NAME(RLC_SPM_GLOBAL_MUXSEL_ADDR),
    GFX10_NAME(RLC_SPM_GLOBAL_MUXSEL_DATA),
-   GFX10_NAME(SQ_THREAD_TRACE_STATUS),
    GFX11_NAME(SQG_PERFCOUNTER_CTRL),
    GFX11_NAME(RLC_SPM_RING_WRPTR),
    GFX11_NAME(RLC_SPM_PERFMON_SEGMENT_SIZE),
@@ -67,13 +62,9 @@ static const struct {
    GFX11_NAME(RLC_SPM_GLOBAL_MUXSEL_ADDR),
    GFX11_NAME(RLC_SPM_GLOBAL_MUXSEL_DATA),
    GFX11_NAME(RLC_SPM_STATUS),
-   GFX11_NAME(SQ_THREAD_TRACE_STATUS),
    {R_GFX12_SPI_SQG_EVENT_CTL, BITFIELD_BIT(SIM_GFX12), "SPI_SQG_EVENT_CTL"},
    {R_GFX12_GRBMH_SYNC, BITFIELD_BIT(SIM_GFX12), "GRBMH_SYNC"},
 };
-
-/* In units of 4 KiB. */
-static uint32_t thread_trace_bases[SIM_AMD_MAX_SES];
 
 static const char *
 get_name(uint32_t offset)
@@ -82,7 +73,9 @@ get_name(uint32_t offset)
       if (names[i].offset == offset && names[i].generations & BITFIELD_BIT(sim_gpu.generation))
          return names[i].name;
    }
-   return "-";
+
+   const char *name = sim_sqtt_get_register_name(offset);
+   return name ? name : sim_is_userdata_register(offset) ? "SQ_THREAD_TRACE_USERDATA" : "-";
 }
 
 uint32_t
@@ -128,13 +121,6 @@ get_storage(const struct sim_amd_job *job, uint32_t offset)
    return &(is_per_ring ? job->ring->registers : sim_gpu.registers)[offset / 4];
 }
 
-static uint32_t *
-get_thread_trace_base(const struct sim_amd_job *job)
-{
-   return &thread_trace_bases[REG_FIELD_GET(GRBM_SE_INDEX, sim_register_get_index(job)) %
-                              SIM_AMD_MAX_SES];
-}
-
 void
 sim_register_write(struct sim_amd_job *job, uint32_t offset, uint32_t value, const char *how)
 {
@@ -148,31 +134,25 @@ sim_register_write(struct sim_amd_job *job, uint32_t offset, uint32_t value, con
    *storage = value;
    sim_select_write(offset, value, sim_register_get_index(job));
    sim_spm_write(job, offset, value);
-   if (offset == R_GFX11_SQ_THREAD_TRACE_BUF0_BASE)
-      *get_thread_trace_base(job) = value;
+   sim_sqtt_write(job, offset, value);
 }
 
-/* Whatever a status register tracks has happened by the time it is read, and thread traces are
- * empty.
- */
+/* Whatever a status register tracks has happened by the time it is read. */
 uint32_t
 sim_register_read(const struct sim_amd_job *job, uint32_t offset)
 {
    bool is_gfx10 = sim_gpu.generation < SIM_GFX11;
    const uint32_t *storage = get_storage(job, offset);
+   uint32_t value;
 
-   if (offset == (is_gfx10 ? R_GFX10_SQ_THREAD_TRACE_STATUS : R_GFX11_SQ_THREAD_TRACE_STATUS))
-      return SQ_THREAD_TRACE_FINISH_DONE;
+   if (sim_sqtt_read(job, offset, &value))
+      return value;
    if (offset == R_CP_STRMOUT_CNTL)
       return CP_STRMOUT_OFFSET_UPDATE_DONE;
    if (!is_gfx10 && offset == R_GFX11_RLC_SPM_STATUS)
       return sim_spm_is_running() ? REG_FIELD(RLC_SPM_FSM_MASTER_STATE, RLC_SPM_FSM_SAMPLE) : 0;
    if (sim_gpu.generation == SIM_GFX12 && offset == R_GFX12_GRBMH_SYNC)
       return GRBMH_GFX_PIPE0_PERFMON_SYNC;
-
-   /* On gfx11 the pointer starts at the buffer's address, in units of 32 bytes. */
-   if (sim_gpu.generation == SIM_GFX11 && offset == R_GFX11_SQ_THREAD_TRACE_WPTR)
-      return *get_thread_trace_base(job) * (4096 / 32) & SQ_THREAD_TRACE_WPTR_OFFSET;
 
    return storage ? *storage : 0;
 }

@@ -13,6 +13,7 @@
 #include "sim/amd/registers.h"
 #include "sim/amd/select.h"
 #include "sim/amd/spm.h"
+#include "sim/amd/sqtt_setup.h"
 #include "sim/amd/uapi.h"
 #include "sim/log.h"
 
@@ -23,6 +24,7 @@
 static const struct {
    uint32_t pfp, mec;
 } first_with_window[SIM_AMD_NUM_GENERATIONS] = {
+   [SIM_GFX9] = {UINT32_MAX, UINT32_MAX},
    [SIM_GFX10_1] = {UINT32_MAX, UINT32_MAX},
    [SIM_GFX10_3] = {UINT32_MAX, UINT32_MAX},
    [SIM_GFX11] = {2240, 2290},
@@ -235,7 +237,9 @@ sim_rules_filtered_write(struct sim_amd_job *job, uint32_t offset, uint32_t valu
    struct sim_filtered_write *last =
       &job->conduct.filter[offset / 4 % ARRAY_SIZE(job->conduct.filter)];
 
-   if (sim_is_compute_job(job) || !(sim_select_get_block(offset) || sim_spm_has_register(offset)))
+   if (sim_is_compute_job(job) || sim_gpu.generation == SIM_GFX9 ||
+       !(sim_select_get_block(offset) || sim_spm_has_register(offset) ||
+         sim_sqtt_find_register(offset) < SIM_SQTT_NUM_REGISTERS))
       return;
 
    if (last->offset == offset && last->value == value && last->index != write.index)
@@ -264,8 +268,6 @@ check_event_window(struct sim_amd_job *job)
 void
 sim_rules_event(struct sim_amd_job *job, unsigned type, const char *name)
 {
-   const uint8_t *version = sim_gpu.chip->gc_version;
-
    check_event_window(job);
 
    if (type == V_028A90_CS_PARTIAL_FLUSH)
@@ -275,7 +277,7 @@ sim_rules_event(struct sim_amd_job *job, unsigned type, const char *name)
       sim_rules_require_graphics(job, name);
 
    /* PAL's waCbPerfCounterStuckZero and Mesa's never_send_perfcounter_stop. */
-   if (type == V_028A90_PERFCOUNTER_STOP && version[0] == 11 && version[1] == 0)
+   if (type == V_028A90_PERFCOUNTER_STOP && sim_amd_is_gfx11_0(sim_gpu.chip))
       sim_breach(job, SIM_RULE_STOP_EVENT,
                  "PERFCOUNTER_STOP on gfx11.0 can leave the CB counters at 0");
 }

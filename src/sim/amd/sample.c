@@ -97,14 +97,6 @@ sim_sample_add_line(struct sim_sample *sample, unsigned segment, unsigned line,
    return 0;
 }
 
-static bool
-are_sqg_events_on(void)
-{
-   if (sim_gpu.generation == SIM_GFX12)
-      return sim_gpu.registers[R_GFX12_SPI_SQG_EVENT_CTL / 4] & SPI_SQG_EVENT_CTL_SQG_EVENTS;
-   return sim_gpu.registers[R_SPI_CONFIG_CNTL / 4] & SPI_CONFIG_CNTL_SQG_EVENTS;
-}
-
 /* The enables that PAL's IssueBegin() sets. It does not say which blocks are windowed; here it is
  * all those inside a shader engine.
  */
@@ -133,7 +125,7 @@ sees_work(const struct sim_amd_block *block, const struct sim_amd_job *job,
       return sim_gpu.registers[R_SQ_PERFCOUNTER_CTRL / 4] & stage;
    if (block->id == SIM_SQ) {
       uint32_t control = is_gfx10 ? R_SQ_PERFCOUNTER_CTRL : R_GFX11_SQG_PERFCOUNTER_CTRL;
-      return sim_gpu.registers[control / 4] & stage && are_sqg_events_on();
+      return sim_gpu.registers[control / 4] & stage && sim_gpu_has_sqg_events();
    }
    return true;
 }

@@ -76,7 +76,7 @@ get_register(uint32_t offset)
 bool
 sim_spm_has_register(uint32_t offset)
 {
-   return offset - R_RLC_SPM_PERFMON_CNTL < SPM_REGISTERS_B;
+   return sim_gpu.generation > SIM_GFX9 && offset - R_RLC_SPM_PERFMON_CNTL < SPM_REGISTERS_B;
 }
 
 bool
@@ -200,7 +200,9 @@ start(struct sim_amd_job *job)
    spm.interval_clk = REG_FIELD_GET(RLC_SPM_SAMPLE_INTERVAL, control);
    spm.timer_clk = 0;
 
-   if (!sim_amdgpu_file(job->base.file)->has_reserved_vmid)
+   if (sim_gpu.generation == SIM_GFX9)
+      sim_job_fault(&job->base, "SPM is not modelled on gfx9");
+   else if (!sim_amdgpu_file(job->base.file)->has_reserved_vmid)
       sim_job_fault(&job->base, "SPM is started without a reserved VMID");
    else if (spm.interval_clk < MIN_INTERVAL_CLK || control & RLC_SPM_RING_MODE ||
             !layout.total_lines)

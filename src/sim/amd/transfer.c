@@ -6,6 +6,7 @@
 
 #include "sim/amd/registers.h"
 #include "sim/amd/rules.h"
+#include "sim/amd/sqtt.h"
 
 struct aperture {
    uint32_t start, end;
@@ -255,6 +256,7 @@ sim_transfer_wait(struct sim_amd_job *job, const struct sim_packet *packet)
    if (!job->waiting_since_ns) {
       snprintf(how, sizeof(how), "%s,mask=0x%08x", symbols[function], (uint32_t)mask);
       sim_register_trace(job, "wait", offset, reference, how);
+      sim_sqtt_wait(job, offset, mask);
    }
 
    if (is_memory && !sim_job_read(&job->base, "the awaited value", sim_packet_get_64(packet, 1),

@@ -8,6 +8,7 @@
 #include "sim/amd/registers.h"
 #include "sim/amd/rules.h"
 #include "sim/amd/spm.h"
+#include "sim/amd/sqtt.h"
 #include "sim/drm/lock.h"
 #include "sim/inject.h"
 
@@ -18,15 +19,14 @@ struct extent {
 };
 
 static void
-run(struct sim_amd_job *job, const struct sim_packet *packet, const struct sim_amd_work *work)
+run(struct sim_amd_job *job, const struct sim_packet *packet, const struct sim_amd_work *work,
+    uint32_t initiator)
 {
-   if (PKT3_PREDICATE_G(packet->header) && job->skips_predicated)
-      return;
-
    sim_job_trace(&job->base, "work 0x%02x", PKT3_IT_OPCODE_G(packet->header));
    sim_job_trace(&job->base, "# size waves=%" PRIu64 " threads=%" PRIu64 " wave_size=%u clocks=%u",
                  work->waves, work->threads, work->wave_size, sim_amd_get_duration_clk(work));
    sim_rules_work(job);
+   sim_sqtt_run_work(job, work, initiator);
    sim_spm_run_work(job, work);
 
    if (sim_injection.slow_ms)
@@ -76,7 +76,7 @@ dispatch(struct sim_amd_job *job, const struct sim_packet *packet, const uint32_
       work.waves += part.waves;
       work.threads += part.threads;
    }
-   run(job, packet, &work);
+   run(job, packet, &work, initiator);
 }
 
 void
@@ -119,7 +119,7 @@ draw(struct sim_amd_job *job, const struct sim_packet *packet, uint32_t vertices
    };
 
    work.waves = DIV_ROUND_UP(work.threads, work.wave_size);
-   run(job, packet, &work);
+   run(job, packet, &work, 0);
 }
 
 /* In each of these packets the count comes last but for the initiator. */
