@@ -25,6 +25,8 @@ struct gpuprof_chip_info {
    uint64_t timestamp_hz;
    uint64_t shader_clock_hz;
    bool simulated;
+   /** It has no counters to offer, only a thread trace. */
+   bool trace_only;
 };
 
 /**

@@ -37,14 +37,17 @@ enum gpuprof_marker_kind {
    GPUPROF_MARKER_LABEL_END,
    GPUPROF_MARKER_LABEL_INSERT,
 
-   /** ROCm's markers follow; code is their version. */
+   /** ROCm's markers follow; code is their version, or 0 for the current one. */
    GPUPROF_MARKER_ROC_ENABLE,
    /** With id, and for a load, address and size_B. code is non-zero if it preceded the trace. */
    GPUPROF_MARKER_CODE_LOAD,
    GPUPROF_MARKER_CODE_UNLOAD,
-   /** The GPU writes its own timestamp, which comes back in id. */
+   /**
+    * The GPU writes its own timestamp, which comes back in id. It passes through the 8 aligned
+    * bytes of GPU memory at address. Only gfx9 needs this: later traces have timestamps anyway.
+    */
    GPUPROF_MARKER_REALTIME,
-   /** code says which fact about the GPU, and id is its value. */
+   /** code is an enum gpuprof_agent_info, and id its value, in 20 bits. */
    GPUPROF_MARKER_AGENT_INFO,
 };
 
@@ -83,6 +86,12 @@ enum gpuprof_work {
    GPUPROF_WORK_DRAW_MESH = 41,
    GPUPROF_WORK_DRAW_MESH_INDIRECT_COUNT = 42,
    GPUPROF_WORK_DRAW_MESH_INDIRECT = 43,
+};
+
+enum gpuprof_agent_info {
+   GPUPROF_AGENT_TIMESTAMP_KHZ,
+   /** The clocks between the counters in a gfx9 trace. */
+   GPUPROF_AGENT_COUNTER_INTERVAL,
 };
 
 /** Longer text is cut. */

@@ -26,7 +26,10 @@ struct gpuprof_trace_desc {
    uint32_t se_mask;
    /** Leave instructions out, which makes the trace many times smaller. */
    bool no_instructions;
-   /** The CU, or from gfx10 on the WGP, and its SIMD. Without has_unit, an active one is chosen. */
+   /**
+    * The CU, or from gfx10 on the WGP and its SIMD, in each engine's first active array. Without
+    * has_unit, an active one is chosen for each engine.
+    */
    bool has_unit;
    uint32_t unit;
    uint32_t simd;
@@ -49,7 +52,10 @@ struct gpuprof_plan_desc {
    bool long_run;
    /** The plan is for queries, not for sampling over time. */
    bool for_queries;
-   /** If not NULL, its streams also take a thread trace, or only that for the counters "none". */
+   /**
+    * If not NULL, its streams also take a thread trace, or only that for the counters "none", which
+    * are the default on a chip that is trace_only.
+    */
    const struct gpuprof_trace_desc *trace;
 };
 
@@ -71,9 +77,9 @@ struct gpuprof_plan_info {
 };
 
 /**
- * Returns -ENOENT for an unknown counter, -ERANGE for an interval, event or instance that the chip
- * does not have, -ENOSPC for counters that cannot run together, and -ENOTSUP for queries on a chip
- * that has none.
+ * Returns -ENOENT for an unknown counter, -ERANGE for an interval, event, instance, engine or unit
+ * that the chip does not have, -ENOSPC for counters that cannot run together, and -ENOTSUP for
+ * queries, counters or a thread trace on a chip that has none.
  */
 GPUPROF_API int
 gpuprof_plan_create(const struct gpuprof_catalog *catalog, const struct gpuprof_plan_desc *desc,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /**
- * A stream: a plan and a ring of GPU memory, which sample one job at a time.
+ * A stream: a plan and a ring of GPU memory, which sample or trace one job at a time.
  *
  * Put the SETUP and START packets before the work and the STOP packets after it, all in one job.
  * Once its fence has signalled, hand the stream to gpuprof_writer_add_stream() or
@@ -51,7 +51,8 @@ enum gpuprof_packets {
 };
 
 /**
- * A job that takes more samples than ring_size_B holds keeps the newest, and is flagged. Returns
+ * A job that takes more samples than ring_size_B holds keeps the newest, and is flagged. Each
+ * traced engine gets as much again, rounded up to 4096 bytes, and keeps its oldest tokens. Returns
  * -ERANGE if the ring is too small for the plan or too large for the hardware.
  */
 GPUPROF_API int

@@ -43,8 +43,8 @@ count_units(struct ac_chip *chip)
 
          chip->se_mask |= BITFIELD_BIT(se);
          chip->num_cus += __builtin_popcount(mask);
-         chip->cus_per_sa =
-            MAX2(chip->cus_per_sa, ALIGN_UP(32u - __builtin_clz(mask), AC_CUS_PER_WGP));
+         chip->cus_per_sa = MAX2(
+            chip->cus_per_sa, ALIGN_UP(32u - __builtin_clz(mask), chip->generation->cus_per_unit));
       }
    }
 }
@@ -55,7 +55,7 @@ describe(struct ac_chip *chip)
    const struct gpuprof_amd_chip_desc *desc = &chip->desc;
    const uint32_t num_se = __builtin_popcount(chip->se_mask);
    const uint32_t num_wgps = DIV_ROUND_UP(chip->num_cus, AC_CUS_PER_WGP);
-   const uint32_t num_simds = chip->num_cus * AC_SIMDS_PER_CU;
+   const uint32_t num_simds = chip->num_cus * chip->generation->simds_per_cu;
    const uint32_t l2_mask = BITFIELD_MASK(desc->num_l2) & ~desc->l2_disabled_mask;
 
    const struct gp_constant constants[AC_NUM_CONSTANTS] = {
@@ -82,6 +82,7 @@ describe(struct ac_chip *chip)
       .timestamp_hz = desc->timestamp_khz * UINT64_C(1000),
       .shader_clock_hz = desc->max_shader_clock_khz * UINT64_C(1000),
       .simulated = desc->simulated,
+      .trace_only = chip->generation->trace_only,
    };
 }
 

@@ -12,10 +12,22 @@
  *
  * PAL does not list Van Gogh. Its revisions and near_wgps are Mesa's (src/amd/addrlib and
  * src/amd/common/ac_spm.c); its event ranges, GL2A and EA are taken to be Rembrandt's.
+ *
+ * The gfx9 chips are from PAL of May 2023. Vega 20's revisions end where Mesa's ac_gpu_info.c
+ * starts MI100's. Raven and Raven 2 share their PCI ids. Renoir's target is KFD's (kfd_device.c).
+ *
+ * Nor does PAL list Navi44. Its revisions are Mesa's, its blocks aqlprofile's (gfx12_block_info.h)
+ * and its arrays those of real recordings; its event ranges and RBs are taken to be Navi48's.
  */
 /* clang-format off */
 const struct ac_family ac_families[] = {
    /*                                                        kernel  revisions   near gl2a ea sdma  se sa  cu rb  l2  board   PCI ids */
+   {"vega10",      "gfx900",  AC_GFX9,    AC_EVENTS_NONE,       141, 0x01, 0x14,    0,  0,  0,  0,   4, 1, 16, 4, 16, 0x687f, 0x6860, 0x687f},
+   {"vega12",      "gfx904",  AC_GFX9,    AC_EVENTS_NONE,       141, 0x14, 0x28,    0,  0,  0,  0,   4, 1,  5, 2,  8, 0x69af, 0x69a0, 0x69af},
+   {"vega20",      "gfx906",  AC_GFX9,    AC_EVENTS_NONE,       141, 0x28, 0x32,    0,  0,  0,  0,   4, 1, 16, 4, 16, 0x66af, 0x66a0, 0x66af},
+   {"raven",       "gfx902",  AC_GFX9,    AC_EVENTS_NONE,       142, 0x01, 0x81,    0,  0,  0,  0,   1, 1, 11, 2,  4, 0x15dd, 0x15dd, 0x15dd},
+   {"raven2",      "gfx909",  AC_GFX9,    AC_EVENTS_NONE,       142, 0x81, 0x90,    0,  0,  0,  0,   1, 1,  3, 1,  2, 0x15d8, 0x15d8, 0x15d8},
+   {"renoir",      "gfx90c",  AC_GFX9,    AC_EVENTS_NONE,       142, 0x91, 0xff,    0,  0,  0,  0,   1, 1,  8, 2,  4, 0x15e7, 0x1636, 0x1638},
    {"navi10",      "gfx1010", AC_GFX10_1, AC_EVENTS_NAVI10,     143, 0x01, 0x0a,    3,  4, 16,  2,   2, 2, 10, 8, 16, 0x731f, 0x7310, 0x731f},
    {"navi12",      "gfx1011", AC_GFX10_1, AC_EVENTS_NAVI10,     143, 0x0a, 0x14,    3,  4, 16,  2,   2, 2, 10, 8, 16, 0x7360, 0x7360, 0x7362},
    {"navi14",      "gfx1012", AC_GFX10_1, AC_EVENTS_NAVI10,     143, 0x14, 0x28,    3,  2,  8,  2,   1, 2, 12, 8,  8, 0x7340, 0x7340, 0x734f},
@@ -36,6 +48,7 @@ const struct ac_family ac_families[] = {
    {"hawk_point2", "gfx1103", AC_GFX11,   AC_EVENTS_PHOENIX,    148, 0xf0, 0xff,    2,  4,  4,  1,   1, 1,  4, 1,  4, 0x1901, 0x1901, 0x1901},
    {"strix1",      "gfx1150", AC_GFX11_5, AC_EVENTS_PHOENIX,    150, 0x01, 0x40,    4,  4,  4,  1,   1, 2,  8, 4,  4, 0x150e, 0x150e, 0x150e},
    {"strix_halo",  "gfx1151", AC_GFX11_5, AC_EVENTS_STRIX_HALO, 150, 0xc0, 0xff,    5,  4,  8,  1,   2, 2, 10, 4,  8, 0x1586, 0x1586, 0x1586},
+   {"navi44",      "gfx1200", AC_GFX12,   AC_EVENTS_NAVI48,     152, 0x40, 0x50,    4,  4, 18,  2,   2, 2,  8, 4, 16, 0x7590, 0x7590, 0x7590},
    {"navi48",      "gfx1201", AC_GFX12,   AC_EVENTS_NAVI48,     152, 0x50, 0xff,    4,  4, 36,  2,   4, 2,  8, 4, 32, 0x7550, 0x7550, 0x7550},
 };
 /* clang-format on */

@@ -17,6 +17,8 @@ enum ac_event_set {
    AC_EVENTS_STRIX_HALO,
    AC_EVENTS_NAVI48,
    AC_NUM_EVENT_SETS,
+   /* For a chip without blocks. */
+   AC_EVENTS_NONE = AC_NUM_EVENT_SETS,
 };
 
 struct ac_family {

@@ -36,8 +36,11 @@
 
 /* clang-format off */
 
+#define WGPS .simds_per_cu = AC_SIMDS_PER_CU, .cus_per_unit = AC_CUS_PER_WGP
+
 /* Old compute firmware ends CS_PARTIAL_FLUSH early. PAL's fallback is safe on all of it. */
 #define GFX10_COMMON                                                                      \
+   WGPS,                                                                                  \
    .global_ram = MUXSEL_RAM(GFX10_RLC_SPM_GLOBAL, GFX10_GLOBAL_MUXSEL_ADDR,               \
                             .counter = 0x003f, .block = 0x07c0, .instance = 0xf800),      \
    .se_ram = MUXSEL_RAM(GFX10_RLC_SPM_SE, GFX10_SE_MUXSEL_ADDR,                           \
@@ -54,6 +57,7 @@
    .never_stop_counters = true
 
 #define GFX11_AND_LATER(address_mask)                                                     \
+   WGPS,                                                                                  \
    .waves_per_simd = 16,                                                                  \
    .global_ram = MUXSEL_RAM(GFX11_RLC_SPM_GLOBAL, address_mask, GFX11_MUXSEL_FIELDS),     \
    .se_ram = MUXSEL_RAM(GFX11_RLC_SPM_SE, address_mask, GFX11_MUXSEL_FIELDS),             \
@@ -75,6 +79,17 @@
    .last_sample_wait_fw_limit = 300
 
 const struct ac_generation ac_generations[] = {
+   [AC_GFX9] = {
+      .name = "gfx9",
+      .waves_per_simd = 10,
+      .simds_per_cu = 4,
+      .cus_per_unit = 1,
+      .trace_only = true,
+      .perfmon_clocks = {R_GFX9_RLC_PERFMON_CLK_CNTL, 0, 1},
+      .sqg_events = {R_SPI_CONFIG_CNTL, GFX9_SPI_CONFIG_CNTL_DEFAULT,
+                     GFX9_SPI_CONFIG_CNTL_DEFAULT | SPI_CONFIG_CNTL_SQG_EVENTS},
+      .end_of_pipe_idle_queues = COMPUTE,
+   },
    [AC_GFX10_1] = {
       .name = "gfx10.1",
       GFX10_COMMON,

@@ -41,6 +41,11 @@ struct ac_reg_toggle {
 struct ac_generation {
    const char *name;
    uint32_t waves_per_simd;
+   uint32_t simds_per_cu;
+   /* In a WGP, or 1 where there are none. */
+   uint32_t cus_per_unit;
+   /* gpuprof has no tables for its counters, so the members about SPM are unset. */
+   bool trace_only;
 
    struct ac_muxsel_ram global_ram;
    struct ac_muxsel_ram se_ram;

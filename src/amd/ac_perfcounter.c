@@ -197,7 +197,7 @@ explain_missing_block(const struct ac_chip *chip, const char *name, char reason[
          gp_list_append(names, sizeof(names), ac_block_get_name(id));
    }
    snprintf(reason, GP_REASON_B, "%s cannot stream a block named %s; it can stream %s",
-            chip->family->name, name, names);
+            chip->family->name, name, *names ? names : "none");
    return -ENOENT;
 }
 

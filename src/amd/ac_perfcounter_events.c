@@ -121,7 +121,9 @@ ac_block_find_id(const char *name)
 int
 ac_block_get_max_event(const struct ac_chip *chip, uint32_t id)
 {
-   return ac_block_get_name(id) ? blocks[id].max_event[chip->family->event_set] : NONE;
+   const enum ac_event_set set = chip->family->event_set;
+
+   return ac_block_get_name(id) && set != AC_EVENTS_NONE ? blocks[id].max_event[set] : NONE;
 }
 
 bool

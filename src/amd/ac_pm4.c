@@ -55,6 +55,42 @@ ac_pm4_set_compute_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value)
 }
 
 void
+ac_pm4_set_unfiltered_regs(struct ac_pm4 *pm4, uint32_t reg, const uint32_t *values, uint32_t count)
+{
+   /* From gfx10 on, the graphics queue drops a write that repeats the last, even to another
+    * instance, unless its filter is reset. The same bit hangs a compute queue.
+    */
+   const bool reset_filter =
+      pm4->queue == GPUPROF_QUEUE_GRAPHICS && pm4->chip->gfx_level != AC_GFX9;
+
+   APPEND(pm4, PKT3(PKT3_SET_UCONFIG_REG, count, 0) | PKT3_RESET_FILTER_CAM_S(reset_filter),
+          (reg - CIK_UCONFIG_REG_OFFSET) / 4);
+   append(pm4, values, count);
+}
+
+void
+ac_pm4_select_engine(struct ac_pm4 *pm4, uint32_t se)
+{
+   ac_pm4_set_uconfig_reg(pm4, R_GRBM_GFX_INDEX,
+                          REG_FIELD(GRBM_SE_INDEX, se) | GRBM_SA_BROADCAST |
+                             GRBM_INSTANCE_BROADCAST);
+}
+
+void
+ac_pm4_select_array(struct ac_pm4 *pm4, uint32_t se, uint32_t sa)
+{
+   ac_pm4_set_uconfig_reg(pm4, R_GRBM_GFX_INDEX,
+                          REG_FIELD(GRBM_SE_INDEX, se) | REG_FIELD(GRBM_SA_INDEX, sa) |
+                             GRBM_INSTANCE_BROADCAST);
+}
+
+void
+ac_pm4_select_everything(struct ac_pm4 *pm4)
+{
+   ac_pm4_set_uconfig_reg(pm4, R_GRBM_GFX_INDEX, GRBM_BROADCAST_ALL);
+}
+
+void
 ac_pm4_set_perf_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value)
 {
    if (reg < CIK_UCONFIG_REG_OFFSET) {
@@ -64,13 +100,33 @@ ac_pm4_set_perf_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value)
              value, 0, reg / 4, 0);
       return;
    }
+   ac_pm4_set_unfiltered_regs(pm4, reg, &value, 1);
+}
 
-   /* The graphics queue drops a write that repeats the last, even to another instance, unless its
-    * filter is reset. The same bit hangs a compute queue.
-    */
-   const bool reset_filter = pm4->queue == GPUPROF_QUEUE_GRAPHICS;
-   APPEND(pm4, PKT3(PKT3_SET_UCONFIG_REG, 1, 0) | PKT3_RESET_FILTER_CAM_S(reset_filter),
-          (reg - CIK_UCONFIG_REG_OFFSET) / 4, value);
+void
+ac_pm4_read_perf_reg(struct ac_pm4 *pm4, uint32_t reg, uint64_t address)
+{
+   PACKET(pm4, PKT3_COPY_DATA,
+          COPY_DATA_SRC_SEL(COPY_DATA_PERF) | COPY_DATA_DST_SEL(COPY_DATA_TC_L2) |
+             COPY_DATA_WR_CONFIRM,
+          reg / 4, 0, ADDRESS(address));
+}
+
+void
+ac_pm4_load_reg(struct ac_pm4 *pm4, uint32_t reg, uint64_t address)
+{
+   PACKET(pm4, PKT3_COPY_DATA,
+          COPY_DATA_SRC_SEL(COPY_DATA_SRC_MEM) | COPY_DATA_DST_SEL(COPY_DATA_REG), ADDRESS(address),
+          reg / 4, 0);
+}
+
+void
+ac_pm4_load_timestamp(struct ac_pm4 *pm4, uint32_t reg)
+{
+   PACKET(pm4, PKT3_COPY_DATA,
+          COPY_DATA_SRC_SEL(COPY_DATA_TIMESTAMP) | COPY_DATA_DST_SEL(COPY_DATA_REG) |
+             COPY_DATA_WR_CONFIRM,
+          0, 0, reg / 4, 0);
 }
 
 static void
@@ -129,6 +185,15 @@ ac_pm4_wait_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value, uint32_t mask)
    wait_until_equal(pm4, WAIT_REG_MEM_SPACE_REG, reg / 4, value, mask);
 }
 
+void
+ac_pm4_wait_any_bit(struct ac_pm4 *pm4, uint32_t reg, uint32_t mask)
+{
+   PACKET(pm4, PKT3_WAIT_REG_MEM,
+          WAIT_REG_MEM_FUNCTION(WAIT_REG_MEM_NOT_EQUAL) |
+             WAIT_REG_MEM_MEM_SPACE(WAIT_REG_MEM_SPACE_REG),
+          reg / 4, 0, 0, mask, POLL_INTERVAL);
+}
+
 static void
 wait_end_of_pipe(struct ac_pm4 *pm4, uint64_t fence_address)
 {
@@ -157,7 +222,10 @@ ac_pm4_wait_idle(struct ac_pm4 *pm4, uint64_t fence_address)
    if (is_graphics)
       ac_pm4_event(pm4, V_028A90_PS_PARTIAL_FLUSH);
    ac_pm4_event(pm4, V_028A90_CS_PARTIAL_FLUSH);
-   if (is_graphics) {
+   if (is_graphics && pm4->chip->gfx_level == AC_GFX9) {
+      PACKET(pm4, PKT3_ACQUIRE_MEM, CP_ME_COHER_ALL_DEST_BASES, UINT32_MAX, 0xffffff, 0, 0,
+             POLL_INTERVAL);
+   } else if (is_graphics) {
       PACKET(pm4, PKT3_ACQUIRE_MEM, CP_ME_COHER_ALL_DEST_BASES, UINT32_MAX, 0xff, 0, 0,
              POLL_INTERVAL, 0);
    }

@@ -25,9 +25,34 @@ ac_pm4_set_uconfig_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value);
 void
 ac_pm4_set_compute_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value);
 
+/* For registers that must see every write, even one that repeats the last. */
+void
+ac_pm4_set_unfiltered_regs(struct ac_pm4 *pm4, uint32_t reg, const uint32_t *values,
+                           uint32_t count);
+
+/* These say where the register accesses after them go. */
+void
+ac_pm4_select_engine(struct ac_pm4 *pm4, uint32_t se);
+
+void
+ac_pm4_select_array(struct ac_pm4 *pm4, uint32_t se, uint32_t sa);
+
+void
+ac_pm4_select_everything(struct ac_pm4 *pm4);
+
 /* For a register that is written once per instance, or that lies outside the user's apertures. */
 void
 ac_pm4_set_perf_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value);
+
+void
+ac_pm4_read_perf_reg(struct ac_pm4 *pm4, uint32_t reg, uint64_t address);
+
+/* Set a register from memory, or to the low word of the GPU's timestamp. */
+void
+ac_pm4_load_reg(struct ac_pm4 *pm4, uint32_t reg, uint64_t address);
+
+void
+ac_pm4_load_timestamp(struct ac_pm4 *pm4, uint32_t reg);
 
 /* Feed dwords, one after another, to a single register. */
 void
@@ -44,6 +69,9 @@ ac_pm4_event(struct ac_pm4 *pm4, uint32_t event);
 
 void
 ac_pm4_wait_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value, uint32_t mask);
+
+void
+ac_pm4_wait_any_bit(struct ac_pm4 *pm4, uint32_t reg, uint32_t mask);
 
 /* Wait for the queue's earlier work. This may use the dword at fence_address. */
 void

@@ -6,8 +6,10 @@
 
 #include "amd/ac_perfcounter.h"
 #include "amd/ac_pm4.h"
+#include "amd/sqtt/ac_sqtt_generation.h"
 #include "registers/amd_perfmon.h"
 #include "registers/amd_pm4.h"
+#include "registers/amd_sqtt.h"
 
 #define NAME_B 48
 
@@ -39,11 +41,15 @@ static const struct name events[] = {
    NAMED(V_028A90_, PERFCOUNTER_START),
    NAMED(V_028A90_, PERFCOUNTER_STOP),
    NAMED(V_028A90_, PS_PARTIAL_FLUSH),
+   NAMED(V_028A90_, THREAD_TRACE_FINISH),
+   NAMED(V_028A90_, THREAD_TRACE_START),
+   NAMED(V_028A90_, THREAD_TRACE_STOP),
    {0},
 };
 
 static const struct name common_regs[] = {
    NAMED(R_, COMPUTE_PERFCOUNT_ENABLE),
+   NAMED(R_, COMPUTE_THREAD_TRACE_ENABLE),
    NAMED(R_, CP_PERFMON_CNTL),
    NAMED(R_, GRBM_GFX_INDEX),
    NAMED(R_, RLC_SPM_ACCUM_MODE),
@@ -56,7 +62,8 @@ static const struct name common_regs[] = {
    {0},
 };
 
-static const struct name gfx10_regs[] = {
+static const struct name earlier_regs[] = {
+   NAMED(R_GFX9_, RLC_PERFMON_CLK_CNTL),
    NAMED(R_GFX10_, RLC_PERFMON_CLK_CNTL),
    NAMED(R_GFX10_, RLC_SPM_GLOBAL_MUXSEL_ADDR),
    NAMED(R_GFX10_, RLC_SPM_GLOBAL_MUXSEL_DATA),
@@ -114,7 +121,9 @@ get_reg_name(const struct ac_chip *chip, uint32_t reg, char name[NAME_B])
 {
    const char *known = find_name(common_regs, reg);
    if (!known)
-      known = find_name(chip->gfx_level < AC_GFX11 ? gfx10_regs : later_regs, reg);
+      known = find_name(chip->gfx_level < AC_GFX11 ? earlier_regs : later_regs, reg);
+   if (!known)
+      known = ac_sqtt_get_reg_name(chip, reg);
    if (known)
       return known;
 
@@ -169,6 +178,24 @@ print_address(const char *label, const uint32_t *dwords, FILE *file)
 }
 
 static void
+print_copy(const struct ac_chip *chip, const uint32_t *body, FILE *file)
+{
+   char name[NAME_B];
+
+   switch (COPY_DATA_SRC_SEL_G(body[0])) {
+   case COPY_DATA_TIMESTAMP:
+      print_address("timestamp to memory", &body[3], file);
+      break;
+   case COPY_DATA_PERF:
+      fprintf(file, "%-36s 0x%05x", get_reg_name(chip, 4 * body[1], name), 4 * body[1]);
+      print_address(" to memory", &body[3], file);
+      break;
+   default:
+      print_reg(chip, 4 * body[3], "=", body[1], file);
+   }
+}
+
+static void
 print_operands(const struct ac_chip *chip, uint32_t opcode, const uint32_t *body, uint32_t size_dw,
                FILE *file)
 {
@@ -189,14 +216,12 @@ print_operands(const struct ac_chip *chip, uint32_t opcode, const uint32_t *body
       }
       break;
    case PKT3_COPY_DATA:
-      if (COPY_DATA_SRC_SEL_G(body[0]) == COPY_DATA_TIMESTAMP)
-         print_address("timestamp to memory", &body[3], file);
-      else
-         print_reg(chip, 4 * body[3], "=", body[1], file);
+      print_copy(chip, body, file);
       break;
    case PKT3_WAIT_REG_MEM:
       if (WAIT_REG_MEM_MEM_SPACE_G(body[0]) == WAIT_REG_MEM_SPACE_REG) {
-         print_reg(chip, 4 * body[1], "is", body[3], file);
+         const bool is_equal = WAIT_REG_MEM_FUNCTION_G(body[0]) == WAIT_REG_MEM_EQUAL;
+         print_reg(chip, 4 * body[1], is_equal ? "is" : "is not", body[3], file);
       } else {
          print_address("memory", &body[1], file);
          fprintf(file, " is 0x%08x", body[3]);

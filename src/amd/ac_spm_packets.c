@@ -12,27 +12,6 @@
 #define ADDRESS_OF(ring, member) ((ring)->gpu_address + offsetof(struct ac_spm_buffer, member))
 
 static void
-select_engine(struct ac_pm4 *pm4, uint32_t se)
-{
-   ac_pm4_set_uconfig_reg(pm4, R_GRBM_GFX_INDEX,
-                          REG_FIELD(GRBM_SE_INDEX, se) | GRBM_SA_BROADCAST |
-                             GRBM_INSTANCE_BROADCAST);
-}
-
-static void
-select_everything(struct ac_pm4 *pm4)
-{
-   ac_pm4_set_uconfig_reg(pm4, R_GRBM_GFX_INDEX, GRBM_BROADCAST_ALL);
-}
-
-static void
-toggle(struct ac_pm4 *pm4, const struct ac_reg_toggle *reg, bool on)
-{
-   if (reg->reg)
-      ac_pm4_set_uconfig_reg(pm4, reg->reg, on ? reg->on : reg->off);
-}
-
-static void
 set_spm_state(struct ac_pm4 *pm4, uint32_t state)
 {
    const struct ac_chip *chip = pm4->chip;
@@ -43,13 +22,13 @@ set_spm_state(struct ac_pm4 *pm4, uint32_t state)
 
    for (uint32_t se = 0; se < chip->desc.num_se; se++) {
       if (chip->se_mask & BITFIELD_BIT(se)) {
-         select_engine(pm4, se);
+         ac_pm4_select_engine(pm4, se);
          ac_pm4_wait_reg(pm4, R_GFX12_GRBMH_SYNC, GRBMH_GFX_PIPE0_PERFMON_SYNC,
                          GRBMH_GFX_PIPE0_PERFMON_SYNC);
          ac_pm4_set_perf_reg(pm4, R_GFX12_GRBMH_SYNC, GRBMH_GFX_PIPE0_PERFMON_SYNC);
       }
    }
-   select_everything(pm4);
+   ac_pm4_select_everything(pm4);
 }
 
 static void
@@ -107,9 +86,9 @@ emit_muxsels(struct ac_pm4 *pm4, const struct ac_spm *spm)
          continue;
 
       if (i == AC_SPM_GLOBAL_SEGMENT)
-         select_everything(pm4);
+         ac_pm4_select_everything(pm4);
       else
-         select_engine(pm4, i);
+         ac_pm4_select_engine(pm4, i);
 
       ac_pm4_set_perf_reg(pm4, ram->address_reg, 0);
       ac_pm4_write_port(pm4, ram->data_reg, &spm->muxsels[segment->first_line * AC_SPM_LINE_SLOTS],
@@ -182,7 +161,7 @@ emit_selects(struct ac_pm4 *pm4, const struct ac_spm *spm)
                       unit->location.grbm_gfx_index | REG_FIELD(GRBM_INSTANCE_WGP_UNIT, i));
       }
    }
-   select_everything(pm4);
+   ac_pm4_select_everything(pm4);
 }
 
 static void
@@ -226,23 +205,22 @@ sync_sqgs(struct ac_pm4 *pm4, const struct ac_spm *spm)
 
    ac_pm4_set_perf_reg(pm4, generation->sqg_ctrl_reg, value);
    for (; se_mask; se_mask &= se_mask - 1) {
-      select_engine(pm4, __builtin_ctz(se_mask));
+      ac_pm4_select_engine(pm4, __builtin_ctz(se_mask));
       ac_pm4_wait_reg(pm4, generation->sqg_ctrl_reg, value, UINT32_MAX);
    }
-   select_everything(pm4);
+   ac_pm4_select_everything(pm4);
+}
+
+void
+ac_emit_spm_reset(struct ac_pm4 *pm4)
+{
+   set_spm_state(pm4, PERFMON_STATE_RESET);
 }
 
 void
 ac_emit_spm_setup(struct ac_pm4 *pm4, const struct ac_spm *spm, const struct ac_spm_ring *ring)
 {
    const struct ac_generation *generation = spm->chip->generation;
-
-   ac_pm4_set_counter_window(pm4, true);
-   ac_pm4_wait_idle(pm4, ADDRESS_OF(ring, idle_fence));
-
-   set_spm_state(pm4, PERFMON_STATE_RESET);
-   toggle(pm4, &generation->perfmon_clocks, true);
-   toggle(pm4, &generation->sqg_events, true);
 
    /* The CP gives these to whoever last wrote CP_PERFMON_CNTL, so they come after it. */
    ac_pm4_set_perf_reg(pm4, R_SQ_PERFCOUNTER_CTRL, generation->sq_ctrl);
@@ -272,16 +250,12 @@ ac_emit_spm_start(struct ac_pm4 *pm4, const struct ac_spm *spm, const struct ac_
       enable_pipeline(pm4, true);
       enable_blocks(pm4, spm, true);
    }
-   ac_pm4_set_counter_window(pm4, false);
 }
 
 void
-ac_emit_spm_stop(struct ac_pm4 *pm4, const struct ac_spm *spm, const struct ac_spm_ring *ring)
+ac_emit_spm_stop(struct ac_pm4 *pm4, const struct ac_spm *spm)
 {
    const struct ac_generation *generation = spm->chip->generation;
-
-   ac_pm4_set_counter_window(pm4, true);
-   ac_pm4_wait_idle(pm4, ADDRESS_OF(ring, idle_fence));
 
    enable_pipeline(pm4, false);
    if (!generation->enable_from_blocks_up)
@@ -298,13 +272,10 @@ ac_emit_spm_stop(struct ac_pm4 *pm4, const struct ac_spm *spm, const struct ac_s
       sync_sqgs(pm4, spm);
    if (generation->enable_from_blocks_up)
       enable_blocks(pm4, spm, false);
+}
 
-   /* Resetting too early can make the RLC fault on its last writes. */
-   ac_pm4_wait_idle(pm4, ADDRESS_OF(ring, idle_fence));
-   set_spm_state(pm4, PERFMON_STATE_RESET);
-   toggle(pm4, &generation->sqg_events, false);
-   toggle(pm4, &generation->perfmon_clocks, false);
-   ac_pm4_set_counter_window(pm4, false);
-
+void
+ac_emit_spm_end(struct ac_pm4 *pm4, const struct ac_spm_ring *ring)
+{
    ac_pm4_write_timestamp(pm4, ADDRESS_OF(ring, end_ticks));
 }

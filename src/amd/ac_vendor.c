@@ -5,11 +5,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "amd/ac_spm_packets.h"
+#include "amd/ac_job.h"
 #include "amd/code/ac_pack.h"
 #include "amd/code/ac_target.h"
 #include "amd/counters/ac_counters.h"
 #include "amd/rgp/ac_rgp.h"
+#include "amd/sqtt/ac_sqtt_markers.h"
 #include "common/log.h"
 #include "common/plan.h"
 #include "common/stream.h"
@@ -52,91 +53,138 @@ static int
 plan_init(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc,
           const struct gp_event *events, uint32_t num_events)
 {
-   uint64_t interval_clocks = 0;
-   int result = get_interval(plan->chip, desc, &interval_clocks);
-   if (result)
-      return result;
-
-   struct ac_spm *spm = malloc(sizeof(*spm));
-   if (!spm)
+   const struct ac_chip *chip = ac_chip(plan->chip);
+   struct ac_plan *hw = calloc(1, sizeof(*hw));
+   if (!hw)
       return gp_fail_no_memory(&plan->chip->log);
 
-   result = ac_init_spm(ac_chip(plan->chip), events, num_events, interval_clocks, spm);
+   uint64_t interval_clocks = 0;
+   int result = desc->trace ? ac_init_sqtt(chip, desc->trace, &hw->sqtt) : 0;
+   if (!result && num_events)
+      result = get_interval(plan->chip, desc, &interval_clocks);
+   if (!result && num_events)
+      result = ac_init_spm(chip, events, num_events, interval_clocks, &hw->spm);
    if (result) {
-      free(spm);
+      free(hw);
       return result;
    }
 
-   plan->hw = spm;
-   plan->layout = spm->layout;
+   plan->hw = hw;
+   plan->layout = hw->spm.layout;
+   plan->info.num_traced_engines = hw->sqtt.num_engines;
    return 0;
 }
 
 static void
 plan_finish(struct gpuprof_plan *plan)
 {
-   ac_destroy_spm(plan->hw);
-   free(plan->hw);
+   struct ac_plan *hw = plan->hw;
+
+   ac_destroy_spm(&hw->spm);
+   free(hw);
 }
 
 static void
 plan_print(const struct gpuprof_plan *plan, FILE *file)
 {
-   ac_spm_print(plan->hw, file);
+   const struct ac_plan *hw = plan->hw;
+
+   if (hw->spm.chip)
+      ac_spm_print(&hw->spm, file);
+   if (hw->spm.chip && hw->sqtt.chip)
+      fputc('\n', file);
+   if (hw->sqtt.chip)
+      ac_sqtt_print(&hw->sqtt, file);
+}
+
+/* A stream's buffer holds the trace's part, which is whole pages, and then the ring. */
+static uint64_t
+get_trace_size(const struct ac_plan *hw, uint64_t ring_size_B)
+{
+   if (!hw->sqtt.chip)
+      return 0;
+   return ac_sqtt_get_data_offset(ALIGN_UP(ring_size_B, SQTT_PAGE_B), hw->sqtt.num_engines);
 }
 
 static int
 get_buffer_size(const struct gpuprof_plan *plan, uint64_t ring_size_B, uint64_t *size_B)
 {
-   return ac_spm_get_buffer_size(plan->hw, ring_size_B, size_B);
+   const struct ac_plan *hw = plan->hw;
+   uint64_t spm_size_B = 0;
+
+   int result = hw->sqtt.chip ? ac_sqtt_check_engine_size(&hw->sqtt, ring_size_B) : 0;
+   if (!result && hw->spm.chip)
+      result = ac_spm_get_buffer_size(&hw->spm, ring_size_B, &spm_size_B);
+   if (!result)
+      *size_B = get_trace_size(hw, ring_size_B) + spm_size_B;
+   return result;
 }
 
-static struct ac_spm_ring
-get_ring(const struct gpuprof_stream *stream)
+static struct ac_job
+get_job(const struct gpuprof_stream *stream)
 {
-   return (struct ac_spm_ring){
-      .gpu_address = stream->buffer.gpu_address,
-      .map = stream->buffer.map,
-      .max_samples = ac_spm_get_max_samples(stream->plan->hw, stream->ring_size_B),
-   };
+   const struct ac_plan *hw = stream->plan->hw;
+   const struct gpuprof_buffer *buffer = &stream->buffer;
+   const uint64_t ring_offset_B = get_trace_size(hw, stream->ring_size_B);
+   struct ac_job job = {0};
+
+   if (hw->sqtt.chip) {
+      job.sqtt = &hw->sqtt;
+      job.trace = (struct ac_sqtt_buffer){
+         .gpu_address = buffer->gpu_address,
+         .map = buffer->map,
+         .engine_size_B = ALIGN_UP(stream->ring_size_B, SQTT_PAGE_B),
+      };
+   }
+   if (hw->spm.chip) {
+      job.spm = &hw->spm;
+      job.ring = (struct ac_spm_ring){
+         .gpu_address = buffer->gpu_address + ring_offset_B,
+         .map = buffer->map ? (void *)((uint8_t *)buffer->map + ring_offset_B) : NULL,
+         .max_samples = ac_spm_get_max_samples(&hw->spm, stream->ring_size_B),
+      };
+   }
+   return job;
 }
 
 static uint32_t
 emit(const struct gpuprof_stream *stream, enum gpuprof_packets packets, enum gpuprof_queue queue,
      uint32_t *commands)
 {
-   const struct ac_spm *spm = stream->plan->hw;
-   const struct ac_spm_ring ring = get_ring(stream);
-   struct ac_pm4 pm4 = {.chip = spm->chip, .queue = queue, .buffer = commands};
+   const struct ac_job job = get_job(stream);
+   struct ac_pm4 pm4 = {.chip = ac_chip(stream->plan->chip), .queue = queue, .buffer = commands};
 
-   switch (packets) {
-   case GPUPROF_PACKETS_SETUP:
-      ac_emit_spm_setup(&pm4, spm, &ring);
-      break;
-   case GPUPROF_PACKETS_START:
-      ac_emit_spm_start(&pm4, spm, &ring);
-      break;
-   case GPUPROF_PACKETS_STOP:
-      ac_emit_spm_stop(&pm4, spm, &ring);
-      break;
-   }
+   ac_emit_job_packets(&pm4, &job, packets);
    return pm4.size_dw;
 }
 
 static void
 reset(struct gpuprof_stream *stream)
 {
-   const struct ac_spm_ring ring = get_ring(stream);
+   const struct ac_job job = get_job(stream);
 
-   ac_spm_reset_ring(&ring);
+   if (job.spm)
+      ac_spm_reset_ring(&job.ring);
+   if (job.sqtt)
+      job.trace.map->end_ticks = 0;
 }
 
 static void
 read_segment(const struct gpuprof_stream *stream, struct gp_segment *out)
 {
-   const struct ac_spm_ring ring = get_ring(stream);
+   const struct ac_job job = get_job(stream);
 
-   ac_spm_get_trace(stream->plan->hw, &ring, out);
+   *out = (struct gp_segment){0};
+   if (job.spm)
+      ac_spm_get_trace(job.spm, &job.ring, out);
+}
+
+static const uint8_t *
+read_piece(const struct gpuprof_stream *stream, uint32_t index, struct gpuprof_trace_piece *out)
+{
+   const struct ac_job job = get_job(stream);
+
+   return ac_sqtt_get_trace(job.sqtt, &job.trace, index, out);
 }
 
 const struct gp_vendor ac_vendor = {
@@ -163,6 +211,9 @@ const struct gp_vendor ac_vendor = {
    .print_packets = ac_pm4_print,
    .reset = reset,
    .read_segment = read_segment,
+
+   .read_piece = read_piece,
+   .emit_marker = ac_sqtt_emit_marker,
    .get_code_target = ac_get_code_target,
 
    .pack_pipeline = ac_pack_pipeline,

@@ -6,6 +6,7 @@ gpuprof_sources += files(
   'ac_chip_kernel.c',
   'ac_family.c',
   'ac_generation.c',
+  'ac_job.c',
   'ac_perfcounter.c',
   'ac_perfcounter_blocks.c',
   'ac_perfcounter_events.c',

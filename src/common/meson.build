@@ -5,6 +5,7 @@ gpuprof_sources += files(
   'event.c',
   'flag.c',
   'log.c',
+  'marker.c',
   'monitor.c',
   'plan.c',
   'query.c',

@@ -13,14 +13,64 @@
 #include "common/query.h"
 #include "common/stream.h"
 #include "util/array.h"
+#include "util/comma_list.h"
 
 /* What packets are shown with, and measured with, when there is no real ring. */
 #define EXAMPLE_ADDRESS     UINT64_C(0x100000000)
 #define EXAMPLE_RING_SIZE_B (32u << 20)
 
+/* Whether the list is the one word "none". */
+static bool
+names_no_counters(const char *list)
+{
+   const char *name;
+   int length;
+
+   return gp_comma_list_next(&list, &name, &length) && gp_ascii_matches(name, length, "none") &&
+          !gp_comma_list_next(&list, &name, &length);
+}
+
+static bool
+has_counters(const struct gpuprof_chip *chip, const struct gpuprof_plan_desc *desc)
+{
+   return desc->counters ? !names_no_counters(desc->counters) : !chip->info.trace_only;
+}
+
+static int
+check_desc(const struct gpuprof_chip *chip, const struct gpuprof_plan_desc *desc)
+{
+   const struct gpuprof_log *log = &chip->log;
+   const char *name = chip->info.name;
+
+   if (desc->interval_clocks && desc->interval_ns)
+      return gp_fail(log, -EINVAL, "give the interval in clocks or in time, not in both");
+   if (desc->trace && !chip->vendor->read_piece) {
+      return gp_fail(log, -ENOTSUP,
+                     "%s has no thread trace, which is a feature of AMD GPUs; capture its counters",
+                     name);
+   }
+   if (chip->info.trace_only && (!desc->trace || has_counters(chip, desc))) {
+      return gp_fail(log, -ENOTSUP,
+                     "gpuprof has no counters for %s (%s); take a thread trace alone, with --trace",
+                     name, chip->info.generation);
+   }
+   if (desc->for_queries && !chip->vendor->query) {
+      return gp_fail(log, -ENOTSUP,
+                     "%s has no counter queries; its counters can be sampled over time", name);
+   }
+   if (!desc->trace && !has_counters(chip, desc)) {
+      return gp_fail(log, -EINVAL,
+                     "the counters 'none' leave nothing to capture; they are for a thread trace "
+                     "alone, with --trace");
+   }
+   return 0;
+}
+
 static int
 select_counters(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc)
 {
+   if (!has_counters(plan->chip, desc))
+      return gp_selection_create_empty(&plan->chip->log, &plan->selection);
    if (!gp_catalog_has_sets(plan->catalog))
       return gp_selection_create(plan->catalog, desc->counters, &plan->selection);
 
@@ -51,7 +101,7 @@ fit_events(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc)
          result = gp_fail_no_memory(&plan->chip->log);
    }
 
-   if (!result && !events.size_B) {
+   if (!result && !events.size_B && has_counters(plan->chip, desc)) {
       result = gp_fail(
          &plan->chip->log, -EINVAL,
          "these counters use no hardware event, so there is nothing to capture; add one that does");
@@ -94,13 +144,13 @@ gpuprof_plan_create(const struct gpuprof_catalog *catalog,
    struct gpuprof_plan_desc desc;
    gp_copy_desc(&desc, caller_desc);
 
-   if (desc.interval_clocks && desc.interval_ns)
-      return gp_fail(&chip->log, -EINVAL, "give the interval in clocks or in time, not in both");
-   if (desc.for_queries && !chip->vendor->query) {
-      return gp_fail(&chip->log, -ENOTSUP,
-                     "%s has no counter queries; its counters can be sampled over time",
-                     chip->info.name);
-   }
+   struct gpuprof_trace_desc trace;
+   if (desc.trace)
+      desc.trace = gp_copy_desc(&trace, desc.trace);
+
+   int result = check_desc(chip, &desc);
+   if (result)
+      return result;
 
    struct gpuprof_plan *plan = calloc(1, sizeof(*plan));
    if (!plan)
@@ -109,7 +159,7 @@ gpuprof_plan_create(const struct gpuprof_catalog *catalog,
    plan->chip = chip;
    plan->catalog = catalog;
 
-   int result = select_counters(plan, &desc);
+   result = select_counters(plan, &desc);
    if (!result)
       result = fit_events(plan, &desc);
    if (result) {

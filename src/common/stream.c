@@ -50,8 +50,8 @@ gpuprof_stream_create(const struct gpuprof_plan *plan, uint64_t ring_size_B,
       free(stream);
       errno = -result;
       return gp_fail(&chip->log, result,
-                     "no GPU memory for a ring of %" PRIu64 " bytes: %m; try a smaller buffer size",
-                     size_B);
+                     "no GPU memory for %s of %" PRIu64 " bytes: %m; try a smaller buffer size",
+                     plan->info.num_traced_engines ? "trace buffers" : "a ring", size_B);
    }
 
    gpuprof_stream_reset(stream);

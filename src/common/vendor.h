@@ -55,7 +55,9 @@ struct gp_vendor {
    int (*add_builtin_set)(struct gpuprof_catalog *catalog);
    int (*load_sets)(struct gpuprof_catalog *catalog, const char *folder);
 
-   /* Set the plan's layout and hw. The events have been checked, and may repeat or overlap. */
+   /* Set the plan's layout and hw. The events have been checked, and may repeat or overlap. There
+    * are none for a thread trace alone. With a trace, also set num_traced_engines.
+    */
    int (*plan_init)(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc,
                     const struct gp_event *events, uint32_t num_events);
    void (*plan_finish)(struct gpuprof_plan *plan);

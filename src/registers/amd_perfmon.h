@@ -4,7 +4,8 @@
  * block's select registers are in the block tables.
  *
  * Source: PAL, src/core/hw/gfxip/gfx9/chip/gfx9_plus_merged_{offset,mask,default,enum}.h and
- * src/core/hw/gfxip/gfx12/chip/gfx12_merged_{offset,mask}.h.
+ * src/core/hw/gfxip/gfx12/chip/gfx12_merged_{offset,mask}.h. For gfx9: Mesa,
+ * src/amd/registers/gfx9.json and src/amd/vulkan/radv_sqtt.c.
  */
 
 #ifndef AMD_PERFMON_H
@@ -39,12 +40,14 @@
 
 #define R_COMPUTE_PERFCOUNT_ENABLE 0x0b82c
 
+#define R_GFX9_RLC_PERFMON_CLK_CNTL  0x372fc
 #define R_GFX10_RLC_PERFMON_CLK_CNTL 0x37390
 
 /* Named SPI_CONFIG_CNTL_REMAP on the discrete gfx10 chips. */
-#define R_SPI_CONFIG_CNTL          0x31100
-#define SPI_CONFIG_CNTL_DEFAULT    0xc062c688u
-#define SPI_CONFIG_CNTL_SQG_EVENTS 0x03000000u
+#define R_SPI_CONFIG_CNTL            0x31100
+#define SPI_CONFIG_CNTL_DEFAULT      0xc062c688u
+#define GFX9_SPI_CONFIG_CNTL_DEFAULT 0x0062c688u
+#define SPI_CONFIG_CNTL_SQG_EVENTS   0x03000000u
 
 #define R_GFX12_SPI_SQG_EVENT_CTL    0x31120
 #define SPI_SQG_EVENT_CTL_SQG_EVENTS 0x00000003u

@@ -89,6 +89,13 @@ list(const struct setup *setup, const struct table *table, bool only_sets)
       }
       list_counters(setup, &counters);
    }
+
+   const struct gpuprof_chip_info *chip = gpuprof_chip_get_info(setup->chip);
+   if (chip->trace_only) {
+      fflush(stdout);
+      say("there are no counters for %s (%s); 'gpuprof record --trace' takes its thread trace",
+          chip->name, chip->generation);
+   }
    say_notice(setup);
 }
 
@@ -161,6 +168,9 @@ run_plan(int argc, char **argv)
       get_option_flag("metrics"),
       get_option_flag("interval"),
       get_option_flag("per"),
+      get_option_flag("trace"),
+      get_option_flag("trace-engines"),
+      get_option_flag("no-instructions"),
    };
    enum gpuprof_queue queue = GPUPROF_QUEUE_GRAPHICS;
    struct setup setup = {0};
@@ -210,10 +220,11 @@ const struct command counters_command = {
 const struct command plan_command = {
    .name = "plan",
    .operands = "[OPTION...]",
-   .purpose = "Show how counters would be fitted into the hardware",
+   .purpose = "Show how counters and a thread trace would be fitted into the hardware",
    .details = "Examples:\n"
               "  gpuprof plan --chip navi21 -c cache\n"
               "  gpuprof plan --chip gfx1100 -c Waves,GL2C:0x3@5 --packets --queue compute\n"
+              "  gpuprof plan --chip navi31-harvested --trace -c none --packets\n"
               "  gpuprof plan --chip tgl --metrics igt-gpu-tools/lib -c RenderBasic\n",
    .run = run_plan,
 };

@@ -13,6 +13,7 @@ add_device(struct device *device, void *data)
    static const struct gpuprof_chip_info no_chip = {.name = "", .target = "", .topology = ""};
    const struct gpuprof_chip_info *chip =
       device->chip ? gpuprof_chip_get_info(device->chip) : &no_chip;
+   const char *support = chip->trace_only ? "thread trace only" : "supported";
    char pci_id[24] = "";
 
    if (device->pci_vendor_id)
@@ -25,7 +26,7 @@ add_device(struct device *device, void *data)
       text_cell(chip->name),
       text_cell(chip->target),
       text_cell(chip->topology),
-      text_cell(device->chip ? "supported" : device->problem),
+      text_cell(device->chip ? support : device->problem),
       flags_cell(chip->simulated ? GPUPROF_FLAG_SIMULATED : 0),
    };
    table_add_row(data, cells);

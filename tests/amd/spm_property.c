@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "amd/ac_job.h"
 #include "amd/ac_spm.h"
 #include "amdgpu_client.h"
 #include "common/plan.h"
@@ -188,7 +189,7 @@ pick_trial(struct trial *trial)
 static void
 break_plan(struct gpuprof_plan *plan, const char *how)
 {
-   struct ac_spm *spm = plan->hw;
+   struct ac_spm *spm = &((struct ac_plan *)plan->hw)->spm;
    const struct ac_spm_counter *counter = spm->counters.data;
    const struct ac_spm_unit *unit = ac_spm_get_unit(spm, counter);
    const struct ac_muxsel_format *format =

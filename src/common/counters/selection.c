@@ -255,6 +255,13 @@ gp_selection_create(const struct gpuprof_catalog *catalog, const char *list,
 }
 
 int
+gp_selection_create_empty(const struct gpuprof_log *log, struct gp_selection **out)
+{
+   *out = calloc(1, sizeof(**out));
+   return *out ? 0 : gp_fail_no_memory(log);
+}
+
+int
 gp_selection_probe(const struct gpuprof_catalog *catalog, const char *list, struct gp_probe *probe)
 {
    struct gp_selection *selection = calloc(1, sizeof(*selection));

@@ -16,6 +16,10 @@ int
 gp_selection_create(const struct gpuprof_catalog *catalog, const char *list,
                     struct gp_selection **out);
 
+/* One without counters. */
+int
+gp_selection_create_empty(const struct gpuprof_log *log, struct gp_selection **out);
+
 /* How far a list resolves. */
 struct gp_probe {
    uint32_t num_resolved;
