@@ -21,11 +21,18 @@ backend_sources = files(
 if with_amd
   backend_deps += dependency('libdrm_amdgpu')
   backend_sources += files(
+    'amdgpu/address_map.c',
     'amdgpu/claim.c',
     'amdgpu/cs.c',
     'amdgpu/gpu.c',
     'amdgpu/hook.c',
+    'amdgpu/ib_copier.c',
+    'amdgpu/ib_source.c',
+    'amdgpu/ib_work.c',
+    'amdgpu/ib_writer.c',
     'amdgpu/pool.c',
+    'amdgpu/shader_cache.c',
+    'amdgpu/shader_state.c',
     'amdgpu/slot.c',
   )
 endif

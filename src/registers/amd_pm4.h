@@ -40,6 +40,7 @@
 #define PKT3_INDEX_BUFFER_SIZE                    0x13
 #define PKT3_DISPATCH_DIRECT                      0x15
 #define PKT3_DISPATCH_INDIRECT                    0x16
+#define PKT3_INDIRECT_BUFFER_END                  0x17
 #define PKT3_ATOMIC_MEM                           0x1e
 #define PKT3_OCCLUSION_QUERY                      0x1f
 #define PKT3_SET_PREDICATION                      0x20
@@ -54,6 +55,8 @@
 #define PKT3_DRAW_INDIRECT_MULTI                  0x2c
 #define PKT3_DRAW_INDEX_AUTO                      0x2d
 #define PKT3_NUM_INSTANCES                        0x2f
+#define PKT3_INDIRECT_BUFFER_PRIV                 0x32
+#define PKT3_INDIRECT_BUFFER_CNST                 0x33
 #define PKT3_STRMOUT_BUFFER_UPDATE                0x34
 #define PKT3_DRAW_INDEX_OFFSET_2                  0x35
 #define PKT3_WRITE_DATA                           0x37
@@ -74,6 +77,7 @@
 #define PKT3_CONTEXT_REG_RMW                      0x51
 #define PKT3_ACQUIRE_MEM                          0x58
 #define PKT3_REWIND                               0x59
+#define PKT3_INDIRECT_BUFFER_PASID                0x5c
 #define PKT3_PRIME_UTCL2                          0x5d
 #define PKT3_LOAD_UCONFIG_REG                     0x5e
 #define PKT3_LOAD_SH_REG                          0x5f
@@ -92,7 +96,9 @@
 #define PKT3_DISPATCH_TASK_STATE_INIT             0xa9
 #define PKT3_DISPATCH_TASKMESH_DIRECT_ACE         0xaa
 #define PKT3_DISPATCH_TASKMESH_INDIRECT_MULTI_ACE 0xad
+#define PKT3_EXECUTE_INDIRECT                     0xae
 #define PKT3_EVENT_WRITE_ZPASS                    0xb1 /* gfx11+ */
+#define PKT3_EXECUTE_INDIRECT_V2                  0xb4
 #define PKT3_SET_CONTEXT_REG_PAIRS                0xb8 /* gfx11+ */
 #define PKT3_SET_CONTEXT_REG_PAIRS_PACKED         0xb9 /* gfx11+ */
 #define PKT3_SET_SH_REG_PAIRS                     0xba /* gfx11+ */
@@ -269,7 +275,9 @@
 #define PERF_COUNTER_WINDOW_STOP  0
 #define PERF_COUNTER_WINDOW_START 7
 
-/* COND_EXEC: address low and high, 0, dwords to skip if the address holds 0. */
+/* COND_EXEC: address low and high, 0, dwords to skip if the address holds 0. PRED_EXEC's only dword
+ * has the same field.
+ */
 #define COND_EXEC_COUNT(x)   PM4_SET(x, 0, 14)
 #define COND_EXEC_COUNT_G(x) PM4_GET(x, 0, 14)
 
@@ -322,6 +330,14 @@
 
 /* DRAW_INDIRECT_MULTI, DRAW_INDEX_INDIRECT_MULTI: the fourth dword after the header. */
 #define DRAW_MULTI_COUNT_INDIRECT_ENABLE (1u << 30)
+#define DRAW_MULTI_DRAW_INDEX_ENABLE     (1u << 31)
+
+/* The last dword of a draw, VGT_DRAW_INITIATOR. This draw may share waves with the next. */
+#define DRAW_INITIATOR_NOT_EOP (1u << 5)
+
+/* LOAD_SH_REG_INDEX: address low and high, register, count. The flag puts offsets in memory. */
+#define LOAD_REG_INDEX_OFFSET_AND_DATA (1u << 31)
+#define LOAD_REG_COUNT_G(x)            PM4_GET(x, 0, 14)
 
 /* The last dword of a dispatch, COMPUTE_DISPATCH_INITIATOR. */
 #define DISPATCH_COMPUTE_SHADER_EN     (1u << 0)

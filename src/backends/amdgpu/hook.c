@@ -7,12 +7,14 @@
 #include <stdatomic.h>
 #include <sys/ioctl.h>
 
+#include "backends/amdgpu/address_map.h"
 #include "backends/import_hook.h"
 #include "backends/message.h"
 #include "backends/session.h"
 
-/* Open spans and watching threads. With none, the hook has nothing to look for. */
+/* Open spans, watching threads and the address map. With none, there is nothing to look for. */
 static atomic_uint num_interests;
+static atomic_bool tracks_addresses;
 
 static _Thread_local struct gp_amdgpu_sighting *thread_sighting;
 
@@ -158,6 +160,43 @@ handle_syncobj_create(int fd, unsigned long request, struct drm_syncobj_create *
 }
 
 static int
+handle_gem_create(int fd, unsigned long request, union drm_amdgpu_gem_create *create)
+{
+   struct gp_amdgpu_sighting *sighting = thread_sighting;
+   const bool is_wanted = sighting && sighting->wants_resident_buffer && !sighting->buffer_handle;
+
+   if (is_wanted)
+      create->in.domain_flags |= AMDGPU_GEM_CREATE_VM_ALWAYS_VALID;
+
+   const int result = ioctl(fd, request, create);
+   if (result)
+      return result;
+
+   if (is_wanted)
+      sighting->buffer_handle = create->out.handle;
+   /* A file that was closed with its buffers open may have had the same numbers. */
+   if (tracks_addresses)
+      gp_amdgpu_address_map_forget(fd, create->out.handle);
+   return 0;
+}
+
+static int
+handle_gem_va(int fd, unsigned long request, struct drm_amdgpu_gem_va *va)
+{
+   struct gp_amdgpu_sighting *sighting = thread_sighting;
+   const int result = ioctl(fd, request, va);
+   if (result)
+      return result;
+
+   if (sighting && va->handle && va->handle == sighting->buffer_handle &&
+       va->operation == AMDGPU_VA_OP_MAP)
+      sighting->buffer_address = va->va_address;
+   if (tracks_addresses)
+      gp_amdgpu_address_map_update(fd, va);
+   return 0;
+}
+
+static int
 hooked_ioctl(int fd, unsigned long request, ...)
 {
    va_list arguments;
@@ -174,6 +213,14 @@ hooked_ioctl(int fd, unsigned long request, ...)
       return handle_cs(fd, request, argument);
    case DRM_IOCTL_AMDGPU_CTX:
       return handle_ctx(fd, request, argument);
+   case DRM_IOCTL_AMDGPU_GEM_CREATE:
+      return handle_gem_create(fd, request, argument);
+   case DRM_IOCTL_AMDGPU_GEM_VA:
+      return handle_gem_va(fd, request, argument);
+   case DRM_IOCTL_GEM_CLOSE:
+      if (tracks_addresses)
+         gp_amdgpu_address_map_forget(fd, ((const struct drm_gem_close *)argument)->handle);
+      return ioctl(fd, request, argument);
    case DRM_IOCTL_SYNCOBJ_CREATE:
       return handle_syncobj_create(fd, request, argument);
    case DRM_IOCTL_SYNCOBJ_TRANSFER:
@@ -191,6 +238,7 @@ static void
 forget_parent(void)
 {
    num_interests = 0;
+   tracks_addresses = false;
 }
 
 static void
@@ -215,6 +263,13 @@ gp_amdgpu_hook_install(void)
 
    const int result = gp_import_hook_install(&hook);
    return result ? gp_set_error(result, "cannot hook the driver's calls to the kernel: %m") : 0;
+}
+
+void
+gp_amdgpu_hook_track_addresses(void)
+{
+   if (!atomic_exchange(&tracks_addresses, true))
+      num_interests++;
 }
 
 void
