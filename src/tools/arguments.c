@@ -65,6 +65,8 @@ set_value(const struct command *command, struct flag *flag, const char *value)
       flag->value = "1";
    } else if (!*value) {
       return fail_usage(command, "--%s has an empty value", flag->name);
+   } else if (flag->values) {
+      *(const char **)must(gp_array_add(flag->values, const char *)) = flag->value = value;
    } else if (!flag->value) {
       flag->value = value;
    } else if (strcmp(flag->name, "counters") == 0) {

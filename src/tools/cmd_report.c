@@ -11,6 +11,7 @@
 #include <gpuprof/trace.h>
 
 #include "options/options.h"
+#include "tools/code_flag.h"
 #include "tools/command.h"
 #include "tools/view.h"
 #include "util/array.h"
@@ -29,8 +30,11 @@ enum {
    FLAG_PER,
    FLAG_METRICS,
    FLAG_CHIP,
+   FLAG_CODE,
    NUM_INPUT_FLAGS,
 };
+
+static struct gp_array code_files;
 
 /* clang-format off */
 #define INPUT_FLAGS(view_help) \
@@ -40,7 +44,9 @@ enum {
    {"context", 0, "ID", "count only this context of an OA stream, such as 0x20"}, \
    {"per", 0, "RANGE", "frame, submit, label or draw: the ranges to show, or an .mdapi's"}, \
    {"metrics", 0, "DIR", "Intel's oa-*.xml, for .record and .mdapi (GPUPROF_METRICS)"}, \
-   {"chip", 0, "CHIP", "the chip of .att files, or of an .mdapi file, whose set -c names"}
+   {"chip", 0, "CHIP", "the chip of .att files, or of an .mdapi file, whose set -c names"}, \
+   {"code", 0, "ELF[@ADDRESS]", "a code object and its load address; may be repeated", \
+    .values = &code_files}
 /* clang-format on */
 
 /* What the input flags ask for. */
@@ -58,15 +64,11 @@ find_view(const char *name, view_func **out)
       const char *name;
       view_func *view;
    } views[] = {
-      {"summary", view_summary},
-      {"counters", view_counters},
-      {"samples", view_samples},
-      {"ranges", view_ranges},
-      {"contexts", view_contexts},
-      {"waves", view_waves},
-      {"occupancy", view_occupancy},
-      {"markers", view_markers},
-      {"trace-counters", view_trace_counters},
+      {"summary", view_summary},   {"counters", view_counters},
+      {"samples", view_samples},   {"ranges", view_ranges},
+      {"contexts", view_contexts}, {"waves", view_waves},
+      {"hotspots", view_hotspots}, {"occupancy", view_occupancy},
+      {"markers", view_markers},   {"trace-counters", view_trace_counters},
    };
    char names[256] = "";
 
@@ -183,7 +185,13 @@ open_capture(char **paths, const struct request *request, struct gpuprof_capture
                                         : gpuprof_capture_open_with(*paths, &request->opening,
                                                                     &stderr_log, capture);
 
-   return !result ? STATUS_DONE : result == -ENOKEY ? STATUS_USAGE : STATUS_FAILED;
+   if (result)
+      return result == -ENOKEY ? STATUS_USAGE : STATUS_FAILED;
+
+   const int status = add_code_files(*capture, &code_files);
+   if (status)
+      gpuprof_capture_close(*capture);
+   return status;
 }
 
 struct outcome {
@@ -387,6 +395,7 @@ const struct command report_command = {
               "  gpuprof report cube.rgp --view samples --raw --format csv\n"
               "  gpuprof report cube.rgp --view ranges --per label\n"
               "  gpuprof report se0.att se1.att --chip gfx942 --view waves\n"
+              "  gpuprof report se*.att --code kernel.elf@0x7f0000 --view hotspots\n"
               "  gpuprof report igt.record --metrics ~/igt --view contexts\n"
               "  gpuprof report q.mdapi --chip tgl -c Basic --view ranges\n",
    .run = run_report,

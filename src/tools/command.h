@@ -4,6 +4,7 @@
 #define TOOLS_COMMAND_H
 
 #include "tools/message.h"
+#include "util/array.h"
 
 #define MAX_FLAGS 32
 
@@ -16,6 +17,8 @@ struct flag {
    const char *help;
    /* NULL unless it is given. */
    const char *value;
+   /* Of const char *. With it, the flag may be repeated, and every value is added. */
+   struct gp_array *values;
 };
 
 struct command {

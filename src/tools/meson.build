@@ -15,6 +15,8 @@ foreach name : ['libdir', 'datadir']
   }
 endforeach
 
+dep_dw = dependency('libdw', required : get_option('libdw'))
+
 gpuprof_exe = executable(
   'gpuprof',
   files(
@@ -23,17 +25,26 @@ gpuprof_exe = executable(
     'cmd_devices.c',
     'cmd_record.c',
     'cmd_report.c',
+    'code_flag.c',
+    'disassembler.c',
     'format_csv.c',
     'format_json.c',
     'format_text.c',
     'launch.c',
+    'listing.c',
+    'listing_text.c',
     'main.c',
     'message.c',
     'record_program.c',
     'record_system.c',
     'setup.c',
+    'source_lines.c',
+    'source_text.c',
+    'spots.c',
+    'symbols.c',
     'table.c',
     'text.c',
+    'view_hotspots.c',
     'view_rows.c',
     'view_summary.c',
     'view_summary_facts.c',
@@ -43,7 +54,8 @@ gpuprof_exe = executable(
   c_args : [
     '-DLIBDIR_FROM_BINDIR="@0@"'.format(from_bindir['libdir']),
     '-DDATADIR_FROM_BINDIR="@0@"'.format(from_bindir['datadir']),
+    dep_dw.found() ? '-DHAVE_LIBDW' : [],
   ],
-  dependencies : [idep_gpuprof, idep_options, dep_dl, dependency('json-c')],
+  dependencies : [idep_gpuprof, idep_options, dep_dl, dep_dw, dependency('json-c')],
   install : true,
 )

@@ -21,7 +21,7 @@ typedef int
 view_func(const struct view_input *input, struct table *table);
 
 view_func view_summary, view_counters, view_samples, view_ranges, view_contexts;
-view_func view_waves, view_occupancy, view_markers, view_trace_counters;
+view_func view_waves, view_hotspots, view_occupancy, view_markers, view_trace_counters;
 
 /* Returns a status. */
 int

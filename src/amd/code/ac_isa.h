@@ -13,7 +13,7 @@ enum ac_op_kind {
    /* Not an instruction, or padding. */
    AC_OP_INVALID,
 
-   /* These have one token, and the next instruction follows. */
+   /* These have one token, and the next instruction follows. The common ones come first. */
    AC_OP_SALU,
    AC_OP_SMEM,
    AC_OP_VALU,

@@ -17,19 +17,21 @@ enum outcome {
    MATCHED,
    NO_DISASSEMBLER,
    NO_TARGET,
+   NO_JUMP_ADDRESS,
    NO_CODE,
-   NO_ADDRESS,
    MISFIT,
    OTHER_TARGET,
    AMBIGUOUS,
+   NO_ADDRESS,
    LOST_TOKENS,
    NUM_OUTCOMES,
 };
 
-/* Each goes into "N traced waves have no instructions: ...". */
+/* Each goes into "N traced waves give no instructions: ...". */
 static const char *const reasons[NUM_OUTCOMES] = {
    [NO_DISASSEMBLER] = "their code cannot be disassembled",
    [NO_TARGET] = "neither the trace nor its code names the GPU; give the chip",
+   [NO_JUMP_ADDRESS] = "the trace does not say where they jumped to",
    [NO_CODE] = "there is no code object for them",
    [NO_ADDRESS] = "the trace does not hold their addresses",
    [MISFIT] = "the code does not match the trace; is it the one that ran, at its load address?",
@@ -166,7 +168,7 @@ follow_jump(struct ac_match *match, struct ac_walk *walk, struct attempt *attemp
 
    attempt->address = step->next_address;
    if (!step->next_address)
-      return NO_ADDRESS;
+      return NO_JUMP_ADDRESS;
 
    const uint32_t count = ac_code_map_find(match->map, step->time, step->next_address, places);
    for (uint32_t i = 0; i < count; i++) {
@@ -202,31 +204,51 @@ try_place(struct ac_match *match, struct ac_walk *walk, struct ac_place place,
    return MIN2(result, 0);
 }
 
-/* Leave the wave's instructions in match->rows, if exactly one code object fits. */
+/* Try each code object that may lie at the address. The first that fits leaves its instructions in
+ * match->rows, and a second makes the wave ambiguous.
+ */
 static int
-try_places(struct ac_match *match, uint64_t begin, const struct ac_wave_steps *steps,
-           struct attempt *best)
+try_address(struct ac_match *match, const struct ac_walk *start, uint64_t address,
+            struct attempt *best)
 {
    struct ac_place places[AC_MAX_PLACES];
-   const uint32_t count = ac_code_map_find(match->map, begin, steps->start_address, places);
+   const uint32_t count = ac_code_map_find(match->map, start->busy_until, address, places);
 
-   *best = (struct attempt){NO_CODE, steps->start_address};
-   for (uint32_t i = 0; i < count; i++) {
+   if (!count && best->outcome > NO_CODE && best->outcome != AMBIGUOUS)
+      *best = (struct attempt){NO_CODE, address};
+
+   for (uint32_t i = 0; i < count && best->outcome != AMBIGUOUS; i++) {
       const bool has_match = best->outcome == MATCHED;
-      struct ac_walk walk = {steps, has_match ? &match->rival_rows : &match->rows,
-                             .busy_until = begin};
-      struct attempt attempt = {.address = steps->start_address};
+      struct attempt attempt = {.address = address};
+      struct ac_walk walk = *start;
 
+      walk.rows = has_match ? &match->rival_rows : &match->rows;
       if (try_place(match, &walk, places[i], &attempt))
          return gp_fail_no_memory(&match->capture->log);
-      if (has_match && attempt.outcome == MATCHED) {
+
+      if (has_match && attempt.outcome == MATCHED)
          best->outcome = AMBIGUOUS;
-         break;
-      }
-      if (!i || attempt.outcome < best->outcome)
+      else if (attempt.outcome < best->outcome)
          *best = attempt;
    }
    return 0;
+}
+
+static int
+try_stages(struct ac_match *match, const struct ac_walk *start, struct attempt *best)
+{
+   const uint64_t *addresses = start->wave->stage_addresses;
+   int result = 0;
+
+   for (uint32_t stage = 0; !result && stage < GPUPROF_STAGE_UNKNOWN; stage++) {
+      uint32_t first = 0;
+
+      while (addresses[first] != addresses[stage])
+         first++;
+      if (addresses[stage] && first == stage)
+         result = try_address(match, start, addresses[stage], best);
+   }
+   return result;
 }
 
 static void
@@ -282,8 +304,11 @@ ac_match_wave(struct ac_match *match, const struct gpuprof_wave *wave,
    const bool has_holes = wave->flags & GPUPROF_FLAG_LOST && !steps->is_complete;
    struct attempt attempt = {has_holes ? LOST_TOKENS : NO_ADDRESS};
 
-   if (steps->start_address && !has_holes) {
-      const int result = try_places(match, begin, steps, &attempt);
+   if (!has_holes) {
+      const struct ac_walk start = {.wave = steps, .end = wave->end, .busy_until = begin};
+      const int result = steps->start_address
+                            ? try_address(match, &start, steps->start_address, &attempt)
+                            : try_stages(match, &start, &attempt);
       if (result)
          return result;
    }
@@ -293,8 +318,7 @@ ac_match_wave(struct ac_match *match, const struct gpuprof_wave *wave,
                                           gp_array_count(&match->rows, struct gpuprof_instruction));
    }
 
-   /* A wave that only ended may as well have been traced without its instructions. */
-   if (steps->num_steps > 1 || !steps->is_complete)
+   if (!steps->may_be_untraced)
       count_failure(match, begin, &attempt);
    return 0;
 }

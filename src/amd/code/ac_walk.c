@@ -17,6 +17,9 @@
 /* What loading the scales adds to an MFMA. */
 #define SCALE_CLOCKS 4
 
+/* How long a message of gfx9 takes. */
+#define MESSAGE_CLOCKS 4
+
 /* No step gives more than its own row and one that is inserted before it. */
 #define MAX_ROWS_PER_STEP 2
 
@@ -37,10 +40,17 @@ fits(const struct ac_walk *walk, enum ac_op_kind kind, const struct ac_step *ste
           !is_gfx9(walk);
 }
 
+/* Where the next row goes. */
+static inline struct gpuprof_instruction *
+get_row(const struct ac_walk *walk)
+{
+   return (void *)((char *)walk->rows->data + walk->rows->size_B);
+}
+
 static inline void
 add_row(struct ac_walk *walk, uint64_t time, uint32_t stall, uint32_t duration)
 {
-   struct gpuprof_instruction *row = (void *)((char *)walk->rows->data + walk->rows->size_B);
+   struct gpuprof_instruction *row = get_row(walk);
 
    walk->rows->size_B += sizeof(*row);
    *row = (struct gpuprof_instruction){
@@ -157,12 +167,34 @@ take_swapped(struct ac_walk *walk, struct ac_op op)
    return GO_ON;
 }
 
+/* A message that is not a barrier's shares its step with the wait after it. */
+static int
+take_message_and_wait(struct ac_walk *walk, struct ac_op op, const struct ac_step *step)
+{
+   const uint32_t own = MIN2(step->duration, MESSAGE_CLOCKS);
+
+   add_row(walk, step->time, 0, own);
+   walk->cursor.offset_dw += op.size_dw;
+   op = ac_cursor_read(&walk->cursor);
+   if (op.kind != AC_OP_WAIT && op.kind != AC_OP_CONTROL && op.kind != AC_OP_BARRIER)
+      return AC_WALK_MISFIT;
+
+   add_row(walk, step->time + own, step->stall - MIN2(step->stall, own), step->duration - own);
+   walk->num_taken++;
+   walk->cursor.offset_dw += op.size_dw;
+   return GO_ON;
+}
+
 /* Take the step of an instruction that it fits, and move on. */
 static int
 execute(struct ac_walk *walk, struct ac_op op, const struct ac_step *step)
 {
-   const struct ac_step *next = peek(walk, 1);
    int32_t distance_dw = op.size_dw;
+
+   if (step->includes_message && op.kind == AC_OP_CONTROL)
+      return take_message_and_wait(walk, op, step);
+   if (step->is_end && op.kind != AC_OP_END)
+      return AC_WALK_MISFIT;
 
    if (op.kind == AC_OP_SCALED_MFMA)
       take_scaled_mfma(walk, step);
@@ -171,7 +203,9 @@ execute(struct ac_walk *walk, struct ac_op op, const struct ac_step *step)
 
    switch (op.kind) {
    case AC_OP_END:
-      return next ? AC_WALK_MISFIT : AC_WALK_DONE;
+      if (step->is_end)
+         get_row(walk)[-1].issue = walk->end;
+      return peek(walk, 0) ? AC_WALK_MISFIT : AC_WALK_DONE;
    case AC_OP_INDIRECT_JUMP:
       return step->sets_pc ? AC_WALK_JUMP : AC_WALK_MISFIT;
    case AC_OP_CALL:
@@ -179,12 +213,6 @@ execute(struct ac_walk *walk, struct ac_op op, const struct ac_step *step)
    case AC_OP_CONDITIONAL_BRANCH:
       if (step->category != AC_STEP_NEXT)
          distance_dw += ac_cursor_get_branch_dw(&walk->cursor);
-      break;
-   case AC_OP_BARRIER:
-      /* gfx9 may have a token for entering it, and one for leaving. */
-      if (step->category == AC_STEP_MESSAGE && next && next->category == AC_STEP_IMMED &&
-          is_gfx9(walk))
-         take(walk, next);
       break;
    default:
       if (step->sets_pc)
@@ -237,7 +265,7 @@ ac_walk_run(struct ac_walk *walk)
    for (const struct ac_step *step; !result && (step = peek(walk, 0));) {
       const struct ac_op op = ac_cursor_read(&walk->cursor);
 
-      if (likely(op.kind <= AC_OP_LAST_PLAIN && !step->sets_pc &&
+      if (likely(op.kind < AC_OP_CONTROL && !step->sets_pc &&
                  ac_isa_categories[op.kind] & BITFIELD_BIT(step->category))) {
          take(walk, step);
          walk->cursor.offset_dw += op.size_dw;

@@ -23,6 +23,8 @@ struct ac_walk {
    const struct ac_wave_steps *wave;
    /* Of struct gpuprof_instruction. They are appended. */
    struct gp_array *rows;
+   /* When the wave ended. */
+   uint64_t end;
    uint32_t code;
    struct ac_cursor cursor;
    /* When all instructions so far had ended; at first, the wave's begin. */

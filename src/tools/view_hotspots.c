@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The view of where a thread trace's waves spent their time, by instruction. */
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include <gpuprof/trace.h>
+
+#include "tools/listing.h"
+#include "tools/message.h"
+#include "tools/view.h"
+
+struct survey {
+   struct spots spots;
+   uint64_t num_matched_waves;
+   uint64_t num_instructions;
+};
+
+static int
+add_instructions(void *data, const struct gpuprof_wave *wave,
+                 const struct gpuprof_instruction *instructions, size_t count)
+{
+   struct survey *survey = data;
+
+   for (const struct gpuprof_instruction *one = instructions; one < instructions + count; one++) {
+      const struct spot hit = {
+         .code = one->code,
+         .flags = wave->flags,
+         .vaddr = one->vaddr,
+         .hits = 1,
+         .latency = one->latency,
+         .stall = one->stall,
+         .idle = one->idle,
+      };
+      spots_add(&survey->spots, &hit);
+   }
+   survey->num_matched_waves++;
+   survey->num_instructions += count;
+   return 0;
+}
+
+/* The library has said why waves were left out. Say what to do, and return a status. */
+static int
+judge(const struct view_input *input, const struct survey *survey,
+      const struct gpuprof_trace_totals *totals)
+{
+   const uint32_t num_codes = gpuprof_capture_get_info(input->capture)->num_codes;
+
+   if (totals->num_waves_without_code && !num_codes) {
+      say("%s holds no code object; give the one that ran with --code ELF[@LOAD_ADDRESS]",
+          input->path);
+   } else if (!survey->num_matched_waves && !totals->num_waves_without_code &&
+              !totals->num_mismatched_waves) {
+      say("%s has no instruction tokens: %s", input->path,
+          totals->flags & GPUPROF_FLAG_SIMULATED ? "the virtual GPU runs no shaders"
+          : totals->num_traced_waves             ? "it was recorded without them"
+                                                 : "no wave ran where instructions are traced");
+   }
+   return totals->num_mismatched_waves || totals->num_damaged_pieces ? STATUS_FAILED : STATUS_DONE;
+}
+
+static int
+show_survey(const struct view_input *input, struct table *table, struct survey *survey,
+            const struct gpuprof_trace_totals *totals)
+{
+   char *title = format_string("Waves: %" PRIu64 " in all, %" PRIu64 " traced, %" PRIu64
+                               " matched to code. Instructions: %" PRIu64 ". Times are in clocks.",
+                               totals->num_waves, totals->num_traced_waves,
+                               survey->num_matched_waves, survey->num_instructions);
+
+   /* What a trace lacks may have been any instruction's. */
+   spots_sort(&survey->spots);
+   for (size_t i = 0; i < survey->spots.count; i++)
+      survey->spots.all[i].flags |= totals->flags;
+
+   const int status = show_listing(table, title, input->capture, &survey->spots);
+   free(title);
+   return status ? status : judge(input, survey, totals);
+}
+
+int
+view_hotspots(const struct view_input *input, struct table *table)
+{
+   static const struct gpuprof_trace_visitor visitor = {
+      .struct_size = sizeof(visitor),
+      .instructions = add_instructions,
+      .disassemble = disassemble,
+   };
+   struct gpuprof_trace_totals totals = {sizeof(totals)};
+   struct survey survey = {.spots.has_times = true};
+
+   if (!gpuprof_capture_get_info(input->capture)->num_trace_pieces)
+      return fail(STATUS_FAILED, "%s has no thread trace; record with --trace", input->path);
+
+   const int status = gpuprof_capture_decode_trace(input->capture, &visitor, &survey, &totals)
+                         ? STATUS_FAILED
+                         : show_survey(input, table, &survey, &totals);
+   warn_of_overflow(input);
+   spots_finish(&survey.spots);
+   return status;
+}
