@@ -138,7 +138,7 @@ emit_window(struct commands *commands, uint32_t operation)
       EMIT(commands, PERF_COUNTER_WINDOW, operation);
 }
 
-static void
+void
 emit_index(struct commands *commands, uint32_t grbm_index)
 {
    if (grbm_index != GRBM_BROADCAST_ALL)

@@ -83,6 +83,10 @@ emit_wait(struct commands *commands, uint64_t address, uint32_t value);
 void
 emit_dispatch(struct commands *commands, uint32_t groups);
 
+/* Sets GRBM_GFX_INDEX, with the counter window open for as long as it is not broadcast. */
+void
+emit_index(struct commands *commands, uint32_t grbm_index);
+
 /* Writes a register under a GRBM_GFX_INDEX, then goes back to broadcast. */
 void
 emit_select(struct commands *commands, uint32_t grbm_index, uint32_t offset, uint32_t value);

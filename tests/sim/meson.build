@@ -18,6 +18,7 @@ idep_sim_bench = declare_dependency(
 sim_tests = {
   'model' : ['navi21'],
   'kernel' : ['navi31-harvested'],
+  'cp' : ['vega10', 'navi21'],
   'spm' : ['navi10', 'navi21-harvested', 'navi22-uneven', 'navi31-harvested', 'gfx1151', 'gfx1201'],
 }
 
@@ -49,3 +50,20 @@ foreach name : ['rules', 'radv']
     timeout : 600,
   )
 endforeach
+
+if get_option('tools')
+  test(
+    'sqtt',
+    python,
+    args : files('sqtt_test.py'),
+    env : test_env,
+    depends : [
+      gpuprof_exe,
+      libgpuprof_sim,
+      executable('trace_scene', 'trace_scene.c', dependencies : idep_sim_bench),
+    ],
+    protocol : 'tap',
+    suite : 'sim',
+    timeout : 600,
+  )
+endif

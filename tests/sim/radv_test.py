@@ -12,7 +12,7 @@ import harness
 import tap
 from harness import DEBIAN_RADV, SECOND_RADV, VK_COMPUTE
 
-TOO_NEW_FOR_DEBIAN = {"gfx1150", "gfx1151", "gfx1201"}
+TOO_NEW_FOR_DEBIAN = {"gfx1150", "gfx1151", "gfx1200", "gfx1201"}
 
 # These hold the addresses of buffers: the SPM ring's and the thread traces'.
 ADDRESS_REGISTERS = {0x37204, 0x37208, 0x08d00, 0x08d04, 0x367a0, 0x367a4}

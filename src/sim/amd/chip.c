@@ -10,6 +10,7 @@
  *  - Counts: PAL, InitializeGpuChipProperties() in src/core/hw/gfxip/gfx9/gfx9Device.cpp and
  *    gfx12/gfx12Device.cpp. PAL has no VanGogh: that is from Mesa's dump of a real one,
  *    src/amd/drm-shim/amdgpu_devices.c, with Rembrandt's GL2As and EAs. So is all of Vega10.
+ *    Navi44 is taken to be half of Navi48, with Mesa's revision.
  *  - Families, revisions and PCI ids: PAL, src/core/hw/amdgpu_asic.h; Mesa's dumps; libdrm's
  *    amdgpu.ids; GPUPerfAPI, source/gpu_perf_api_vk/vk_utils.cc.
  *  - GB_ADDR_CONFIG and gfx10 firmware: Mesa's dump of a chip of the same class.
@@ -84,6 +85,8 @@ static const struct sim_amd_chip chips[] = {
     {1, 2, 4, 4, 4, 4, 4, 4}, {128, 1024, 2048, 0}},
    {"gfx1151", "gfx1151", "strix_halo", &apu11, {0x1586, 0x00, 150, 0xc1}, {11, 5, 1},
     {2, 2, 5, 5, 4, 4, 8, 8}, {256, 1536, 2048, 32}},
+   {"gfx1200", "gfx1200", "navi44", &navi4x, {0x7590, 0x00, 152, 0x41}, {12, 0, 0},
+    {2, 2, 4, 4, 4, 4, 16, 18}, {128, 1536, 4096, 32}},
    {"gfx1201", "gfx1201", "navi48", &navi4x, {0x7550, 0x00, 152, 0x51}, {12, 0, 1},
     {4, 2, 4, 4, 4, 4, 32, 36}, {256, 1536, 8192, 64}},
 };
