@@ -11,7 +11,9 @@ backend_sources = files(
   'config.c',
   'import_hook.c',
   'job.c',
+  'labels.c',
   'message.c',
+  'note.c',
   'output.c',
   'session.c',
   'trigger.c',
@@ -19,9 +21,10 @@ backend_sources = files(
 )
 
 if with_amd
-  backend_deps += dependency('libdrm_amdgpu')
+  backend_deps += [dependency('libdrm_amdgpu'), dep_xxhash]
   backend_sources += files(
     'amdgpu/address_map.c',
+    'amdgpu/buffer.c',
     'amdgpu/claim.c',
     'amdgpu/cs.c',
     'amdgpu/gpu.c',
@@ -30,10 +33,13 @@ if with_amd
     'amdgpu/ib_source.c',
     'amdgpu/ib_work.c',
     'amdgpu/ib_writer.c',
+    'amdgpu/markers.c',
+    'amdgpu/pipeline_ids.c',
     'amdgpu/pool.c',
     'amdgpu/shader_cache.c',
     'amdgpu/shader_state.c',
     'amdgpu/slot.c',
+    'amdgpu/tracer.c',
   )
 endif
 if with_intel

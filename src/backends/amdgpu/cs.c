@@ -24,7 +24,12 @@ enum {
    NUM_OUR_CHUNKS
 };
 
-/* One allocation: this, the signals, then the array of chunk addresses. */
+struct replacement {
+   struct drm_amdgpu_cs_chunk chunk;
+   struct drm_amdgpu_cs_chunk_ib ib;
+};
+
+/* One allocation: this, the signals, a replacement for each chunk, then the chunks' addresses. */
 struct spliced {
    struct drm_amdgpu_cs_chunk chunks[NUM_OUR_CHUNKS];
    struct drm_amdgpu_cs_chunk_ib start;
@@ -61,6 +66,13 @@ find_ib(const struct drm_amdgpu_cs_in *cs, uint32_t index)
    while (index < cs->num_chunks && !get_ib(cs, index))
       index++;
    return index;
+}
+
+const struct drm_amdgpu_cs_chunk_ib *
+gp_amdgpu_cs_next_ib(const struct drm_amdgpu_cs_in *cs, uint32_t *cursor)
+{
+   *cursor = find_ib(cs, *cursor);
+   return *cursor < cs->num_chunks ? get_ib(cs, (*cursor)++) : NULL;
 }
 
 static const struct drm_amdgpu_cs_chunk_ib *
@@ -161,6 +173,15 @@ make_chunk(struct drm_amdgpu_cs_chunk *chunk, uint32_t id, const void *data, siz
    return (uintptr_t)chunk;
 }
 
+static uint64_t
+replace_ib(struct replacement *replacement, const struct drm_amdgpu_cs_chunk_ib *original,
+           const struct gp_amdgpu_ib *copy)
+{
+   replacement->ib = make_ib(original, copy, ~AMDGPU_IB_FLAG_PREEMPT);
+   return make_chunk(&replacement->chunk, AMDGPU_CHUNK_ID_IB, &replacement->ib,
+                     sizeof(replacement->ib));
+}
+
 /* A job has at most one chunk of syncobjs to signal, so ours takes the driver's entries in. A
  * binary entry is a timeline entry cut off after the handle, and point 0 means the same.
  */
@@ -185,8 +206,9 @@ gp_amdgpu_cs_splice(const struct drm_amdgpu_cs_in *cs, const struct gp_amdgpu_sp
       num_signals += count_signals(get_chunk(cs, i));
 
    const size_t signals_size_B = num_signals * sizeof(struct drm_amdgpu_cs_chunk_syncobj);
-   struct spliced *ours = calloc(1, sizeof(*ours) + signals_size_B +
-                                       (cs->num_chunks + NUM_OUR_CHUNKS) * sizeof(uint64_t));
+   struct spliced *ours =
+      calloc(1, sizeof(*ours) + signals_size_B + cs->num_chunks * sizeof(struct replacement) +
+                   (cs->num_chunks + NUM_OUR_CHUNKS) * sizeof(uint64_t));
    if (!ours)
       return NULL;
 
@@ -202,7 +224,9 @@ gp_amdgpu_cs_splice(const struct drm_amdgpu_cs_in *cs, const struct gp_amdgpu_sp
    ours->signals[num_signals - 1].handle = splice->timeline;
    ours->signals[num_signals - 1].point = splice->signal_point;
 
-   uint64_t *list = (uint64_t *)&ours->signals[num_signals];
+   struct replacement *replacements = (struct replacement *)&ours->signals[num_signals];
+   const struct gp_amdgpu_ib *next_copy = splice->copies;
+   uint64_t *list = (uint64_t *)&replacements[cs->num_chunks];
    uint32_t count = 0;
 
    for (uint32_t i = 0; i < cs->num_chunks; i++) {
@@ -210,7 +234,11 @@ gp_amdgpu_cs_splice(const struct drm_amdgpu_cs_in *cs, const struct gp_amdgpu_sp
          list[count++] = make_chunk(&ours->chunks[OUR_START], AMDGPU_CHUNK_ID_IB, &ours->start,
                                     sizeof(ours->start));
       }
-      if (!get_signal_size_B(get_chunk(cs, i)))
+
+      const struct gp_amdgpu_ib *copy = next_copy && get_ib(cs, i) ? next_copy++ : NULL;
+      if (copy && copy->size_B)
+         list[count++] = replace_ib(&replacements[i], get_ib(cs, i), copy);
+      else if (!get_signal_size_B(get_chunk(cs, i)))
          list[count++] = (uintptr_t)get_chunk(cs, i);
    }
    list[count++] =

@@ -26,11 +26,17 @@ struct gp_amdgpu_splice {
    bool after_preamble;
    struct gp_amdgpu_ib start;
    struct gp_amdgpu_ib stop;
+   /* If not NULL, one for each of the job's IBs, which it replaces unless its size is 0. */
+   const struct gp_amdgpu_ib *copies;
    /* The job waits for one point of this timeline syncobj, unless it is 0, and signals another. */
    uint32_t timeline;
    uint64_t wait_point;
    uint64_t signal_point;
 };
+
+/* The job's IBs in order, from a cursor of 0. NULL past the last. */
+const struct drm_amdgpu_cs_chunk_ib *
+gp_amdgpu_cs_next_ib(const struct drm_amdgpu_cs_in *cs, uint32_t *cursor);
 
 /* Where the job runs; for a gang, where its leader does. Returns false if it has no IB. */
 bool

@@ -46,6 +46,7 @@ struct gp_amdgpu_gpu {
    unsigned num_memory_failures;
    struct gp_amdgpu_claim claim;
    struct gp_amdgpu_pool pool;
+   struct gp_amdgpu_tracer tracer;
 };
 
 static pthread_mutex_t gpus_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -115,6 +116,8 @@ write_job(struct gp_sampler *sampler, struct gp_job *job, struct gp_output *outp
    if (gpuprof_plan_get_info(gpu->plan)->num_traced_engines)
       result = write_clocks(gpu, output->writer);
    if (!result)
+      result = gp_amdgpu_new_code_write(&slot->copy.new_code, output->writer);
+   if (!result)
       result = gpuprof_writer_add_stream(output->writer, slot->stream, &job->desc);
    return gp_output_end_write(output, result);
 }
@@ -183,6 +186,7 @@ find_or_add_gpu(int drm_fd, const struct gp_options *options, struct gp_amdgpu_g
       .node = status.st_rdev,
       .next = gpus,
       .lock = PTHREAD_MUTEX_INITIALIZER,
+      .tracer.chip = chip,
    };
    gp_amdgpu_pool_init(&gpu->pool, plan, options->buffer_size_B);
    *out = gpus = gpu;
@@ -292,6 +296,8 @@ submit_spliced(struct gp_amdgpu_gpu *gpu, struct gp_amdgpu_slot *slot,
       .wait_point = is_in_order ? 0 : gpu->last_point,
       .signal_point = gpu->last_point + 1,
    };
+   if (request->notes->carriers)
+      gp_amdgpu_tracer_copy(&gpu->tracer, gpu->device, request, &slot->copy);
    gp_amdgpu_slot_prepare(slot, &request->desc, &splice);
 
    union drm_amdgpu_cs spliced;
@@ -304,6 +310,8 @@ submit_spliced(struct gp_amdgpu_gpu *gpu, struct gp_amdgpu_slot *slot,
    if (result)
       return result;
 
+   if (request->notes->carriers)
+      gp_amdgpu_tracer_commit(&gpu->tracer, request, &slot->copy);
    request->cs->out = spliced.out;
    slot->entity = request->entity;
    slot->sequence = spliced.out.handle;
@@ -371,7 +379,11 @@ gp_amdgpu_gpu_submit(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *
 {
    int result = PASS_THROUGH;
 
-   if (gp_session_begin_job(&gpu->sampler, &request->desc)) {
+   if (request->notes->probe) {
+      pthread_mutex_lock(&gpu->lock);
+      gp_amdgpu_tracer_probe(&gpu->tracer, gpu->device, request);
+      pthread_mutex_unlock(&gpu->lock);
+   } else if (gp_session_begin_job(&gpu->sampler, &request->desc)) {
       pthread_mutex_lock(&gpu->lock);
       result = sample(gpu, request);
       pthread_mutex_unlock(&gpu->lock);

@@ -10,6 +10,7 @@
 #define GP_AMDGPU_GPU_H
 
 #include "backends/amdgpu/cs.h"
+#include "backends/amdgpu/notes.h"
 #include "options/options.h"
 
 struct gp_amdgpu_gpu;
@@ -20,6 +21,8 @@ struct gp_amdgpu_request {
    struct gp_amdgpu_entity entity;
    struct gpuprof_job_desc desc;
    bool has_preamble;
+   /* Never NULL. */
+   struct gp_amdgpu_notes *notes;
 };
 
 /* Take a reference to the GPU that the driver submits to through drm_fd, and check that the
@@ -33,7 +36,7 @@ void
 gp_amdgpu_gpu_put(struct gp_amdgpu_gpu *gpu);
 
 /* Make the driver's CS ioctl, and return as ioctl() does. The job is sampled if it can be, and
- * recorded as a gap if not.
+ * recorded as a gap if not. A probe is only looked at.
  */
 int
 gp_amdgpu_gpu_submit(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request);

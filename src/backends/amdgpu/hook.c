@@ -106,7 +106,7 @@ see_signal(int fd, uint32_t syncobj)
    pthread_mutex_unlock(&lock);
 }
 
-/* If the job belongs to a selected span, complete its description and return its GPU. */
+/* If the job belongs to a selected span or a probe, complete its description and return its GPU. */
 static struct gp_amdgpu_gpu *
 claim_job(int fd, struct gp_amdgpu_request *job)
 {
@@ -114,9 +114,11 @@ claim_job(int fd, struct gp_amdgpu_request *job)
 
    pthread_mutex_lock(&lock);
    for (struct gp_amdgpu_lane *lane = busy_lanes; lane && !gpu; lane = lane->next) {
-      if (lane->first_span->is_selected && lane_has_entity(lane, fd, &job->entity)) {
+      if ((lane->first_span->is_selected || lane->first_span->notes.probe) &&
+          lane_has_entity(lane, fd, &job->entity)) {
          lane->first_span->has_jobs = true;
          job->desc = lane->first_span->desc;
+         job->notes = &lane->first_span->notes;
          job->has_preamble = lane->has_preamble;
          gpu = lane->gpu;
       }

@@ -37,6 +37,7 @@ struct gp_amdgpu_span {
    /* Its jobs are sampled, and its end is that of a submit of the session's. */
    bool is_selected;
    struct gpuprof_job_desc desc;
+   struct gp_amdgpu_notes notes;
 
    /* The hook's own. */
    bool is_open;

@@ -100,6 +100,7 @@ gp_amdgpu_pool_put(struct gp_amdgpu_pool *pool, struct gp_amdgpu_slot *slot)
 {
    struct gp_amdgpu_tier *tier = &pool->tiers[slot->tier];
 
+   gp_amdgpu_copy_reset(&slot->copy);
    pthread_mutex_lock(&pool->lock);
    slot->next_free = tier->free_slots;
    tier->free_slots = slot;

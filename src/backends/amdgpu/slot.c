@@ -4,11 +4,10 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "backends/message.h"
 #include "registers/amd_pm4.h"
-
-#define PAGE_SIZE_B 4096
 
 /* Mesa src/amd/common/ac_gpu_info.c: ib_alignment and ib_pad_dw_mask of graphics and compute. */
 #define IB_ALIGNMENT_DW 64
@@ -24,64 +23,33 @@ get_commands_size_B(const struct gpuprof_plan *plan, enum gpuprof_queue queue)
 {
    const uint32_t start_dw = gpuprof_plan_get_packets_size_dw(plan, GPUPROF_PACKETS_SETUP, queue) +
                              gpuprof_plan_get_packets_size_dw(plan, GPUPROF_PACKETS_START, queue);
-   const uint32_t stop_dw = gpuprof_plan_get_packets_size_dw(plan, GPUPROF_PACKETS_STOP, queue);
+   const uint32_t stop_dw =
+      gpuprof_plan_get_packets_size_dw(plan, GPUPROF_PACKETS_STOP, queue) +
+      (gpuprof_plan_get_info(plan)->num_traced_engines ? GP_AMDGPU_MAX_ENDING_DW : 0);
 
-   return ALIGN_UP((ALIGN_UP(start_dw, IB_ALIGNMENT_DW) + stop_dw) * sizeof(uint32_t), PAGE_SIZE_B);
+   return ALIGN_UP((ALIGN_UP(start_dw, IB_ALIGNMENT_DW) + stop_dw) * sizeof(uint32_t),
+                   GP_AMDGPU_PAGE_SIZE_B);
 }
 
-/* Freeing the buffer also unmaps it, from both the CPU and the GPU. */
 static void
 destroy_buffer(void *data, const struct gpuprof_buffer *buffer)
 {
-   struct gp_amdgpu_slot *slot = data;
-
-   if (slot->map)
-      amdgpu_bo_va_op_raw(slot->device, slot->bo, 0, slot->size_B, slot->gpu_address, 0,
-                          AMDGPU_VA_OP_UNMAP);
-   if (slot->bo)
-      amdgpu_bo_free(slot->bo);
-   if (slot->va)
-      amdgpu_va_range_free(slot->va);
+   gp_amdgpu_buffer_finish(&((struct gp_amdgpu_slot *)data)->buffer);
 }
 
-/* The buffer is valid in every job of the driver's VM, so its buffer lists stay as they are. The
- * GPU does not cache it: the CPU rewrites the IBs and reads the ring between jobs.
- */
 static int
 create_buffer(void *data, uint64_t size_B, struct gpuprof_buffer *out)
 {
    struct gp_amdgpu_slot *slot = data;
-   slot->size_B = slot->commands_size_B + ALIGN_UP(size_B, PAGE_SIZE_B);
 
-   struct amdgpu_bo_alloc_request request = {
-      .alloc_size = slot->size_B,
-      .phys_alignment = PAGE_SIZE_B,
-      .preferred_heap = AMDGPU_GEM_DOMAIN_GTT,
-      .flags = AMDGPU_GEM_CREATE_VM_ALWAYS_VALID,
-   };
-   const uint64_t page_flags = AMDGPU_VM_PAGE_READABLE | AMDGPU_VM_PAGE_WRITEABLE |
-                               AMDGPU_VM_PAGE_EXECUTABLE | AMDGPU_VM_MTYPE_UC;
-
-   int result = amdgpu_bo_alloc(slot->device, &request, &slot->bo);
-   if (!result) {
-      result =
-         amdgpu_va_range_alloc(slot->device, amdgpu_gpu_va_range_general, slot->size_B, PAGE_SIZE_B,
-                               0, &slot->gpu_address, &slot->va, AMDGPU_VA_RANGE_HIGH);
-   }
-   if (!result) {
-      result = amdgpu_bo_va_op_raw(slot->device, slot->bo, 0, slot->size_B, slot->gpu_address,
-                                   page_flags, AMDGPU_VA_OP_MAP);
-   }
-   if (!result)
-      result = amdgpu_bo_cpu_map(slot->bo, &slot->map);
-   if (result) {
-      destroy_buffer(slot, NULL);
+   const int result =
+      gp_amdgpu_buffer_init(&slot->buffer, slot->device, slot->commands_size_B + size_B);
+   if (result)
       return result;
-   }
 
    *out = (struct gpuprof_buffer){
-      .gpu_address = slot->gpu_address + slot->commands_size_B,
-      .map = (char *)slot->map + slot->commands_size_B,
+      .gpu_address = slot->buffer.gpu_address + slot->commands_size_B,
+      .map = (char *)slot->buffer.map + slot->commands_size_B,
    };
    return 0;
 }
@@ -131,7 +99,7 @@ end_ib(const struct gp_amdgpu_slot *slot, struct commands *commands, uint32_t fi
       commands->dwords[commands->size_dw++] = PKT3_NOP_PAD;
 
    const struct gp_amdgpu_ib ib = {
-      .gpu_address = slot->gpu_address + first_dw * sizeof(uint32_t),
+      .gpu_address = slot->buffer.gpu_address + first_dw * sizeof(uint32_t),
       .size_B = (commands->size_dw - first_dw) * sizeof(uint32_t),
    };
    commands->size_dw = ALIGN_UP(commands->size_dw, IB_ALIGNMENT_DW);
@@ -143,7 +111,7 @@ gp_amdgpu_slot_prepare(struct gp_amdgpu_slot *slot, const struct gpuprof_job_des
                        struct gp_amdgpu_splice *splice)
 {
    struct gpuprof_stream *stream = slot->stream;
-   struct commands commands = {.dwords = slot->map};
+   struct commands commands = {.dwords = slot->buffer.map};
 
    slot->job.desc = *desc;
    gpuprof_stream_reset(stream);
@@ -153,13 +121,19 @@ gp_amdgpu_slot_prepare(struct gp_amdgpu_slot *slot, const struct gpuprof_job_des
    splice->start = end_ib(slot, &commands, 0);
 
    const uint32_t stop_dw = commands.size_dw;
+   const struct gp_array *ending = &slot->copy.ending;
+   if (ending->size_B)
+      memcpy(reserve_commands(slot, &commands, gp_array_count(ending, uint32_t)), ending->data,
+             ending->size_B);
    gpuprof_stream_emit(stream, GPUPROF_PACKETS_STOP, desc->queue, &commands);
    splice->stop = end_ib(slot, &commands, stop_dw);
+   splice->copies = slot->copy.ibs.data;
 }
 
 void
 gp_amdgpu_slot_destroy(struct gp_amdgpu_slot *slot)
 {
+   gp_amdgpu_copy_finish(&slot->copy);
    gpuprof_stream_destroy(slot->stream);
    free(slot);
 }

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What one sampled job needs on the GPU: a ring for its samples, and its two IBs. */
+/* What one sampled job needs on the GPU: a ring for its samples, its two IBs, and any copy of
+ * its commands. */
 
 #ifndef GP_AMDGPU_SLOT_H
 #define GP_AMDGPU_SLOT_H
 
 #include <amdgpu.h>
 
-#include "backends/amdgpu/cs.h"
+#include "backends/amdgpu/buffer.h"
+#include "backends/amdgpu/tracer.h"
 
 struct gp_amdgpu_slot {
    struct gp_job job;
@@ -22,12 +24,9 @@ struct gp_amdgpu_slot {
 
    /* One buffer holds the IBs and then the ring. */
    amdgpu_device_handle device;
-   amdgpu_bo_handle bo;
-   amdgpu_va_handle va;
-   uint64_t gpu_address;
-   uint64_t size_B;
+   struct gp_amdgpu_buffer buffer;
    uint32_t commands_size_B;
-   void *map;
+   struct gp_amdgpu_copy copy;
 
    /* The pool's own. */
    unsigned tier;
@@ -39,7 +38,7 @@ int
 gp_amdgpu_slot_create(amdgpu_device_handle device, const struct gpuprof_plan *plan,
                       uint64_t ring_size_B, struct gp_amdgpu_slot **out);
 
-/* Forget the last job, and write the IBs for this one into the splice. */
+/* Forget the last job, and write the IBs for this one, with those of the copy, into the splice. */
 void
 gp_amdgpu_slot_prepare(struct gp_amdgpu_slot *slot, const struct gpuprof_job_desc *desc,
                        struct gp_amdgpu_splice *splice);

@@ -4,13 +4,12 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "backends/message.h"
 #include "backends/session.h"
 #include "backends/vulkan/driver.h"
-#include "backends/vulkan/registry.h"
-
-#define MAX_QUEUE_FAMILIES 16
+#include "backends/vulkan/recorder.h"
 
 static const struct gp_vk_driver *const drivers[] = {
 #if HAVE_AMD
@@ -53,9 +52,9 @@ static int
 create_queues(struct gp_vk_device *device, const struct gp_vk_request *request)
 {
    const VkDeviceCreateInfo *info = request->info;
-   VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES] = {0};
+   VkQueueFamilyProperties families[GP_VK_MAX_QUEUE_FAMILIES] = {0};
    request->instance->GetPhysicalDeviceQueueFamilyProperties(
-      request->physical_device, &(uint32_t){MAX_QUEUE_FAMILIES}, families);
+      request->physical_device, &(uint32_t){GP_VK_MAX_QUEUE_FAMILIES}, families);
 
    uint32_t count = 0;
    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
@@ -76,11 +75,29 @@ create_queues(struct gp_vk_device *device, const struct gp_vk_request *request)
             .family = family,
             .index_in_family = index,
             .properties =
-               family < MAX_QUEUE_FAMILIES ? families[family] : (VkQueueFamilyProperties){0},
+               family < GP_VK_MAX_QUEUE_FAMILIES ? families[family] : (VkQueueFamilyProperties){0},
          };
       }
    }
    return 0;
+}
+
+bool
+gp_vk_request_has_extension(const struct gp_vk_request *request, const char *name)
+{
+   const PFN_vkEnumerateDeviceExtensionProperties enumerate =
+      request->instance->EnumerateDeviceExtensionProperties;
+   uint32_t count = 0;
+   bool found = false;
+
+   enumerate(request->physical_device, NULL, &count, NULL);
+   VkExtensionProperties *extensions = calloc(MAX2(count, 1), sizeof(*extensions));
+   if (extensions && enumerate(request->physical_device, NULL, &count, extensions) >= 0) {
+      for (uint32_t i = 0; i < count && !found; i++)
+         found = !strcmp(extensions[i].extensionName, name);
+   }
+   free(extensions);
+   return found;
 }
 
 static const struct gp_vk_driver *
@@ -228,8 +245,8 @@ destroy_device(VkDevice handle, const VkAllocationCallbacks *allocator)
    free(device);
 }
 
-static struct gp_vk_queue *
-find_queue(VkQueue handle)
+struct gp_vk_queue *
+gp_vk_queue_find(VkQueue handle)
 {
    const struct gp_vk_device *device = gp_vk_device_find(handle);
    struct gp_vk_queue *queue = device->queues;
@@ -243,7 +260,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL
 queue_submit(VkQueue handle, uint32_t count, const VkSubmitInfo *batches, VkFence fence)
 {
    const struct gp_vk_submit submit = {.num_batches = count, .batches = batches, .fence = fence};
-   struct gp_vk_queue *queue = find_queue(handle);
+   struct gp_vk_queue *queue = gp_vk_queue_find(handle);
 
    return queue->device->driver->submit(queue, &submit);
 }
@@ -253,7 +270,7 @@ queue_submit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *batches, VkFe
 {
    const struct gp_vk_submit submit = {
       .num_batches = count, .is_version2 = true, .batches2 = batches, .fence = fence};
-   struct gp_vk_queue *queue = find_queue(handle);
+   struct gp_vk_queue *queue = gp_vk_queue_find(handle);
 
    return queue->device->driver->submit(queue, &submit);
 }
@@ -261,7 +278,7 @@ queue_submit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *batches, VkFe
 static VKAPI_ATTR VkResult VKAPI_CALL
 queue_present(VkQueue handle, const VkPresentInfoKHR *info)
 {
-   struct gp_vk_queue *queue = find_queue(handle);
+   struct gp_vk_queue *queue = gp_vk_queue_find(handle);
 
    if (queue->device->driver->present)
       queue->device->driver->present(queue);
@@ -279,6 +296,18 @@ create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR *info,
    if (result == VK_SUCCESS)
       gp_session_expect_frames();
    return result;
+}
+
+static PFN_vkVoidFunction
+find_recorder_hook(const char *name)
+{
+   const struct gp_vk_hook *const lists[] = {gp_vk_recorder_hooks, gp_vk_work_hooks,
+                                             gp_vk_name_hooks};
+   PFN_vkVoidFunction hook = NULL;
+
+   for (size_t i = 0; i < ARRAY_SIZE(lists) && !hook; i++)
+      hook = gp_vk_find_hook(lists[i], name);
+   return hook;
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
@@ -306,5 +335,7 @@ gp_vk_GetDeviceProcAddr(VkDevice handle, const char *name)
       hook = gp_vk_find_hook(profiling_hooks, name);
    if (!hook && driver && driver->find_hook)
       hook = driver->find_hook(device, name);
+   if (!hook && device->recorder)
+      hook = find_recorder_hook(name);
    return next && hook ? hook : next;
 }

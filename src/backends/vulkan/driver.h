@@ -23,6 +23,10 @@ struct gp_vk_request {
    uint32_t num_extensions;
 };
 
+/* Whether the physical device offers it. */
+bool
+gp_vk_request_has_extension(const struct gp_vk_request *request, const char *name);
+
 struct gp_vk_driver {
    bool (*drives)(const VkPhysicalDeviceProperties *properties);
    /* Refuse a device that uses the counters itself. */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backends/vulkan/registry.h"
+#include "backends/vulkan/recorder.h"
 #include "util/macros.h"
 
 #define LOADER_INTERFACE_VERSION 2
@@ -119,7 +119,9 @@ get_instance_proc_addr(VkInstance handle, const char *name)
       return hook;
 
    const struct gp_vk_instance *instance = handle ? gp_vk_registry_find(&instances, handle) : NULL;
-   return instance ? instance->GetInstanceProcAddr(handle, name) : NULL;
+   const PFN_vkVoidFunction next = instance ? instance->GetInstanceProcAddr(handle, name) : NULL;
+   const PFN_vkVoidFunction debug_hook = gp_vk_find_debug_utils_hook(name);
+   return next && debug_hook ? debug_hook : next;
 }
 
 PUBLIC VKAPI_ATTR VkResult VKAPI_CALL

@@ -10,6 +10,19 @@
 #define VK_NO_PROTOTYPES
 #include <vulkan/vk_layer.h>
 
+#include "backends/labels.h"
+#include "backends/vulkan/recorded_functions.h"
+
+#define GP_VK_MAX_QUEUE_FAMILIES 16
+
+/* A handle that is not dispatchable, as a number. */
+#define GP_VK_KEY(handle) ((uint64_t)(handle))
+
+#ifndef VK_EXT_shader_object
+typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t,
+                                                 const VkShaderStageFlagBits *, const void *);
+#endif
+
 #define MESA_VERSION(major, minor) VK_MAKE_API_VERSION(0, major, minor, 0)
 
 #define GP_VK_INSTANCE_FUNCTIONS(X)      \
@@ -22,21 +35,29 @@
    X(AcquirePerformanceConfigurationINTEL)  \
    X(AcquireProfilingLockKHR)               \
    X(AllocateCommandBuffers)                \
+   X(AllocateMemory)                        \
    X(BeginCommandBuffer)                    \
+   X(BindBufferMemory)                      \
    X(CmdBeginQuery)                         \
+   X(CmdBindShadersEXT)                     \
    X(CmdEndQuery)                           \
    X(CmdResetQueryPool)                     \
+   X(CmdWriteBufferMarkerAMD)               \
    X(CmdWriteTimestamp)                     \
+   X(CreateBuffer)                          \
    X(CreateCommandPool)                     \
    X(CreateFence)                           \
    X(CreateQueryPool)                       \
    X(CreateSwapchainKHR)                    \
+   X(DestroyBuffer)                         \
    X(DestroyCommandPool)                    \
    X(DestroyDevice)                         \
    X(DestroyFence)                          \
    X(DestroyQueryPool)                      \
    X(EndCommandBuffer)                      \
    X(FreeCommandBuffers)                    \
+   X(FreeMemory)                            \
+   X(GetBufferMemoryRequirements)           \
    X(GetDeviceQueue)                        \
    X(GetDeviceQueue2)                       \
    X(GetFenceStatus)                        \
@@ -50,7 +71,10 @@
    X(ReleasePerformanceConfigurationINTEL)  \
    X(ResetFences)                           \
    X(UninitializePerformanceApiINTEL)       \
-   X(WaitForFences)
+   X(WaitForFences)                         \
+   GP_VK_NAME_FUNCTIONS(X)                  \
+   GP_VK_PASS_FUNCTIONS(X)                  \
+   GP_VK_WORK_FUNCTIONS(X)
 
 #define GP_VK_DECLARE_FUNCTION(name) PFN_vk##name name;
 
@@ -68,6 +92,9 @@ struct gp_vk_queue {
    uint32_t family;
    uint32_t index_in_family;
    VkQueueFamilyProperties properties;
+   /* The recorder's. */
+   struct gp_labels open_labels;
+   struct gp_labels inserted_labels;
 };
 
 struct gp_vk_device {
@@ -80,6 +107,8 @@ struct gp_vk_device {
    /* NULL if the device is not profiled. The program then calls the next layer directly. */
    const struct gp_vk_driver *driver;
    void *driver_data;
+   /* NULL unless the driver's code wants notes. */
+   struct gp_vk_recorder *recorder;
    uint32_t num_queues;
    struct gp_vk_queue *queues;
 };
@@ -123,6 +152,10 @@ gp_vk_device_create(const struct gp_vk_instance *instance, VkPhysicalDevice phys
 /* The device of a VkDevice, a VkQueue or a VkCommandBuffer. */
 struct gp_vk_device *
 gp_vk_device_find(const void *handle);
+
+/* A queue of a device that is profiled. */
+struct gp_vk_queue *
+gp_vk_queue_find(VkQueue handle);
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
 gp_vk_GetDeviceProcAddr(VkDevice handle, const char *name);

@@ -3,9 +3,17 @@
 vulkan_layer_dir = get_option('libdir') / 'gpuprof'
 vulkan_manifest_dir = get_option('datadir') / 'vulkan' / 'implicit_layer.d'
 
-vulkan_layer_sources = files('device.c', 'layer.c', 'registry.c', 'submit.c')
+vulkan_layer_sources = files(
+  'device.c',
+  'layer.c',
+  'names.c',
+  'recorder.c',
+  'registry.c',
+  'submit.c',
+  'work.c',
+)
 if with_amd
-  vulkan_layer_sources += files('radv/device.c', 'radv/queue.c', 'radv/traits.c')
+  vulkan_layer_sources += files('radv/carriers.c', 'radv/device.c', 'radv/queue.c', 'radv/traits.c')
 endif
 if with_intel
   vulkan_layer_sources += files(

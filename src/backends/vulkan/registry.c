@@ -5,39 +5,34 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* Entries are reused and never freed, so a reader cannot lose its footing. */
+#include "util/macros.h"
+
+/* Entries are reused and not freed, so a reader cannot lose its footing. */
 struct gp_vk_entry {
-   const void *_Atomic key;
+   /* 0 if it is unused. */
+   _Atomic uint64_t key;
    void *_Atomic data;
    struct gp_vk_entry *next;
 };
 
-/* A dispatchable object starts with a pointer to the loader's dispatch table. */
-static const void *
-get_key(const void *handle)
-{
-   return *(const void *const *)handle;
-}
-
 static struct gp_vk_entry *
-find_entry(struct gp_vk_registry *registry, const void *handle)
+find_entry(struct gp_vk_registry *registry, uint64_t key)
 {
-   const void *key = get_key(handle);
-   struct gp_vk_entry *entry = registry->first;
+   struct gp_vk_entry *entry = key ? registry->first : NULL;
 
    while (entry && entry->key != key)
       entry = entry->next;
    return entry;
 }
 
-bool
-gp_vk_registry_add(struct gp_vk_registry *registry, const void *handle, void *data)
+static bool
+add_key(struct gp_vk_registry *registry, uint64_t key, void *data)
 {
    struct gp_vk_entry *entry;
 
    for (entry = registry->first; entry; entry = entry->next) {
-      const void *unused = NULL;
-      if (atomic_compare_exchange_strong(&entry->key, &unused, get_key(handle))) {
+      uint64_t unused = 0;
+      if (atomic_compare_exchange_strong(&entry->key, &unused, key)) {
          entry->data = data;
          return true;
       }
@@ -47,27 +42,90 @@ gp_vk_registry_add(struct gp_vk_registry *registry, const void *handle, void *da
    if (!entry)
       return false;
 
-   *entry = (struct gp_vk_entry){.key = get_key(handle), .data = data, .next = registry->first};
+   *entry = (struct gp_vk_entry){.key = key, .data = data, .next = registry->first};
    while (!atomic_compare_exchange_weak(&registry->first, &entry->next, entry))
       continue;
    return true;
 }
 
+static void *
+find_key(struct gp_vk_registry *registry, uint64_t key)
+{
+   const struct gp_vk_entry *entry = find_entry(registry, key);
+   return entry ? entry->data : NULL;
+}
+
+static void *
+remove_key(struct gp_vk_registry *registry, uint64_t key)
+{
+   struct gp_vk_entry *entry = find_entry(registry, key);
+   if (!entry)
+      return NULL;
+
+   void *data = entry->data;
+   entry->key = 0;
+   return data;
+}
+
+/* A dispatchable object starts with a pointer to the loader's dispatch table. */
+static uint64_t
+get_key(const void *handle)
+{
+   return (uintptr_t) * (const void *const *)handle;
+}
+
+bool
+gp_vk_registry_add(struct gp_vk_registry *registry, const void *handle, void *data)
+{
+   return add_key(registry, get_key(handle), data);
+}
+
 void *
 gp_vk_registry_find(struct gp_vk_registry *registry, const void *handle)
 {
-   const struct gp_vk_entry *entry = find_entry(registry, handle);
-   return entry ? entry->data : NULL;
+   return find_key(registry, get_key(handle));
 }
 
 void *
 gp_vk_registry_remove(struct gp_vk_registry *registry, const void *handle)
 {
-   struct gp_vk_entry *entry = find_entry(registry, handle);
-   if (!entry)
-      return NULL;
+   return remove_key(registry, get_key(handle));
+}
 
-   void *data = entry->data;
-   entry->key = NULL;
-   return data;
+/* Fibonacci hashing spreads both aligned pointers and the counters that layers hand out. */
+static struct gp_vk_registry *
+get_bucket(struct gp_vk_table *table, uint64_t key)
+{
+   return &table->buckets[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - GP_VK_TABLE_BITS)];
+}
+
+bool
+gp_vk_table_add(struct gp_vk_table *table, uint64_t key, void *data)
+{
+   return add_key(get_bucket(table, key), key, data);
+}
+
+void *
+gp_vk_table_find(struct gp_vk_table *table, uint64_t key)
+{
+   return find_key(get_bucket(table, key), key);
+}
+
+void *
+gp_vk_table_remove(struct gp_vk_table *table, uint64_t key)
+{
+   return remove_key(get_bucket(table, key), key);
+}
+
+void
+gp_vk_table_finish(struct gp_vk_table *table, void (*destroy)(void *data))
+{
+   for (size_t i = 0; i < ARRAY_SIZE(table->buckets); i++) {
+      for (struct gp_vk_entry *entry; (entry = table->buckets[i].first);) {
+         table->buckets[i].first = entry->next;
+         if (entry->key)
+            destroy(entry->data);
+         free(entry);
+      }
+   }
 }

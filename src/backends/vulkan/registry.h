@@ -6,6 +6,7 @@
 #define GP_VK_REGISTRY_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* All zeroes is an empty registry. An instance shares its entry with its physical devices, and a
  * device with its queues.
@@ -24,5 +25,25 @@ gp_vk_registry_find(struct gp_vk_registry *registry, const void *handle);
 /* Returns the data. */
 void *
 gp_vk_registry_remove(struct gp_vk_registry *registry, const void *handle);
+
+#define GP_VK_TABLE_BITS 12
+
+/* The same for many objects, each with a key of its own, which is never 0. */
+struct gp_vk_table {
+   struct gp_vk_registry buckets[1 << GP_VK_TABLE_BITS];
+};
+
+bool
+gp_vk_table_add(struct gp_vk_table *table, uint64_t key, void *data);
+
+void *
+gp_vk_table_find(struct gp_vk_table *table, uint64_t key);
+
+void *
+gp_vk_table_remove(struct gp_vk_table *table, uint64_t key);
+
+/* Destroy the data that is left. No other thread may be using the table. */
+void
+gp_vk_table_finish(struct gp_vk_table *table, void (*destroy)(void *data));
 
 #endif

@@ -25,24 +25,6 @@
 #define FIRST_FAULTY_VERSION MESA_VERSION(22, 3)
 #define FIRST_FIXED_VERSION  MESA_VERSION(23, 3)
 
-static bool
-offers(const struct gp_vk_request *request, const char *name)
-{
-   const PFN_vkEnumerateDeviceExtensionProperties enumerate =
-      request->instance->EnumerateDeviceExtensionProperties;
-   uint32_t count = 0;
-   bool found = false;
-
-   enumerate(request->physical_device, NULL, &count, NULL);
-   VkExtensionProperties *extensions = calloc(MAX2(count, 1), sizeof(*extensions));
-   if (extensions && enumerate(request->physical_device, NULL, &count, extensions) >= 0) {
-      for (uint32_t i = 0; i < count && !found; i++)
-         found = !strcmp(extensions[i].extensionName, name);
-   }
-   free(extensions);
-   return found;
-}
-
 /* Mesa's own test (src/intel/perf/intel_perf.c, oa_metrics_available()). */
 static bool
 is_privileged(const struct gp_intel_gpu *gpu)
@@ -95,7 +77,7 @@ check_driver(const struct gp_intel_gpu *gpu, const struct gp_vk_request *request
       return gp_set_error(
          -ENOTSUP,
          "the driver would not program the counters; take no-oaconfig out of INTEL_DEBUG");
-   if (offers(request, EXTENSION))
+   if (gp_vk_request_has_extension(request, EXTENSION))
       return 0;
 
    /* No privilege brings them to Haswell. */
@@ -120,8 +102,8 @@ gp_anv_oa_prepare(struct gp_anv_device *anv, struct gp_vk_request *request)
    gpu->mesa_minor = VK_API_VERSION_MINOR(request->properties.driverVersion);
 
    /* A driver that cannot find a configuration on xe has no struct for Xe2 either. */
-   anv->has_profiling_lock =
-      gpu->is_xe && gpu->mdapi_size_B == GEN12_MDAPI_SIZE_B && offers(request, extensions[1]);
+   anv->has_profiling_lock = gpu->is_xe && gpu->mdapi_size_B == GEN12_MDAPI_SIZE_B &&
+                             gp_vk_request_has_extension(request, extensions[1]);
    request->extensions = extensions;
    request->num_extensions = 1 + anv->has_profiling_lock;
 

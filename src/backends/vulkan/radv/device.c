@@ -9,13 +9,15 @@
 #include "backends/message.h"
 #include "backends/session.h"
 #include "backends/vulkan/driver.h"
-#include "backends/vulkan/radv/queue.h"
+#include "backends/vulkan/radv/carriers.h"
 #include "backends/vulkan/radv/traits.h"
+#include "backends/vulkan/recorder.h"
 
 struct radv_device {
    struct gp_amdgpu_gpu *gpu;
    struct gp_amdgpu_sighting kernel_objects;
    struct gp_radv_queue *queues;
+   struct gp_radv_carriers *carriers;
 };
 
 static struct gp_radv_queue *
@@ -54,6 +56,9 @@ prepare(struct gp_vk_device *device, struct gp_vk_request *request)
    if (!radv)
       return gp_set_error(-ENOMEM, "%m");
 
+   if (request->options->trace)
+      gp_radv_carriers_prepare(request);
+
    device->driver_data = radv;
    gp_amdgpu_watch_begin(&radv->kernel_objects);
    return 0;
@@ -90,7 +95,7 @@ connect_queues(const struct gp_vk_device *device, const struct gp_vk_request *re
 
    const int result = gp_amdgpu_gpu_get(radv->kernel_objects.fd, request->options, &radv->gpu);
    for (uint32_t i = 0; i < device->num_queues && !result; i++) {
-      const struct gp_vk_queue *base = &device->queues[i];
+      struct gp_vk_queue *base = &device->queues[i];
 
       radv->queues[i] = (struct gp_radv_queue){
          .base = base, .lane.gpu = radv->gpu, .lane.device = &radv->kernel_objects};
@@ -103,11 +108,15 @@ connect_queues(const struct gp_vk_device *device, const struct gp_vk_request *re
 static int
 start(struct gp_vk_device *device, const struct gp_vk_request *request)
 {
+   struct radv_device *radv = device->driver_data;
+
    gp_amdgpu_watch_end();
 
    const int result = connect_queues(device, request);
    if (result)
-      destroy(device->driver_data);
+      destroy(radv);
+   else if (request->options->trace)
+      radv->carriers = gp_radv_carriers_create(device, request, radv->queues);
    return result;
 }
 
@@ -119,6 +128,7 @@ finish(struct gp_vk_device *device)
    for (uint32_t i = 0; i < device->num_queues; i++)
       gp_radv_queue_finish(&radv->queues[i]);
    gp_amdgpu_gpu_put(radv->gpu);
+   gp_radv_carriers_destroy(radv->carriers);
    destroy(radv);
 }
 
@@ -137,6 +147,10 @@ submit_work(struct gp_vk_queue *base, const struct gp_vk_submit *submit)
          gp_session_end_submit();
    }
    queue->has_unmarked_work |= has_commands;
+   if (unlikely(queue->carriers) && has_commands) {
+      queue->has_skipped_work = !marker;
+      gp_vk_recorder_take_labels(base, NULL, NULL);
+   }
 
    const VkResult result = gp_vk_submit_pass_down(base, submit);
    if (unlikely(marker))

@@ -7,6 +7,7 @@
 
 #include "backends/message.h"
 #include "backends/session.h"
+#include "backends/vulkan/recorder.h"
 
 #define FINISH_TIMEOUT_NS UINT64_C(1000000000)
 
@@ -71,9 +72,27 @@ reuse_marker(struct gp_radv_queue *queue)
    return marker;
 }
 
-/* desc is NULL for a span whose jobs are not sampled. */
+static void
+clear_notes(struct gp_amdgpu_notes *notes)
+{
+   gp_labels_finish(&notes->queue_labels);
+   gp_labels_finish(&notes->inserted_labels);
+   *notes = (struct gp_amdgpu_notes){0};
+}
+
+static void
+take_notes(struct gp_radv_queue *queue, struct gp_amdgpu_notes *notes)
+{
+   notes->carriers = queue->carriers;
+   notes->follows_unseen_work = queue->has_skipped_work;
+   notes->open_labels = &queue->open_labels;
+   gp_vk_recorder_take_labels(queue->base, &notes->queue_labels, &notes->inserted_labels);
+}
+
+/* desc is NULL for a span whose jobs are not sampled, and probe for all but a probe's. */
 static struct gp_radv_marker *
-open_span(struct gp_radv_queue *queue, const struct gpuprof_job_desc *desc)
+open_span(struct gp_radv_queue *queue, const struct gpuprof_job_desc *desc,
+          const struct gp_amdgpu_notes *probe)
 {
    struct gp_radv_marker *marker = reuse_marker(queue);
    if (!marker)
@@ -90,6 +109,12 @@ open_span(struct gp_radv_queue *queue, const struct gpuprof_job_desc *desc)
    marker->span.is_selected = desc;
    if (desc)
       marker->span.desc = *desc;
+
+   clear_notes(&marker->span.notes);
+   if (probe)
+      marker->span.notes = *probe;
+   else if (desc && queue->carriers)
+      take_notes(queue, &marker->span.notes);
    gp_amdgpu_span_open(&queue->lane, &marker->span);
    return marker;
 }
@@ -110,7 +135,7 @@ gp_radv_queue_end_span(struct gp_radv_queue *queue, struct gp_radv_marker *marke
 static bool
 mark_earlier_work(struct gp_radv_queue *queue)
 {
-   struct gp_radv_marker *marker = queue->has_unmarked_work ? open_span(queue, NULL) : NULL;
+   struct gp_radv_marker *marker = queue->has_unmarked_work ? open_span(queue, NULL, NULL) : NULL;
    if (marker)
       gp_radv_queue_end_span(queue, marker, VK_SUCCESS);
    return !queue->has_unmarked_work;
@@ -122,12 +147,34 @@ gp_radv_queue_begin_span(struct gp_radv_queue *queue, const struct gpuprof_job_d
    const bool takes_pm4 = gp_radv_queue_takes_pm4(queue);
 
    struct gp_radv_marker *marker =
-      takes_pm4 && mark_earlier_work(queue) ? open_span(queue, desc) : NULL;
+      takes_pm4 && mark_earlier_work(queue) ? open_span(queue, desc, NULL) : NULL;
    if (!marker) {
       gp_session_add_gap(desc, takes_pm4 ? GP_GAP_FAILED : GP_GAP_OTHER_ENGINE);
       gp_session_end_submit();
    }
    return marker;
+}
+
+bool
+gp_radv_queue_run_probe(struct gp_radv_queue *queue, VkCommandBuffer commands,
+                        const struct gp_amdgpu_notes *notes, uint64_t timeout_ns)
+{
+   const struct gp_vk_device *device = queue->base->device;
+   const VkSubmitInfo batch = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                               .commandBufferCount = 1,
+                               .pCommandBuffers = &commands};
+
+   struct gp_radv_marker *marker = open_span(queue, NULL, notes);
+   if (!marker)
+      return false;
+
+   gp_radv_queue_end_span(queue, marker,
+                          device->QueueSubmit(queue->base->handle, 1, &batch, VK_NULL_HANDLE));
+   const bool has_run =
+      marker->is_submitted &&
+      device->WaitForFences(device->handle, 1, &marker->fence, true, timeout_ns) == VK_SUCCESS;
+   gp_amdgpu_span_cancel(&queue->lane, &marker->span);
+   return has_run;
 }
 
 void
@@ -150,6 +197,8 @@ gp_radv_queue_finish(struct gp_radv_queue *queue)
          device->DestroyFence(device->handle, marker->fence, NULL);
 
       gp_amdgpu_span_cancel(&queue->lane, &marker->span);
+      clear_notes(&marker->span.notes);
       free(marker);
    }
+   gp_labels_finish(&queue->open_labels);
 }

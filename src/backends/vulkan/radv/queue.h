@@ -14,12 +14,18 @@
 struct gp_radv_marker;
 
 struct gp_radv_queue {
-   const struct gp_vk_queue *base;
+   struct gp_vk_queue *base;
    struct gp_amdgpu_lane lane;
    /* Work has gone down since the last marker, and may not have reached the kernel yet. */
    bool has_unmarked_work;
    struct gp_radv_marker *oldest_marker;
    struct gp_radv_marker *newest_marker;
+
+   /* NULL if its command buffers have no notes. */
+   const struct gp_amdgpu_carriers *carriers;
+   /* The last submit with commands was not selected. */
+   bool has_skipped_work;
+   struct gp_labels open_labels;
 };
 
 static inline bool
@@ -37,6 +43,11 @@ gp_radv_queue_begin_span(struct gp_radv_queue *queue, const struct gpuprof_job_d
 /* Call once that submit has returned. */
 void
 gp_radv_queue_end_span(struct gp_radv_queue *queue, struct gp_radv_marker *marker, VkResult result);
+
+/* Submit a command buffer of the layer's, and wait for it. Returns false if either fails. */
+bool
+gp_radv_queue_run_probe(struct gp_radv_queue *queue, VkCommandBuffer commands,
+                        const struct gp_amdgpu_notes *notes, uint64_t timeout_ns);
 
 void
 gp_radv_queue_finish(struct gp_radv_queue *queue);

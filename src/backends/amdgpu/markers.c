@@ -1,0 +1,331 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "backends/amdgpu/markers.h"
+
+#include <string.h>
+
+#include "util/macros.h"
+
+/* Mesa src/amd/common/ac_sqtt.h: ApiCmdExecuteCommands. A command buffer's id has 20 bits, of which
+ * the lowest selects a form that counts within frames.
+ */
+#define CALL_EXECUTE_COMMANDS 34
+#define BUFFER_ID(count)      ((count) << 1 & BITFIELD_MASK(20))
+
+/* Mesa src/amd/vulkan/radv_private.h, enum rgp_barrier_reason. */
+#define REASON_PIPELINE_BARRIER 1
+#define REASON_WAIT_EVENTS      3
+
+/* VkQueueFlags. */
+#define GRAPHICS_QUEUE_FLAGS 0x7
+#define COMPUTE_QUEUE_FLAGS  0x6
+
+struct command {
+   uint32_t call;
+   /* If not, any work inside it is the driver's own. */
+   bool launches;
+   enum gpuprof_work work;
+   enum gp_bind_point point;
+   uint32_t barrier_reason;
+};
+
+#define DRAW(name) \
+   [GP_COMMAND_##name] = {GPUPROF_CALL_##name, true, GPUPROF_WORK_##name, GP_BIND_GRAPHICS}
+#define DISPATCH(name, call, point) \
+   [GP_COMMAND_##name] = {GPUPROF_CALL_##call, true, GPUPROF_WORK_##name, point}
+
+static const struct command commands[GP_NUM_COMMANDS] = {
+   DRAW(DRAW),
+   DRAW(DRAW_INDEXED),
+   DRAW(DRAW_INDIRECT),
+   DRAW(DRAW_INDEXED_INDIRECT),
+   DRAW(DRAW_INDIRECT_COUNT),
+   DRAW(DRAW_INDEXED_INDIRECT_COUNT),
+   DRAW(DRAW_MESH),
+   DRAW(DRAW_MESH_INDIRECT),
+   DRAW(DRAW_MESH_INDIRECT_COUNT),
+   DISPATCH(DISPATCH, DISPATCH, GP_BIND_COMPUTE),
+   DISPATCH(DISPATCH_INDIRECT, DISPATCH_INDIRECT, GP_BIND_COMPUTE),
+   DISPATCH(TRACE_RAYS, DISPATCH, GP_BIND_RAY_TRACING),
+   DISPATCH(TRACE_RAYS_INDIRECT, DISPATCH, GP_BIND_RAY_TRACING),
+   [GP_COMMAND_BARRIER] = {GPUPROF_CALL_PIPELINE_BARRIER,
+                           .barrier_reason = REASON_PIPELINE_BARRIER},
+   [GP_COMMAND_WAIT_EVENTS] = {GPUPROF_CALL_WAIT_EVENTS, .barrier_reason = REASON_WAIT_EVENTS},
+   [GP_COMMAND_EXECUTE] = {CALL_EXECUTE_COMMANDS},
+};
+
+static void
+emit(const struct gp_amdgpu_markers *markers, struct gpuprof_marker *marker)
+{
+   marker->struct_size = sizeof(*marker);
+
+   const uint32_t size_dw = gpuprof_marker_get_size_dw(markers->chip, marker, markers->queue);
+   uint32_t *space = markers->reserve(markers->data, size_dw);
+   if (space)
+      gpuprof_marker_emit(markers->chip, marker, markers->queue, space);
+}
+
+#define EMIT(markers, name, ...) \
+   emit(markers, &(struct gpuprof_marker){.kind = GPUPROF_MARKER_##name, __VA_ARGS__})
+
+static void
+emit_labels(const struct gp_amdgpu_markers *markers, enum gpuprof_marker_kind kind,
+            const struct gp_labels *labels)
+{
+   for (const char *text = NULL; (text = gp_labels_next(labels, text));)
+      emit(markers, &(struct gpuprof_marker){
+                       .kind = kind, .text = kind == GPUPROF_MARKER_LABEL_END ? NULL : text});
+}
+
+static void
+begin_job(struct gp_amdgpu_markers *markers)
+{
+   if (markers->has_begun)
+      return;
+
+   markers->has_begun = true;
+   emit_labels(markers, GPUPROF_MARKER_LABEL_BEGIN, &markers->notes->queue_labels);
+   emit_labels(markers, GPUPROF_MARKER_LABEL_INSERT, &markers->notes->inserted_labels);
+   emit_labels(markers, GPUPROF_MARKER_LABEL_BEGIN, &markers->labels);
+}
+
+static void
+open_call(const struct gp_amdgpu_markers *markers, struct gp_amdgpu_open_buffer *buffer)
+{
+   const struct command *command = &commands[buffer->command.code];
+
+   buffer->call_is_open = buffer->has_had_call = true;
+   EMIT(markers, CALL_BEGIN, .code = command->call);
+   if (command->barrier_reason)
+      EMIT(markers, BARRIER_BEGIN, .code = command->barrier_reason, .command_buffer = buffer->id);
+}
+
+static void
+close_call(const struct gp_amdgpu_markers *markers, struct gp_amdgpu_open_buffer *buffer)
+{
+   const struct command *command = &commands[buffer->command.code];
+
+   buffer->call_is_open = false;
+   if (command->barrier_reason)
+      EMIT(markers, BARRIER_END, .command_buffer = buffer->id);
+   EMIT(markers, CALL_END, .code = command->call);
+}
+
+static void
+end_command(const struct gp_amdgpu_markers *markers, struct gp_amdgpu_open_buffer *buffer)
+{
+   if (buffer->is_in_command && !buffer->has_had_call)
+      open_call(markers, buffer);
+   if (buffer->call_is_open)
+      close_call(markers, buffer);
+   buffer->is_in_command = false;
+}
+
+/* The bind comes ahead of the call that launches work, and its shaders are known only at the work.
+ * So such a call is opened there too.
+ */
+static void
+begin_command(const struct gp_amdgpu_markers *markers, struct gp_amdgpu_open_buffer *buffer,
+              const struct gp_note *note)
+{
+   end_command(markers, buffer);
+   buffer->is_in_command = true;
+   buffer->has_had_call = false;
+   buffer->command = *note;
+   if (!commands[note->code].launches)
+      open_call(markers, buffer);
+}
+
+static void
+end_buffers(struct gp_amdgpu_markers *markers, uint32_t depth)
+{
+   while (markers->depth > depth) {
+      struct gp_amdgpu_open_buffer *buffer = &markers->buffers[--markers->depth];
+
+      end_command(markers, buffer);
+      EMIT(markers, COMMAND_BUFFER_END, .command_buffer = buffer->id,
+           .id = markers->notes->carriers->device_id);
+      memset(markers->binds, 0, sizeof(markers->binds));
+   }
+}
+
+static void
+begin_buffer(struct gp_amdgpu_markers *markers, uint32_t queue_flags, bool is_assumed)
+{
+   const uint32_t id = BUFFER_ID(++*markers->num_buffers);
+
+   markers->buffers[markers->depth++] =
+      (struct gp_amdgpu_open_buffer){.id = id, .is_assumed = is_assumed};
+   EMIT(markers, COMMAND_BUFFER_BEGIN, .code = queue_flags, .command_buffer = id,
+        .id = markers->notes->carriers->device_id);
+   memset(markers->binds, 0, sizeof(markers->binds));
+}
+
+static struct gp_amdgpu_open_buffer *
+get_buffer(struct gp_amdgpu_markers *markers)
+{
+   if (!markers->depth) {
+      begin_buffer(markers,
+                   markers->queue == GPUPROF_QUEUE_GRAPHICS ? GRAPHICS_QUEUE_FLAGS
+                                                            : COMPUTE_QUEUE_FLAGS,
+                   true);
+   }
+   return &markers->buffers[markers->depth - 1];
+}
+
+/* The note can come late, after work that is taken to be this command buffer's. */
+static void
+begin_primary(struct gp_amdgpu_markers *markers, uint32_t queue_flags)
+{
+   if (markers->depth == 1 && markers->buffers[0].is_assumed) {
+      markers->buffers[0].is_assumed = false;
+   } else {
+      end_buffers(markers, 0);
+      begin_buffer(markers, queue_flags, false);
+   }
+}
+
+static void
+begin_secondary(struct gp_amdgpu_markers *markers, uint32_t queue_flags)
+{
+   const bool is_called = get_buffer(markers)->is_in_command;
+
+   if (markers->depth == GP_AMDGPU_MAX_NESTED_BUFFERS || (markers->depth > 1 && !is_called))
+      end_buffers(markers, markers->depth - 1);
+   begin_buffer(markers, queue_flags, false);
+}
+
+static void
+note_bind(struct gp_amdgpu_open_buffer *buffer, const struct gp_note *note)
+{
+   buffer->pipelines[note->code] = (uint64_t)note->values[1] << 32 | note->values[0];
+   buffer->has_unmarked_bind[note->code] = buffer->pipelines[note->code];
+}
+
+void
+gp_amdgpu_markers_add_note(struct gp_amdgpu_markers *markers, const struct gp_note *note)
+{
+   begin_job(markers);
+
+   switch (note->kind) {
+   case GP_NOTE_PRIMARY_BEGIN:
+      begin_primary(markers, note->code);
+      break;
+   case GP_NOTE_PRIMARY_END:
+      end_buffers(markers, 0);
+      break;
+   case GP_NOTE_SECONDARY_BEGIN:
+      begin_secondary(markers, note->code);
+      break;
+   case GP_NOTE_SECONDARY_END:
+      end_buffers(markers, MAX2(markers->depth, 2) - 1);
+      break;
+   case GP_NOTE_COMMAND_BEGIN:
+      begin_command(markers, get_buffer(markers), note);
+      break;
+   case GP_NOTE_COMMAND_END:
+      end_command(markers, get_buffer(markers));
+      break;
+   case GP_NOTE_BIND:
+      note_bind(get_buffer(markers), note);
+      break;
+   case GP_NOTE_LABEL_BEGIN:
+      if (gp_labels_push(&markers->labels, note->text))
+         EMIT(markers, LABEL_BEGIN, .text = note->text);
+      break;
+   case GP_NOTE_LABEL_END:
+      if (gp_labels_pop(&markers->labels))
+         EMIT(markers, LABEL_END);
+      break;
+   case GP_NOTE_LABEL_INSERT:
+      EMIT(markers, LABEL_INSERT, .text = note->text);
+      break;
+   case GP_NUM_NOTE_KINDS:
+      break;
+   }
+}
+
+/* command is NULL for the driver's own work. */
+static void
+mark_bind(struct gp_amdgpu_markers *markers, struct gp_amdgpu_open_buffer *buffer,
+          const struct command *command, const struct gp_amdgpu_work *work)
+{
+   const struct gp_amdgpu_carriers *carriers = markers->notes->carriers;
+   const bool is_compute = work->kind == GP_AMDGPU_WORK_DISPATCH;
+   const uint64_t pipeline = command ? buffer->pipelines[command->point] : 0;
+   struct gp_amdgpu_last_bind *last = &markers->binds[is_compute];
+
+   if (command && buffer->has_unmarked_bind[command->point]) {
+      buffer->has_unmarked_bind[command->point] = false;
+      EMIT(markers, CALL_BEGIN, .code = GPUPROF_CALL_BIND_PIPELINE);
+      EMIT(markers, CALL_END, .code = GPUPROF_CALL_BIND_PIPELINE);
+   } else if (last->is_known && last->hash == work->binding->hash && last->pipeline == pipeline) {
+      return;
+   }
+
+   char name[GPUPROF_MAX_LABEL_B];
+   carriers->get_name(carriers->data, pipeline, name);
+   EMIT(markers, PIPELINE_BIND, .code = is_compute, .command_buffer = buffer->id,
+        .id = gp_amdgpu_pipeline_ids_get(markers->ids, work->binding, name));
+   *last = (struct gp_amdgpu_last_bind){!work->is_skippable, work->binding->hash, pipeline};
+}
+
+static const struct command *
+find_command(const struct gp_amdgpu_open_buffer *buffer, const struct gp_amdgpu_work *work)
+{
+   const struct command *command = &commands[buffer->command.code];
+   const bool is_draw = work->kind != GP_AMDGPU_WORK_DISPATCH;
+
+   return buffer->is_in_command && command->launches &&
+                is_draw == (command->point == GP_BIND_GRAPHICS)
+             ? command
+             : NULL;
+}
+
+void
+gp_amdgpu_markers_begin_work(struct gp_amdgpu_markers *markers, const struct gp_amdgpu_work *work)
+{
+   begin_job(markers);
+
+   struct gp_amdgpu_open_buffer *buffer = get_buffer(markers);
+   const struct command *command = find_command(buffer, work);
+
+   mark_bind(markers, buffer, command, work);
+   if (command && !buffer->call_is_open) {
+      open_call(markers, buffer);
+      markers->closes_call = work->is_skippable;
+   }
+
+   struct gpuprof_marker marker = {
+      .kind = GPUPROF_MARKER_WORK,
+      .code = command ? command->work : GPUPROF_WORK_INTERNAL,
+      .command_buffer = buffer->id,
+      .index = buffer->num_launches++,
+      .has_groups = work->kind == GP_AMDGPU_WORK_DISPATCH && work->has_groups,
+   };
+   if (marker.has_groups) {
+      memcpy(marker.groups,
+             command && buffer->command.num_values ? buffer->command.values : work->groups,
+             sizeof(marker.groups));
+   }
+   emit(markers, &marker);
+}
+
+void
+gp_amdgpu_markers_end_work(struct gp_amdgpu_markers *markers)
+{
+   EMIT(markers, WORK_LAUNCHED);
+   if (markers->closes_call)
+      close_call(markers, get_buffer(markers));
+   markers->closes_call = false;
+}
+
+void
+gp_amdgpu_markers_end_job(struct gp_amdgpu_markers *markers)
+{
+   end_buffers(markers, 0);
+   if (markers->has_begun) {
+      emit_labels(markers, GPUPROF_MARKER_LABEL_END, &markers->labels);
+      emit_labels(markers, GPUPROF_MARKER_LABEL_END, &markers->notes->queue_labels);
+   }
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What a backend knows about the jobs of one submit, beyond their commands. */
+
+#ifndef GP_AMDGPU_NOTES_H
+#define GP_AMDGPU_NOTES_H
+
+#include <stdatomic.h>
+
+#include "backends/labels.h"
+#include "backends/note.h"
+
+/* How a device's notes travel: each word is the value of one carrier (see ib_copier.h). */
+struct gp_amdgpu_carriers {
+   uint64_t address;
+   uint64_t size_B;
+   /* For the device's markers. */
+   uint64_t device_id;
+   /* Copy the name of a pipeline that a note binds, which is "" if it has none. */
+   void (*get_name)(void *data, uint64_t pipeline, char name[GPUPROF_MAX_LABEL_B]);
+   void *data;
+};
+
+/* A job that is looked at but not sampled, to learn whether the carriers are recognised. */
+struct gp_amdgpu_probe {
+   /* The text of the label that it inserts. */
+   const char *text;
+   atomic_bool is_seen;
+};
+
+struct gp_amdgpu_notes {
+   /* NULL if the jobs have no notes. */
+   const struct gp_amdgpu_carriers *carriers;
+   struct gp_amdgpu_probe *probe;
+
+   struct gp_labels queue_labels;
+   /* These two hold for the first job, which clears them. */
+   struct gp_labels inserted_labels;
+   bool follows_unseen_work;
+   /* Those that command buffers have left open. It is the queue's, and only jobs touch it. */
+   struct gp_labels *open_labels;
+};
+
+#endif

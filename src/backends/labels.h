@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A stack of the labels that are open. */
+
+#ifndef GP_LABELS_H
+#define GP_LABELS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/array.h"
+
+#define GP_MAX_LABELS 64
+
+/* All zeroes is an empty stack. */
+struct gp_labels {
+   /* One after another, each with its terminator. */
+   struct gp_array texts;
+   uint32_t count;
+   /* Those on top, for which there was no room. */
+   uint64_t num_dropped;
+};
+
+/* Returns false if the label is dropped. */
+bool
+gp_labels_push(struct gp_labels *labels, const char *text);
+
+/* Returns false if there is none to end, or it was dropped. */
+bool
+gp_labels_pop(struct gp_labels *labels);
+
+/* From the outermost inwards. NULL stands before the first and after the last. */
+const char *
+gp_labels_next(const struct gp_labels *labels, const char *text);
+
+/* Replace what to has. */
+void
+gp_labels_copy(struct gp_labels *to, const struct gp_labels *from);
+
+/* Free the storage and leave an empty stack. */
+void
+gp_labels_finish(struct gp_labels *labels);
+
+#endif

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "backends/note.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "util/macros.h"
+
+/* The first word has the kind, the number of words that follow, and the code. */
+#define KIND_BITS  4
+#define SIZE_BITS  12
+#define CODE_SHIFT (KIND_BITS + SIZE_BITS)
+
+/* Cuts between two UTF-8 characters. */
+static size_t
+measure_text(const char *text)
+{
+   size_t size_B = strnlen(text, GPUPROF_MAX_LABEL_B);
+
+   while (size_B && (text[size_B] & 0xc0) == 0x80)
+      size_B--;
+   return size_B;
+}
+
+uint32_t
+gp_note_encode(const struct gp_note *note, uint32_t words[GP_NOTE_MAX_WORDS])
+{
+   uint32_t size_dw = note->num_values;
+
+   if (note->text) {
+      const size_t size_B = measure_text(note->text);
+
+      size_dw = DIV_ROUND_UP(size_B, sizeof(uint32_t));
+      words[size_dw] = 0;
+      memcpy(&words[1], note->text, size_B);
+   }
+   for (uint32_t i = 0; i < note->num_values; i++)
+      words[1 + i] = note->values[i];
+
+   words[0] = note->kind | size_dw << KIND_BITS | note->code << CODE_SHIFT;
+   return 1 + size_dw;
+}
+
+static bool
+has_text(enum gp_note_kind kind)
+{
+   return kind == GP_NOTE_LABEL_BEGIN || kind == GP_NOTE_LABEL_INSERT;
+}
+
+static bool
+is_valid(uint32_t kind, uint32_t code, uint32_t size_dw)
+{
+   return kind < GP_NUM_NOTE_KINDS &&
+          size_dw <= (has_text(kind) ? GP_NOTE_MAX_WORDS - 1 : GP_NOTE_MAX_VALUES) &&
+          (kind != GP_NOTE_COMMAND_BEGIN || code < GP_NUM_COMMANDS) &&
+          (kind != GP_NOTE_BIND || code < GP_NUM_BIND_POINTS);
+}
+
+int
+gp_note_read(struct gp_note_reader *reader, uint32_t word, struct gp_note *out)
+{
+   const uint32_t first = reader->num_words ? reader->words[0] : word;
+   const uint32_t kind = first & BITFIELD_MASK(KIND_BITS), code = first >> CODE_SHIFT;
+   const uint32_t size_dw = first >> KIND_BITS & BITFIELD_MASK(SIZE_BITS);
+
+   if (!is_valid(kind, code, size_dw))
+      return -EBADMSG;
+
+   reader->words[reader->num_words++] = word;
+   if (reader->num_words <= size_dw)
+      return 0;
+
+   reader->words[reader->num_words] = 0;
+   reader->num_words = 0;
+   *out = (struct gp_note){.kind = kind, .code = code};
+   if (has_text(kind)) {
+      out->text = (const char *)&reader->words[1];
+   } else {
+      out->num_values = size_dw;
+      memcpy(out->values, &reader->words[1], size_dw * sizeof(uint32_t));
+   }
+   return 1;
+}
