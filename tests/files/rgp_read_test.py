@@ -76,10 +76,10 @@ class Raw(command.TestCase):
                           ["BLOCK99:0x1@0", "3", "items", ""]])
 
     def test_an_unsupported_chip_has_chunks_and_raw_values(self):
-        name = self.write(build_rgp(asic_info(5, 0x687f, b"VEGA10"), RAW))
+        name = self.write(build_rgp(asic_info(3, 0x67df, b"POLARIS10"), RAW))
         done = self.gpuprof("report", name)
         self.assertIn("not supported", done.stderr)
-        self.assertRegex(done.stdout, "(?s)VEGA10.*GL2C:0x3@15 +100.*SPM DB")
+        self.assertRegex(done.stdout, "(?s)POLARIS10.*GL2C:0x3@15 +100.*SPM DB")
         self.assertIn("--raw", self.gpuprof("report", name, "-c", "Waves", status=2).stderr)
 
     def test_unknown_chunks_are_listed_and_skipped(self):
@@ -143,7 +143,7 @@ class Derived(command.TestCase):
 
 
 class Damaged(command.TestCase):
-    DATA = build_rgp(CPU, asic_info(), rgp_chunk(2, (0, 0), bytes(range(101))), RAW, DERIVED)
+    DATA = build_rgp(CPU, asic_info(), rgp_chunk(6, (0, 0), bytes(range(101))), RAW, DERIVED)
     CHUNKS = rgp_chunks(DATA)
 
     def assert_raw_is_read(self, name):

@@ -5,6 +5,7 @@
 #include <amdgpu_drm.h>
 #include <string.h>
 
+#include "amd/ac_generation.h"
 #include "amd/rgp/ac_rgp_private.h"
 
 #define KIB 1024
@@ -15,22 +16,33 @@
 #define FALLBACK_SHADER_CLOCK_HZ 1300000000
 #define FALLBACK_MEMORY_CLOCK_HZ 687000000
 
-/* Levels: PAL, shared/inc/sqtt_file_format.h. Caches: Mesa, src/amd/common/ac_gpu_info.c, which
- * asks the kernel from gfx11.5 on; those stay unknown.
+/* Mesa, src/amd/common/ac_gpu_info.c. RDNA's VGPRs are counted as for waves of 32. */
+static const struct registers {
+   uint32_t vgprs_per_simd;
+   uint32_t vgpr_step;
+   /* 0 where each wave has a step of its own. */
+   uint32_t sgprs_per_simd;
+   uint32_t sgpr_step;
+} gcn = {256, 4, 800, 16}, rdna = {1024, 8, 0, 128};
+
+/* Levels and versions: PAL, shared/inc/sqtt_file_format.h. Caches: Mesa, as above, which asks the
+ * kernel from gfx11.5 on; those stay unknown.
  */
 static const struct {
    uint32_t level;
+   uint32_t sqtt_version;
+   const struct registers *registers;
    uint32_t primitives_per_se;
    uint32_t l0_size_B;
    uint32_t l1_size_B;
    uint32_t l2_channel_size_B;
 } generations[] = {
-   [AC_GFX9] = {0x5, 1, 16 * KIB, 0, 256 * KIB},
-   [AC_GFX10_1] = {0x7, 2, 16 * KIB, 128 * KIB, 256 * KIB},
-   [AC_GFX10_3] = {0x9, 1, 16 * KIB, 128 * KIB, 256 * KIB},
-   [AC_GFX11] = {0xc, 1, 32 * KIB, 256 * KIB, 256 * KIB},
-   [AC_GFX11_5] = {0xd, 1},
-   [AC_GFX12] = {0x10, 1},
+   [AC_GFX9] = {0x5, 0x6, &gcn, 1, 16 * KIB, 0, 256 * KIB},
+   [AC_GFX10_1] = {0x7, 0x7, &rdna, 2, 16 * KIB, 128 * KIB, 256 * KIB},
+   [AC_GFX10_3] = {0x9, 0x7, &rdna, 1, 16 * KIB, 128 * KIB, 256 * KIB},
+   [AC_GFX11] = {0xc, 0xb, &rdna, 1, 32 * KIB, 256 * KIB, 256 * KIB},
+   [AC_GFX11_5] = {0xd, 0xb, &rdna, 1},
+   [AC_GFX12] = {0x10, 0xc, &rdna, 1},
 };
 
 /* The chips that depart from their generation; 0 where they do not. VGPRs: PAL, gfx9Device.cpp and
@@ -43,7 +55,8 @@ static const struct {
 } exceptions[] = {
    {"rembrandt", 0, 512 * KIB}, {"raphael", 0, 128 * KIB}, {"mendocino", 0, 128 * KIB},
    {"navi31", 1536, 0},         {"navi32", 1536, 0},       {"phoenix", 0, 512 * KIB},
-   {"strix-halo", 1536, 0},     {"navi48", 1536, 0},
+   {"strix_halo", 1536, 0},     {"raven2", 0, 64 * KIB},   {"navi44", 1536, 0},
+   {"navi48", 1536, 0},
 };
 
 /* Types: PAL, as above. Operations: ac_memory_ops_per_clock() in Mesa's ac_gpu_info.c. The kernel's
@@ -112,15 +125,16 @@ fill_memory(const struct ac_chip *chip, struct ac_rgp_asic_info *asic)
 static bool
 is_apu(const struct gpuprof_amd_chip_desc *desc)
 {
-   /* AMDGPU_FAMILY_NV, _GC_11_0_0 and _GC_12_0_0 in Linux's amdgpu_drm.h are the discrete ones. */
-   return desc->family != 143 && desc->family != 145 && desc->family != 152;
+   /* AMDGPU_FAMILY_AI, _NV, _GC_11_0_0 and _GC_12_0_0 in Linux's amdgpu_drm.h are discrete. */
+   return desc->family != 141 && desc->family != 143 && desc->family != 145 && desc->family != 152;
 }
 
-/* The constants are those that RADV 25 writes for every RDNA chip. */
+/* The constants are those that RADV 25 writes for every chip. */
 void
 ac_rgp_fill_asic_info(const struct ac_chip *chip, struct ac_rgp_asic_info *asic)
 {
    const struct gpuprof_chip_info *info = &chip->base.info;
+   const struct registers *registers = generations[chip->gfx_level].registers;
    const uint64_t memory_clock_hz = chip->desc.max_memory_clock_khz * UINT64_C(1000);
 
    *asic = (struct ac_rgp_asic_info){
@@ -131,14 +145,15 @@ ac_rgp_fill_asic_info(const struct ac_chip *chip, struct ac_rgp_asic_info *asic)
       .trace_memory_clock_hz = memory_clock_hz ? memory_clock_hz : FALLBACK_MEMORY_CLOCK_HZ,
       .pci_device_id = chip->desc.pci_device_id,
       .pci_rev = chip->desc.pci_rev,
-      .vgprs_per_simd = 1024,
-      .sgprs_per_simd = 128 * chip->waves_per_simd,
-      .simds_per_cu = 2,
+      .vgprs_per_simd = registers->vgprs_per_simd,
+      .sgprs_per_simd = registers->sgprs_per_simd ? registers->sgprs_per_simd
+                                                  : registers->sgpr_step * chip->waves_per_simd,
+      .simds_per_cu = chip->generation->simds_per_cu,
       .waves_per_simd = chip->waves_per_simd,
       .min_vgprs = 4,
-      .vgpr_step = 8,
-      .min_sgprs = 128,
-      .sgpr_step = 128,
+      .vgpr_step = registers->vgpr_step,
+      .min_sgprs = registers->sgpr_step,
+      .sgpr_step = registers->sgpr_step,
       .num_contexts = 8,
       .gpu_type = is_apu(&chip->desc) ? AC_RGP_GPU_INTEGRATED : AC_RGP_GPU_DISCRETE,
       .gfx_level = generations[chip->gfx_level].level,
@@ -157,6 +172,12 @@ ac_rgp_fill_asic_info(const struct ac_chip *chip, struct ac_rgp_asic_info *asic)
       if (asic->name[i] >= 'a' && asic->name[i] <= 'z')
          asic->name[i] += 'A' - 'a';
    }
+}
+
+uint32_t
+ac_rgp_get_sqtt_version(const struct ac_chip *chip)
+{
+   return generations[chip->gfx_level].sqtt_version;
 }
 
 bool

@@ -10,6 +10,8 @@
 #include <assert.h>
 #include <stdint.h>
 
+#include "amd/code/ac_pack.h"
+
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the structs are written as they are");
 
 #define AC_RGP_MAGIC         0x50303042
@@ -140,6 +142,120 @@ struct ac_rgp_api_info {
    uint8_t modes[540];
 };
 
+/* The head of the code objects, the loader events and the PSO correlation. Records follow. That of
+ * a code object is its size in four bytes, then the ELF file, both padded to a multiple of four.
+ */
+struct ac_rgp_table {
+   struct ac_rgp_chunk_header header;
+   /* Of this chunk in the file. */
+   uint32_t offset_B;
+   uint32_t flags;
+   /* For code objects, the size of the chunk. */
+   uint32_t record_size_B;
+   uint32_t num_records;
+};
+
+enum ac_rgp_loader_event_type {
+   AC_RGP_LOAD,
+   AC_RGP_UNLOAD,
+};
+
+struct ac_rgp_loader_event {
+   uint32_t type;
+   uint32_t reserved;
+   uint64_t address;
+   struct ac_code_hash hash;
+   uint64_t cpu_ns;
+};
+
+struct ac_rgp_pso {
+   /* What the markers that bind it carry. */
+   uint64_t api_hash;
+   struct ac_code_hash hash;
+   char name[64];
+};
+
+/* The queues follow, then the events. */
+struct ac_rgp_queue_timings {
+   struct ac_rgp_chunk_header header;
+   uint32_t num_queues;
+   uint32_t queues_size_B;
+   uint32_t num_events;
+   uint32_t events_size_B;
+};
+
+#define AC_RGP_QUEUE_UNIVERSAL 1
+#define AC_RGP_QUEUE_COMPUTE   2
+#define AC_RGP_EVENT_SUBMIT    0
+
+/* The id and the context are handles that mean something only to their writer. Our context is this,
+ * "gpuprof". Then the id's upper half has the capture's flags, and each event is a job.
+ */
+#define AC_RGP_OWN_CONTEXT UINT64_C(0x666f7270757067)
+
+struct ac_rgp_queue {
+   uint64_t id;
+   uint64_t context;
+   uint8_t queue_type;
+   uint8_t engine_type;
+   uint8_t reserved[6];
+};
+
+struct ac_rgp_queue_event {
+   uint32_t type;
+   uint32_t command_buffer_id;
+   /* From 1. */
+   uint64_t frame;
+   uint32_t queue;
+   uint32_t index_in_submit;
+   /* A handle too. Ours is the number of the submit. */
+   uint64_t api_id;
+   uint64_t cpu_ns;
+   uint64_t begin_ticks;
+   uint64_t end_ticks;
+};
+
+struct ac_rgp_clock_calibration {
+   struct ac_rgp_chunk_header header;
+   uint64_t cpu_ns;
+   uint64_t gpu_ticks;
+   uint64_t reserved;
+};
+
+/* Version 0.2. */
+struct ac_rgp_sqtt_desc {
+   struct ac_rgp_chunk_header header;
+   uint32_t se;
+   uint32_t sqtt_version;
+   uint16_t instrumentation_spec_version;
+   uint16_t instrumentation_api_version;
+   uint32_t unit;
+};
+
+struct ac_rgp_sqtt_data {
+   struct ac_rgp_chunk_header header;
+   /* From the start of the file. */
+   uint32_t offset_B;
+   uint32_t size_B;
+};
+
+#define AC_RGP_PIECE_MAGIC 0x43505047 /* "GPPC" */
+
+/* Our own. Where a stream joins several jobs or has doubts, one of these for each job follows the
+ * data in its chunk, where other readers do not look.
+ */
+struct ac_rgp_piece {
+   uint32_t magic;
+   /* Its queue event. */
+   uint32_t job;
+   /* In the stream. */
+   uint32_t offset_B;
+   uint32_t size_B;
+   uint64_t needed_size_B;
+   uint32_t flags;
+   uint32_t reserved;
+};
+
 /* Version 2.0. Timestamps, counter infos and each counter's values follow. */
 struct ac_rgp_spm_db {
    struct ac_rgp_chunk_header header;
@@ -211,7 +327,13 @@ static_assert(sizeof(struct ac_rgp_header) == 56 && sizeof(struct ac_rgp_chunk_h
                  sizeof(struct ac_rgp_cpu_info) == 112 && sizeof(struct ac_rgp_asic_info) == 768 &&
                  sizeof(struct ac_rgp_api_info) == 560 && sizeof(struct ac_rgp_spm_db) == 40 &&
                  sizeof(struct ac_rgp_spm_db_v1) == 32 && sizeof(struct ac_rgp_derived_db) == 44 &&
-                 sizeof(struct ac_rgp_record) == 24,
+                 sizeof(struct ac_rgp_record) == 24 && sizeof(struct ac_rgp_table) == 32 &&
+                 sizeof(struct ac_rgp_loader_event) == 40 && sizeof(struct ac_rgp_pso) == 88 &&
+                 sizeof(struct ac_rgp_queue_timings) == 32 && sizeof(struct ac_rgp_queue) == 24 &&
+                 sizeof(struct ac_rgp_queue_event) == 56 &&
+                 sizeof(struct ac_rgp_clock_calibration) == 40 &&
+                 sizeof(struct ac_rgp_sqtt_desc) == 32 && sizeof(struct ac_rgp_sqtt_data) == 24 &&
+                 sizeof(struct ac_rgp_piece) == 32,
               "a struct differs from the format");
 
 #endif

@@ -158,7 +158,17 @@ open_capture(struct gpuprof_capture *capture, const struct gpuprof_capture_desc 
    int result = read_header(capture, &offset_B);
    if (!result)
       result = ac_rgp_load_chunks(capture, rgp, offset_B);
-   return result ? result : describe(capture, rgp);
+   if (!result)
+      result = describe(capture, rgp);
+   if (!result)
+      result = ac_rgp_index_trace(capture, &rgp->trace);
+   if (!result)
+      result = ac_rgp_index_code(capture, &rgp->trace);
+
+   gp_array_finish(&rgp->trace.streams);
+   gp_array_finish(&rgp->trace.objects);
+   gp_array_finish(&rgp->trace.jobs);
+   return result;
 }
 
 /* Read the rows' part of a column. */

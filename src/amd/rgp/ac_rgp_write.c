@@ -11,6 +11,8 @@
 #include "util/list_text.h"
 #include "util/new_file.h"
 
+#define COPY_BUFFER_B (16u << 10)
+
 int
 ac_rgp_write_at(const struct ac_rgp_writer *writer, uint64_t offset_B, const void *data,
                 size_t size_B)
@@ -41,14 +43,59 @@ ac_rgp_reserve_chunk(struct ac_rgp_writer *writer, struct ac_rgp_chunk_header *h
    return 0;
 }
 
-/* For a chunk that is one struct, which starts with its header. */
-static int
-append_chunk(struct ac_rgp_writer *writer, void *chunk, size_t size_B)
+int
+ac_rgp_append_chunk(struct ac_rgp_writer *writer, void *chunk, size_t size_B)
 {
    uint64_t offset_B;
    const int result = ac_rgp_reserve_chunk(writer, chunk, size_B, &offset_B);
 
    return result ? result : ac_rgp_write_at(writer, offset_B, chunk, size_B);
+}
+
+int
+ac_rgp_copy_to(const struct ac_rgp_writer *writer, uint64_t offset_B,
+               const struct gp_extents *bytes)
+{
+   uint8_t buffer[COPY_BUFFER_B];
+   int result = 0;
+
+   for (uint64_t done_B = 0; !result && done_B < bytes->size_B; done_B += sizeof(buffer)) {
+      const size_t size_B = MIN2(sizeof(buffer), bytes->size_B - done_B);
+
+      result = gp_extents_read(writer->capture, bytes, done_B, buffer, size_B);
+      if (!result)
+         result = ac_rgp_write_at(writer, offset_B + done_B, buffer, size_B);
+   }
+   return result;
+}
+
+static int
+check_content(struct ac_rgp_writer *writer)
+{
+   const struct gpuprof_capture *capture = writer->capture;
+   const bool has_trace = capture->info.num_trace_pieces;
+   const char *refusal = NULL;
+
+   if (!has_trace && (!capture->info.chip || !capture->layout.num_signals)) {
+      refusal = "the capture has no hardware values of a supported AMD GPU; export it as .csv";
+   } else if (!capture->info.chip) {
+      refusal =
+         *capture->trace.target
+            ? "an .rgp file describes a graphics chip of gfx9 to gfx12, and the trace is not "
+              "of one that gpuprof knows; RGP does not read those of CDNA"
+            : "an .rgp file describes the chip, which the trace does not; name it with --chip";
+   }
+   if (refusal)
+      return gp_fail(&capture->log, -ENOTSUP, "cannot write %s: %s", writer->file->path, refusal);
+
+   /* Refuse a trace that is too large before any of it is copied. */
+   struct ac_rgp_writer trial = *writer;
+   struct ac_rgp_chunk_header header;
+   uint64_t size_B = 0, offset_B;
+
+   gp_array_foreach(&capture->trace.pieces, const struct gp_piece, piece)
+      size_B += piece->bytes.size_B;
+   return ac_rgp_reserve_chunk(&trial, &header, size_B, &offset_B);
 }
 
 static int
@@ -85,16 +132,14 @@ write_cpu_info(struct ac_rgp_writer *writer)
       .timestamp_hz = 1000000000,
    };
 
-   return append_chunk(writer, &cpu, sizeof(cpu));
+   return ac_rgp_append_chunk(writer, &cpu, sizeof(cpu));
 }
 
 static int
 write_asic_info(struct ac_rgp_writer *writer)
 {
-   struct ac_rgp_asic_info asic;
-
-   ac_rgp_fill_asic_info(ac_chip(writer->capture->info.chip), &asic);
-   return append_chunk(writer, &asic, sizeof(asic));
+   ac_rgp_fill_asic_info(ac_chip(writer->capture->info.chip), &writer->asic);
+   return ac_rgp_append_chunk(writer, &writer->asic, sizeof(writer->asic));
 }
 
 static int
@@ -105,12 +150,22 @@ write_api_info(struct ac_rgp_writer *writer)
       .api = AC_RGP_API_VULKAN,
    };
 
-   return append_chunk(writer, &api, sizeof(api));
+   return ac_rgp_append_chunk(writer, &api, sizeof(api));
 }
 
-/* In Mesa's order, which has code objects and thread traces between the API and SPM. */
+/* The chunks are in Mesa's order. */
 static int (*const parts[])(struct ac_rgp_writer *writer) = {
-   write_header, write_cpu_info, write_asic_info, write_api_info, ac_rgp_write_spm,
+   check_content,
+   write_header,
+   write_cpu_info,
+   write_asic_info,
+   write_api_info,
+   ac_rgp_list_jobs,
+   ac_rgp_write_code,
+   ac_rgp_write_queue_timings,
+   ac_rgp_write_clock_calibration,
+   ac_rgp_write_trace,
+   ac_rgp_write_spm,
 };
 
 static void
@@ -128,9 +183,15 @@ warn_of_losses(const struct ac_rgp_writer *writer)
       gp_warn(&capture->log, "%s: .rgp has no flags, so other tools will not show these: %s",
               writer->file->path, names);
    }
-   if (capture->info.num_chunks) {
-      gp_warn(&capture->log, "%s has the counters of %s, and none of its other chunks",
-              writer->file->path, capture->path);
+
+   *names = 0;
+   gp_array_foreach(&capture->chunks, const struct gpuprof_chunk, chunk) {
+      if (chunk->skipped && chunk->type != AC_RGP_CPU_INFO && chunk->type != AC_RGP_API_INFO)
+         gp_list_append(names, sizeof(names), chunk->name);
+   }
+   if (*names) {
+      gp_warn(&capture->log, "%s lacks these chunks of %s: %s", writer->file->path, capture->path,
+              names);
    }
 }
 
@@ -139,8 +200,6 @@ ac_rgp_get_refusal(const struct gpuprof_chip *chip, const struct gp_layout *layo
 {
    if (chip && chip->vendor != &ac_vendor)
       return "an .rgp file holds the samples of AMD GPUs only; choose .record, .mdapi or .csv";
-   if (!chip || !layout->num_signals)
-      return "the capture has no hardware values of a supported AMD GPU; export it as .csv";
    return NULL;
 }
 
@@ -148,12 +207,12 @@ int
 ac_rgp_write(const struct gpuprof_capture *capture, const struct gp_new_file *file)
 {
    struct ac_rgp_writer writer = {.capture = capture, .file = file};
+   int result = 0;
 
-   for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
-      const int result = parts[i](&writer);
-      if (result)
-         return result;
-   }
-   warn_of_losses(&writer);
-   return 0;
+   for (size_t i = 0; !result && i < ARRAY_SIZE(parts); i++)
+      result = parts[i](&writer);
+   if (!result)
+      warn_of_losses(&writer);
+   gp_array_finish(&writer.jobs);
+   return result;
 }

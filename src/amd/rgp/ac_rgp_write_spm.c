@@ -401,6 +401,9 @@ ac_rgp_write_spm(struct ac_rgp_writer *writer)
       .num_samples = writer->capture->info.num_samples,
    };
 
+   if (!spm.capture->layout.num_signals)
+      return 0;
+
    int result = gp_reader_create(spm.capture, &gp_signal_reader_ops, &defaults, &spm.reader);
    if (!result)
       result = write_databases(&spm);
