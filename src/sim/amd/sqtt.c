@@ -42,8 +42,8 @@ struct unit {
 
 static struct unit units[SIM_AMD_MAX_SES];
 
-#define foreach_unit(unit) \
-   for (struct unit *unit = units; (unit) < units + sim_gpu.chip->count.ses; (unit)++)
+#define foreach_unit(name) \
+   for (struct unit * (name) = units; (name) < units + sim_gpu.chip->count.ses; (name)++)
 
 /* The last line is never used: ac_is_sqtt_complete() in Mesa. */
 static bool
@@ -313,6 +313,10 @@ sim_sqtt_run_work(struct sim_amd_job *job, const struct sim_amd_work *work, uint
 void
 sim_sqtt_end_job(struct sim_amd_job *job)
 {
+   /* A fault stands for a hang, and the reset that follows cleans up. */
+   if (job->base.faulted)
+      job->ring->is_traced = false;
+
    foreach_unit(unit) {
       if (unit->starter_id != job->base.id || !unit->setup.is_on)
          continue;

@@ -51,15 +51,15 @@ static const struct form header = {0x11, 64}, short_time = {0x8, 8, 4, 4}, misc 
                          wave_end = {0x15, 20, 5, 3};
 
 static const struct {
-   uint8_t version;
    uint64_t description; /* the header's account of the engine */
    struct form long_time, realtime;
+   uint8_t version;
    uint8_t slot_bit, pipe_bit; /* in a wave's start; the ME follows the pipe */
 } dialects[SIM_AMD_NUM_GENERATIONS] = {
-   [SIM_GFX10_1] = {1, 0x68900000, {0x4001, 64, 16, 48}, {0x8001, 64, 16, 48}, 13, 21},
-   [SIM_GFX10_3] = {2, 0x68900000, {0x4001, 64, 16, 48}, {0x8001, 64, 16, 48}, 13, 21},
-   [SIM_GFX11] = {3, 0x68900000, {0x001, 48, 12, 36}, {0x201, 48, 12, 36}, 13, 21},
-   [SIM_GFX12] = {4, 0x0113100868700000, {0x001, 64, 12, 52}, {0x081, 64, 12, 52}, 15, 20},
+   [SIM_GFX10_1] = {0x68900000, {0x4001, 64, 16, 48}, {0x8001, 64, 16, 48}, 1, 13, 21},
+   [SIM_GFX10_3] = {0x68900000, {0x4001, 64, 16, 48}, {0x8001, 64, 16, 48}, 2, 13, 21},
+   [SIM_GFX11] = {0x68900000, {0x001, 48, 12, 36}, {0x201, 48, 12, 36}, 3, 13, 21},
+   [SIM_GFX12] = {0x0113100868700000, {0x001, 64, 12, 52}, {0x081, 64, 12, 52}, 4, 15, 20},
 };
 
 bool
