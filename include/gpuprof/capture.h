@@ -174,12 +174,60 @@ gpuprof_plan_check_export(const struct gpuprof_plan *plan, const char *path);
 GPUPROF_API void
 gpuprof_capture_close(struct gpuprof_capture *capture);
 
-/** What a reader gives a row for. All but the first need a capture of a monitor or of results. */
+/** What a reader gives a row for. */
 enum gpuprof_rows {
    GPUPROF_ROWS_SAMPLES,
+   /** These two are ranges. There are none unless the capture has_frames, or has_submits. */
    GPUPROF_ROWS_FRAMES,
    GPUPROF_ROWS_SUBMITS,
+   /** This needs a capture of a monitor. */
    GPUPROF_ROWS_CONTEXTS,
+   /**
+    * The ranges that the markers of a thread trace give, even without counters: labels, draws and
+    * dispatches, or all three. They are in the order in which they began, except that a label
+    * around very many others may follow them.
+    */
+   GPUPROF_ROWS_LABELS,
+   GPUPROF_ROWS_DRAWS,
+   GPUPROF_ROWS_MARKED,
+};
+
+/** A part of a program's work. Members may be added at the end. */
+struct gpuprof_range {
+   enum gpuprof_range_kind kind;
+   /** How many labels are around it. */
+   uint32_t depth;
+   /** A frame's or submit's number. Labels count from 0, and so do draws and dispatches together.
+    */
+   uint64_t index;
+   /** Its own label or the innermost around it, else pipeline_name, else the hash, else "". */
+   const char *name;
+   /** "" if it has none. */
+   const char *pipeline_name;
+   /** What is wrong with its times and waves, as enum gpuprof_flag bits. */
+   uint32_t flags;
+
+   /** Which of the members below are known. */
+   bool has_frame;
+   bool has_submit;
+   bool has_trace;
+   bool has_pipeline;
+   bool has_groups;
+
+   /** Where it began. */
+   uint64_t frame;
+   uint64_t submit;
+   /** From the start of the capture. Any of these three may be NaN, for unknown. */
+   double begin_ns;
+   double end_ns;
+   /** Without the time between its jobs. */
+   double duration_ns;
+   /** From the trace: the same in shader clocks, and the waves that it launched on all engines. */
+   uint64_t duration_clocks;
+   uint64_t num_waves;
+   uint64_t pipeline_hash;
+   /** The size of a dispatch. */
+   uint32_t groups[3];
 };
 
 struct gpuprof_reader_desc {
@@ -201,12 +249,12 @@ struct gpuprof_column {
    const uint16_t *flags;
 };
 
-/** Consecutive samples. */
+/** Consecutive rows. */
 struct gpuprof_batch {
    uint32_t num_rows;
    /**
     * When each sample was taken, counted from the start of the capture. It never decreases. NULL
-    * if the rate of the capture's clock is unknown.
+    * if the rate of the capture's clock is unknown, and for the ranges of streams and traces.
     */
    const uint64_t *time_ns;
    /** How long the GPU was measured for each row; NaN if unknown. */
@@ -214,12 +262,14 @@ struct gpuprof_batch {
    /** One for each counter of the reader. */
    const struct gpuprof_column *columns;
    /**
-    * The number of each frame or submit; for pairs of reports and for contexts, the context. NULL
+    * The index of each range; for pairs of reports and for contexts, the context. NULL
     * for the samples of streams.
     */
    const uint64_t *ids;
    /** When each pair of reports ended, in CLOCK_MONOTONIC. It never decreases. NULL if unknown. */
    const uint64_t *cpu_ns;
+   /** NULL unless the rows are ranges. */
+   const struct gpuprof_range *const *ranges;
 };
 
 /** Returns -ENOENT for a counter that is unknown, or needs an event that was not captured. */

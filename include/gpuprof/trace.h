@@ -159,6 +159,11 @@ gpuprof_capture_decode_trace(const struct gpuprof_capture *capture,
                              const struct gpuprof_trace_visitor *visitor, void *data,
                              struct gpuprof_trace_totals *totals);
 
+/** What a reader of ranges has found in the trace so far. */
+GPUPROF_API void
+gpuprof_reader_get_trace_totals(const struct gpuprof_reader *reader,
+                                struct gpuprof_trace_totals *totals);
+
 GPUPROF_END_DECLS
 
 #endif

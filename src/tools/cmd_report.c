@@ -246,7 +246,7 @@ show_files(char **paths, const struct request *request, struct table *table)
 
       status = request->view(&input, table);
       outcome.status = MAX2(outcome.status, status);
-      outcome.damaged |= info->num_defects > 0;
+      outcome.damaged |= info->num_defects > 0 || status == STATUS_DAMAGED;
       gpuprof_capture_close(capture);
    }
    table_finish(table);

@@ -48,6 +48,7 @@ gpuprof_exe = executable(
     'view_rows.c',
     'view_summary.c',
     'view_summary_facts.c',
+    'view_summary_trace.c',
     'view_trace.c',
     'view_values.c',
   ),

@@ -118,6 +118,12 @@ quantity_cell(double number, enum gpuprof_unit unit)
 }
 
 static inline struct cell
+cell_if(bool is_known, struct cell cell)
+{
+   return is_known ? cell : (struct cell){CELL_UNKNOWN};
+}
+
+static inline struct cell
 flags_cell(uint32_t flags)
 {
    return (struct cell){CELL_FLAGS, .flags = flags};

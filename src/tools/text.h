@@ -39,4 +39,10 @@ format_context(uint32_t id, char text[VALUE_TEXT_B]);
 const char *
 format_flags(uint32_t flags, char text[VALUE_TEXT_B]);
 
+static inline const char *
+plural(uint64_t count)
+{
+   return count == 1 ? "" : "s";
+}
+
 #endif

@@ -16,7 +16,10 @@ struct view_input {
    enum gp_per per;
 };
 
-/* Yield one table. Returns a status. */
+/* The table is complete, though its input was damaged. The command then fails. */
+#define STATUS_DAMAGED (-1)
+
+/* Yield one table. Returns a status, or STATUS_DAMAGED. */
 typedef int
 view_func(const struct view_input *input, struct table *table);
 
@@ -26,6 +29,13 @@ view_func view_waves, view_hotspots, view_occupancy, view_markers, view_trace_co
 /* Returns a status. */
 int
 open_reader(const struct view_input *input, struct gpuprof_reader **reader, uint32_t *num_counters);
+
+const char *
+get_range_kind_name(enum gpuprof_range_kind kind);
+
+/* How many of a trace's buffers filled up, and the size to give them. */
+uint32_t
+count_overflows(const struct gpuprof_capture *capture, uint64_t *needed_size_MiB);
 
 /* Say which --buffer-size a trace needed, if any of its buffers filled up. */
 void
@@ -53,6 +63,10 @@ summary_add_fact(struct table *table, const char *section, const char *name, con
 void
 summary_describe_capture(struct table *table, const struct view_input *input,
                          const struct gpuprof_batch *totals, uint32_t num_counters);
+
+/* Of a capture that has a trace. Returns as a view does. */
+int
+summary_describe_trace(struct table *table, const struct view_input *input);
 
 void
 summary_list_contexts(struct table *table, const struct gpuprof_capture *capture);

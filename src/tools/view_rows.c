@@ -6,9 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <gpuprof/trace.h>
+
 #include "tools/message.h"
 #include "tools/text.h"
 #include "tools/view.h"
+
+#define MAX_INDENT 32
 
 enum own_column {
    COLUMN_NONE,
@@ -19,13 +23,30 @@ enum own_column {
    COLUMN_NAME,
    COLUMN_CONTEXT,
    COLUMN_CPU_TIME,
+   COLUMN_DEPTH,
+   COLUMN_FRAME,
+   COLUMN_SUBMIT,
+   COLUMN_BEGIN,
+   COLUMN_DURATION,
+   COLUMN_CLOCKS,
+   COLUMN_WAVES,
+   COLUMN_PIPELINE,
+   COLUMN_GROUPS_X,
+   COLUMN_GROUPS_Y,
+   COLUMN_GROUPS_Z,
    NUM_OWN_COLUMNS,
 };
 
 static const char *const own_names[NUM_OWN_COLUMNS] = {
-   [COLUMN_TIME] = "time_ns",    [COLUMN_FLAGS] = "flags", [COLUMN_INDEX] = "index",
-   [COLUMN_KIND] = "kind",       [COLUMN_NAME] = "name",   [COLUMN_CONTEXT] = "context",
-   [COLUMN_CPU_TIME] = "cpu_ns",
+   [COLUMN_TIME] = "time_ns",      [COLUMN_FLAGS] = "flags",
+   [COLUMN_INDEX] = "index",       [COLUMN_KIND] = "kind",
+   [COLUMN_NAME] = "name",         [COLUMN_CONTEXT] = "context",
+   [COLUMN_CPU_TIME] = "cpu_ns",   [COLUMN_DEPTH] = "depth",
+   [COLUMN_FRAME] = "frame",       [COLUMN_SUBMIT] = "submit",
+   [COLUMN_BEGIN] = "begin_ns",    [COLUMN_DURATION] = "duration_ns",
+   [COLUMN_CLOCKS] = "clocks",     [COLUMN_WAVES] = "waves",
+   [COLUMN_PIPELINE] = "pipeline", [COLUMN_GROUPS_X] = "groups_x",
+   [COLUMN_GROUPS_Y] = "groups_y", [COLUMN_GROUPS_Z] = "groups_z",
 };
 
 /* A view's own columns, before and after the counters. Each list ends with COLUMN_NONE. */
@@ -61,7 +82,7 @@ begin_rows(struct table *table, const struct shape *shape, const struct gpuprof_
    for (uint32_t i = 0; i < num_counters; i++)
       columns[count++].name = get_column_name(shape, gpuprof_reader_get_counter(reader, i)->name);
    for (const enum own_column *own = shape->after; *own; own++)
-      columns[count++].name = own_names[*own];
+      columns[count++] = (struct column){own_names[*own], .for_programs = *own == COLUMN_DEPTH};
 
    const int status = table_begin(table, columns, count, false);
    for (uint32_t i = 0; i < num_counters; i++)
@@ -76,25 +97,59 @@ optional_cell(const uint64_t *values, uint32_t row)
    return values ? integer_cell(values[row]) : (struct cell){CELL_UNKNOWN};
 }
 
-static void
-add_row(struct table *table, const struct shape *shape, const char *kind,
-        const struct gpuprof_batch *batch, uint32_t row, uint32_t num_counters, struct cell *cells)
-{
+/* The texts of a row's own cells. */
+struct texts {
    char context[VALUE_TEXT_B];
+   char pipeline[VALUE_TEXT_B];
+   char name[MAX_INDENT + GPUPROF_MAX_LABEL_B + 1];
+};
+
+static void
+describe_range(const struct table *table, const struct gpuprof_range *range, struct texts *texts,
+               struct cell cells[NUM_OWN_COLUMNS])
+{
+   /* People see the depth in the name. */
+   const int indent = table->format == &text_format ? (int)MIN2(2 * range->depth, MAX_INDENT) : 0;
+
+   snprintf(texts->name, sizeof(texts->name), "%*s%s", indent, "", range->name);
+   snprintf(texts->pipeline, sizeof(texts->pipeline), "0x%016" PRIx64, range->pipeline_hash);
+
+   cells[COLUMN_FLAGS].flags |= range->flags;
+   cells[COLUMN_KIND] = text_cell(get_range_kind_name(range->kind));
+   cells[COLUMN_NAME] = cell_if(*range->name, text_cell(indent ? texts->name : range->name));
+   cells[COLUMN_DEPTH] = integer_cell(range->depth);
+   cells[COLUMN_FRAME] = cell_if(range->has_frame, integer_cell(range->frame));
+   cells[COLUMN_SUBMIT] = cell_if(range->has_submit, integer_cell(range->submit));
+   /* Adding zero keeps a sign off it. */
+   cells[COLUMN_BEGIN] = number_cell(round(range->begin_ns) + 0.0);
+   cells[COLUMN_DURATION] = number_cell(round(range->duration_ns));
+   cells[COLUMN_CLOCKS] = cell_if(range->has_trace, integer_cell(range->duration_clocks));
+   cells[COLUMN_WAVES] = cell_if(range->has_trace, integer_cell(range->num_waves));
+   cells[COLUMN_PIPELINE] = cell_if(range->has_pipeline, text_cell(texts->pipeline));
+   for (size_t i = 0; i < ARRAY_SIZE(range->groups); i++)
+      cells[COLUMN_GROUPS_X + i] = cell_if(range->has_groups, integer_cell(range->groups[i]));
+}
+
+static void
+add_row(struct table *table, const struct shape *shape, const struct gpuprof_batch *batch,
+        uint32_t row, uint32_t num_counters, struct cell *cells)
+{
+   struct texts texts;
    uint32_t flags = 0, count = 0;
 
    for (uint32_t i = 0; i < num_counters; i++)
       flags |= batch->columns[i].flags[row];
 
-   /* Frames and submits have numbers, but no names. */
-   const struct cell own_cells[NUM_OWN_COLUMNS] = {
+   struct cell own_cells[NUM_OWN_COLUMNS] = {
       [COLUMN_TIME] = optional_cell(batch->time_ns, row),
       [COLUMN_FLAGS] = flags_cell(flags),
       [COLUMN_INDEX] = optional_cell(batch->ids, row),
-      [COLUMN_KIND] = text_cell(kind),
-      [COLUMN_CONTEXT] = text_cell(batch->ids ? format_context(batch->ids[row], context) : ""),
+      [COLUMN_CONTEXT] =
+         text_cell(batch->ids ? format_context(batch->ids[row], texts.context) : ""),
       [COLUMN_CPU_TIME] = optional_cell(batch->cpu_ns, row),
    };
+   if (batch->ranges)
+      describe_range(table, batch->ranges[row], &texts, own_cells);
 
    for (const enum own_column *own = shape->before; *own; own++)
       cells[count++] = own_cells[*own];
@@ -106,20 +161,22 @@ add_row(struct table *table, const struct shape *shape, const char *kind,
 }
 
 static int
-add_rows(struct table *table, const struct shape *shape, enum gpuprof_rows rows,
-         struct gpuprof_reader *reader, uint32_t num_counters)
+add_rows(struct table *table, const struct shape *shape, struct gpuprof_reader *reader,
+         uint32_t num_counters)
 {
-   const char *kind = rows == GPUPROF_ROWS_FRAMES ? "frame" : "submit";
    struct cell *cells = must(calloc(NUM_OWN_COLUMNS + num_counters, sizeof(*cells)));
    const struct gpuprof_batch *batch;
    int result;
 
    while (!(result = gpuprof_reader_next(reader, &batch)) && batch && !ferror(table->file)) {
       for (uint32_t row = 0; row < batch->num_rows; row++)
-         add_row(table, shape, kind, batch, row, num_counters, cells);
+         add_row(table, shape, batch, row, num_counters, cells);
    }
    free(cells);
-   return result ? STATUS_FAILED : STATUS_DONE;
+
+   struct gpuprof_trace_totals totals = {sizeof(totals)};
+   gpuprof_reader_get_trace_totals(reader, &totals);
+   return result ? STATUS_FAILED : totals.num_damaged_pieces ? STATUS_DAMAGED : STATUS_DONE;
 }
 
 /* One table, with each kind of row in turn. */
@@ -141,7 +198,7 @@ show_rows(const struct view_input *input, struct table *table, const struct shap
          begun = !status;
       }
       if (!status)
-         status = add_rows(table, shape, part.reading.rows, reader, num_counters);
+         status = add_rows(table, shape, reader, num_counters);
       gpuprof_reader_destroy(reader);
    }
 
@@ -162,22 +219,61 @@ view_samples(const struct view_input *input, struct table *table)
                     GPUPROF_ROWS_SAMPLES, GPUPROF_ROWS_SAMPLES);
 }
 
+const char *
+get_range_kind_name(enum gpuprof_range_kind kind)
+{
+   static const char *const names[] = {
+      [GPUPROF_RANGE_FRAME] = "frame",       [GPUPROF_RANGE_SUBMIT] = "submit",
+      [GPUPROF_RANGE_LABEL] = "label",       [GPUPROF_RANGE_DRAW] = "draw",
+      [GPUPROF_RANGE_DISPATCH] = "dispatch",
+   };
+
+   return names[kind];
+}
+
+/* The kinds of row that a choice of --per gives, and what a capture without any lacks. */
+struct choice {
+   enum gpuprof_rows first, last;
+   const char *subject;
+};
+
 int
 view_ranges(const struct view_input *input, struct table *table)
 {
-   static const struct shape shape = {{COLUMN_INDEX, COLUMN_KIND, COLUMN_NAME, COLUMN_FLAGS}};
+   static const struct choice choices[] = {
+      [GP_PER_NOTHING] = {GPUPROF_ROWS_FRAMES, GPUPROF_ROWS_SUBMITS,
+                          "frames or submits; only a capture of a program knows them"},
+      [GP_PER_FRAME] = {GPUPROF_ROWS_FRAMES, GPUPROF_ROWS_FRAMES, "frames"},
+      [GP_PER_SUBMIT] = {GPUPROF_ROWS_SUBMITS, GPUPROF_ROWS_SUBMITS, "submits"},
+      [GP_PER_LABEL] = {GPUPROF_ROWS_LABELS, GPUPROF_ROWS_LABELS, "labels in its trace"},
+      [GP_PER_DRAW] = {GPUPROF_ROWS_DRAWS, GPUPROF_ROWS_DRAWS,
+                       "markers of draws or dispatches in its trace"},
+   };
+   static const struct choice marked = {
+      GPUPROF_ROWS_MARKED, GPUPROF_ROWS_MARKED,
+      "markers of labels, draws or dispatches in its trace; try --per submit or --view waves"};
+   static const struct shape plain = {{COLUMN_INDEX, COLUMN_KIND, COLUMN_NAME, COLUMN_FLAGS}};
+   static const struct shape timed = {
+      {COLUMN_INDEX, COLUMN_KIND, COLUMN_NAME, COLUMN_FLAGS},
+      {COLUMN_FRAME, COLUMN_BEGIN, COLUMN_DURATION},
+   };
+   static const struct shape traced = {
+      {COLUMN_INDEX, COLUMN_KIND, COLUMN_NAME, COLUMN_FLAGS},
+      {COLUMN_FRAME, COLUMN_BEGIN, COLUMN_DURATION, COLUMN_CLOCKS, COLUMN_WAVES, COLUMN_GROUPS_X,
+       COLUMN_GROUPS_Y, COLUMN_GROUPS_Z, COLUMN_SUBMIT, COLUMN_DEPTH, COLUMN_PIPELINE},
+   };
    const struct gpuprof_capture_info *info = gpuprof_capture_get_info(input->capture);
-   const bool frames = input->per != GP_PER_SUBMIT, submits = input->per != GP_PER_FRAME;
+   const struct choice *choice =
+      info->num_trace_pieces && !input->per ? &marked : &choices[input->per];
+   const struct shape *shape = info->num_trace_pieces                      ? &traced
+                               : *info->report_format || info->has_results ? &plain
+                                                                           : &timed;
+   const uint64_t num_earlier_rows = table->num_rows;
 
-   const int status =
-      show_rows(input, table, &shape, frames ? GPUPROF_ROWS_FRAMES : GPUPROF_ROWS_SUBMITS,
-                submits ? GPUPROF_ROWS_SUBMITS : GPUPROF_ROWS_FRAMES);
-   if (!status && !(frames && info->has_frames) && !(submits && info->has_submits)) {
-      say("%s has no %s", input->path,
-          !frames    ? "submits"
-          : !submits ? "frames"
-                     : "frames or submits; only a capture of a program knows them");
-   }
+   const int status = show_rows(input, table, shape, choice->first, choice->last);
+   if (!status && table->num_rows == num_earlier_rows)
+      say("%s has no %s", input->path, choice->subject);
+   warn_of_overflow(input);
    return status;
 }
 

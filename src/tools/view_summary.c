@@ -215,6 +215,8 @@ view_summary(const struct view_input *input, struct table *table)
       summary_describe_capture(table, input, summary.totals, summary.num_counters);
       if (summary.totals)
          add_counters(table, &summary, input);
+      if (gpuprof_capture_get_info(input->capture)->num_trace_pieces)
+         status = summary_describe_trace(table, input);
       summary_list_contexts(table, input->capture);
       summary_list_chunks(table, input->capture);
       table_end(table);

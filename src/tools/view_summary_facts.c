@@ -34,12 +34,6 @@ summary_add_fact(struct table *table, const char *section, const char *name, con
    table_add_row(table, cells);
 }
 
-static const char *
-plural(uint64_t count)
-{
-   return count == 1 ? "" : "s";
-}
-
 static void
 add_range(struct table *table, const char *name, uint64_t first, uint64_t last)
 {
@@ -124,7 +118,9 @@ add_samples(struct table *table, const struct view_input *input, const struct gp
    char sampled[VALUE_TEXT_B], span[VALUE_TEXT_B];
 
    if (!totals) {
-      summary_add_fact(table, CAPTURE, "Samples", "none");
+      summary_add_fact(table, CAPTURE, "Samples", "none%s",
+                       info->num_trace_pieces && !info->interval_clocks ? ": only a thread trace"
+                                                                        : "");
       return;
    }
 
@@ -148,13 +144,14 @@ add_samples(struct table *table, const struct view_input *input, const struct gp
 }
 
 static void
-add_doubts(struct table *table, uint32_t flags, bool has_set)
+add_doubts(struct table *table, uint32_t flags, const struct gpuprof_capture_info *info)
 {
    static const struct {
       enum gpuprof_flag flag;
       const char *meaning;
       /* If it differs where counters are never reset. */
       const char *with_set;
+      const char *with_trace;
    } doubts[] = {
       {GPUPROF_FLAG_SIMULATED, "these values come from the virtual GPU, not from hardware"},
       {GPUPROF_FLAG_SATURATED, "a counter stopped at its maximum; lower --interval"},
@@ -162,16 +159,22 @@ add_doubts(struct table *table, uint32_t flags, bool has_set)
        "a counter may have wrapped unseen, or an equation went below zero"},
       {GPUPROF_FLAG_LOST, "some of the work, or of the GPU, is missing from the values",
        "reports or work are missing, so a value may be wrong or in the wrong place"},
-      {GPUPROF_FLAG_TRUNCATED, "the capture stopped early: at --max-size, or with its process"},
+      {GPUPROF_FLAG_TRUNCATED, "the capture stopped early: at --max-size, or with its process",
+       .with_trace =
+          "the capture stopped early: at --max-size, with its process, or at a full buffer"},
       {GPUPROF_FLAG_MULTIPASS, "a value's terms come from different runs of the work"},
       {GPUPROF_FLAG_CLAMPED, "a difference was negative, and counts as 0"},
       {GPUPROF_FLAG_UNSTABLE_CLOCK, "the GPU's clocks were free to change"},
    };
 
    for (size_t i = 0; i < ARRAY_SIZE(doubts); i++) {
+      const char *special = *info->report_format     ? doubts[i].with_set
+                            : info->num_trace_pieces ? doubts[i].with_trace
+                                                     : NULL;
+
       if (flags & doubts[i].flag) {
          summary_add_fact(table, "Notice", gpuprof_flag_get_name(doubts[i].flag), "%s",
-                          has_set && doubts[i].with_set ? doubts[i].with_set : doubts[i].meaning);
+                          special ? special : doubts[i].meaning);
       }
    }
 }
@@ -279,7 +282,7 @@ summary_describe_capture(struct table *table, const struct view_input *input,
    add_samples(table, input, totals);
    add_oa_facts(table, input);
 
-   add_doubts(table, flags, *info->report_format);
+   add_doubts(table, flags, info);
    add_gaps(table, input->capture);
    add_defects(table, input->capture);
 }

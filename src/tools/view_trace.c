@@ -30,12 +30,6 @@ struct listing {
 };
 
 static struct cell
-cell_if(bool is_known, struct cell cell)
-{
-   return is_known ? cell : (struct cell){CELL_UNKNOWN};
-}
-
-static struct cell
 time_cell(uint64_t time)
 {
    return cell_if(time != GPUPROF_UNKNOWN_TIME, integer_cell(time));
@@ -73,24 +67,33 @@ add_row(struct listing *listing, const struct cell *own_cells)
    return ferror(listing->table->file) ? -EPIPE : 0;
 }
 
-void
-warn_of_overflow(const struct view_input *input)
+uint32_t
+count_overflows(const struct gpuprof_capture *capture, uint64_t *needed_size_MiB)
 {
    const struct gpuprof_trace_piece *piece;
-   uint64_t needed_size_B = 0;
+   uint64_t size_B = 0;
    uint32_t count = 0;
 
-   for (uint32_t i = 0; (piece = gpuprof_capture_get_trace_piece(input->capture, i)); i++) {
+   for (uint32_t i = 0; (piece = gpuprof_capture_get_trace_piece(capture, i)); i++) {
       if (piece->flags & GPUPROF_FLAG_TRUNCATED) {
-         needed_size_B =
-            MAX2(needed_size_B, piece->needed_size_B ? piece->needed_size_B : 2 * piece->size_B);
+         size_B = MAX2(size_B, piece->needed_size_B ? piece->needed_size_B : 2 * piece->size_B);
          count++;
       }
    }
+   *needed_size_MiB = MAX2(size_B / BYTES_PER_MIB + !!(size_B % BYTES_PER_MIB), 1);
+   return count;
+}
+
+void
+warn_of_overflow(const struct view_input *input)
+{
+   uint64_t size_MiB;
+   const uint32_t count = count_overflows(input->capture, &size_MiB);
+
    if (count) {
       say("%s: %u of the trace's buffers filled up, so later work is missing; record with "
           "--buffer-size %" PRIu64 "M or more",
-          input->path, count, needed_size_B / BYTES_PER_MIB + !!(needed_size_B % BYTES_PER_MIB));
+          input->path, count, size_MiB);
    }
 }
 
@@ -126,7 +129,7 @@ show_trace(const struct view_input *input, struct table *table, const struct tra
    if (!result && table->num_rows == num_earlier_rows)
       say("the trace in %s has no %s", input->path, view->subject);
    warn_of_overflow(input);
-   return result || totals.num_damaged_pieces ? STATUS_FAILED : STATUS_DONE;
+   return result ? STATUS_FAILED : totals.num_damaged_pieces ? STATUS_DAMAGED : STATUS_DONE;
 }
 
 static int

@@ -247,4 +247,8 @@ int
 gp_file_next_entry(const struct gpuprof_capture *capture, struct gp_cursor *cursor, uint32_t kinds,
                    struct gp_entry *entry);
 
+int
+gp_file_next_job(const struct gpuprof_capture *capture, struct gp_cursor *cursor,
+                 struct gp_span *job);
+
 #endif

@@ -514,4 +514,5 @@ const struct gp_format gp_file_format = {
    .open = open_capture,
    .read = read_rows,
    .next_entry = gp_file_next_entry,
+   .next_job = gp_file_next_job,
 };

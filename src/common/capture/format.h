@@ -62,6 +62,9 @@ struct gp_format {
    /* For running signals, instead of rows: the next entry of one of these enum gp_entry_kind. */
    int (*next_entry)(const struct gpuprof_capture *capture, struct gp_cursor *cursor,
                      uint32_t kinds, struct gp_entry *entry);
+   /* For rows, if it knows their jobs: replace the job with the next and return 1, or return 0. */
+   int (*next_job)(const struct gpuprof_capture *capture, struct gp_cursor *cursor,
+                   struct gp_span *job);
 
    /* Why it cannot hold what this layout gives, or NULL. The chip is NULL if it is unknown. */
    const char *(*get_refusal)(const struct gpuprof_chip *chip, const struct gp_layout *layout);

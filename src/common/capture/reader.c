@@ -7,9 +7,16 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/capture/ranges.h"
 #include "common/desc.h"
 #include "common/log.h"
 #include "util/clock.h"
+
+static bool
+gives_ranges(enum gpuprof_rows rows)
+{
+   return rows != GPUPROF_ROWS_SAMPLES && rows != GPUPROF_ROWS_CONTEXTS;
+}
 
 static int
 create_columns(struct gpuprof_reader *reader)
@@ -17,7 +24,8 @@ create_columns(struct gpuprof_reader *reader)
    reader->num_counters = gp_array_count(&reader->counters, struct gpuprof_counter_info);
    reader->results = calloc(reader->num_counters + 1, sizeof(*reader->results));
    reader->columns = calloc(reader->num_counters + 1, sizeof(*reader->columns));
-   if (!reader->results || !reader->columns)
+   reader->terms = calloc(reader->num_terms + 1, sizeof(*reader->terms));
+   if (!reader->results || !reader->columns || !reader->terms)
       return gp_fail_no_memory(&reader->capture->log);
 
    for (uint32_t i = 0; i < reader->num_counters; i++) {
@@ -36,6 +44,7 @@ create_columns(struct gpuprof_reader *reader)
 
       reader->batch.ids = reader->rows.ids;
       reader->batch.cpu_ns = has_pairs && reader->capture->has_clocks ? reader->rows.cpu_ns : NULL;
+      reader->batch.ranges = gives_ranges(reader->tally->desc.rows) ? reader->batch_ranges : NULL;
    }
    return 0;
 }
@@ -51,11 +60,13 @@ gp_reader_create(const struct gpuprof_capture *capture, const struct gp_reader_o
    reader->capture = capture;
    reader->ops = ops;
 
-   int result = ops->init(reader, desc);
+   int result = ops ? ops->init(reader, desc) : 0;
    if (!result && gp_layout_is_running(&capture->layout))
       result = gp_tally_create(capture, desc, &reader->tally);
    if (!result)
       result = create_columns(reader);
+   if (!result && !reader->tally && gives_ranges(desc->rows))
+      result = gp_ranges_create(reader, desc->rows, &reader->ranges);
 
    if (result)
       gpuprof_reader_destroy(reader);
@@ -81,15 +92,17 @@ check_rows(const struct gpuprof_capture *capture, const struct gpuprof_reader_de
 {
    const bool running = gp_layout_is_running(&capture->layout);
 
-   if ((uint32_t)desc->rows > GPUPROF_ROWS_CONTEXTS)
+   if ((uint32_t)desc->rows > GPUPROF_ROWS_MARKED)
       return gp_fail(&capture->log, -EINVAL, "%d is not a kind of row", desc->rows);
    if ((desc->one_context || desc->rows == GPUPROF_ROWS_CONTEXTS) &&
        (!running || capture->info.has_results))
       return gp_fail(&capture->log, -ENOTSUP, "%s does not tell contexts apart; only OA streams do",
                      capture->path);
-   if (desc->rows != GPUPROF_ROWS_SAMPLES && !running)
-      return gp_fail(&capture->log, -ENOTSUP,
-                     "%s has no totals of frames or submits; see its samples", capture->path);
+   if (desc->rows > GPUPROF_ROWS_CONTEXTS && (running || !capture->info.num_trace_pieces))
+      return gp_fail(
+         &capture->log, -ENODATA,
+         "%s has no thread trace, which labels and draws come from; record with --trace",
+         capture->path);
    return 0;
 }
 
@@ -101,12 +114,18 @@ gpuprof_reader_create(const struct gpuprof_capture *capture,
    if (caller_desc)
       gp_copy_desc(&desc, caller_desc);
 
-   if (!capture->layout.num_signals && !capture->series.size_B)
-      return gp_fail(&capture->log, -ENODATA, "%s holds no counters", capture->path);
+   const bool has_counters = capture->layout.num_signals || capture->series.size_B;
+   const bool has_trace = capture->info.num_trace_pieces;
+   if (!has_counters && (!has_trace || !gives_ranges(desc.rows) || desc.counters || desc.raw)) {
+      return gp_fail(&capture->log, -ENODATA, "%s holds no counters%s", capture->path,
+                     has_trace ? ", only a thread trace" : "");
+   }
 
    const int result = check_rows(capture, &desc);
    if (result)
       return result;
+   if (!has_counters)
+      return gp_reader_create(capture, NULL, &desc, out);
 
    return gp_reader_create(
       capture, wants_series(capture, &desc) ? &gp_series_reader_ops : &gp_signal_reader_ops, &desc,
@@ -119,7 +138,9 @@ gpuprof_reader_destroy(struct gpuprof_reader *reader)
    if (!reader)
       return;
 
-   reader->ops->finish(reader);
+   gp_ranges_destroy(reader->ranges);
+   if (reader->ops)
+      reader->ops->finish(reader);
    gp_tally_destroy(reader->tally);
    gp_array_finish(&reader->counters);
    gp_array_finish(&reader->rows.cursor.buffer);
@@ -127,6 +148,7 @@ gpuprof_reader_destroy(struct gpuprof_reader *reader)
    free(reader->rows.series);
    free(reader->results);
    free(reader->columns);
+   free(reader->terms);
    free(reader);
 }
 
@@ -196,11 +218,14 @@ advance_clock(struct gpuprof_reader *reader, uint32_t row)
    reader->duration_ns[row] = timed ? ticks_to_duration_ns(duration_ticks, hz) : NAN;
 }
 
-static int
-fetch_rows(struct gpuprof_reader *reader)
+int
+gp_reader_fetch_rows(struct gpuprof_reader *reader)
 {
    const struct gpuprof_capture *capture = reader->capture;
    struct gp_rows *rows = &reader->rows;
+
+   if (!reader->ops)
+      return 0;
 
    const int result =
       reader->tally ? gp_tally_read(reader->tally, rows) : capture->format->read(capture, rows);
@@ -212,7 +237,7 @@ fetch_rows(struct gpuprof_reader *reader)
       rows->flags[row] |= capture->row_flags;
       reader->flags |= rows->flags[row];
    }
-   reader->ops->accumulate(reader);
+   reader->ops->accumulate(reader, 0, rows->num_rows, reader->terms);
    return 0;
 }
 
@@ -227,12 +252,43 @@ finish_batch(struct gpuprof_reader *reader, const uint16_t *flags, uint32_t num_
    return &reader->batch;
 }
 
+static void
+describe_tallied_range(struct gpuprof_reader *reader, uint32_t row)
+{
+   const struct gpuprof_capture *capture = reader->capture;
+   const struct gp_rows *rows = &reader->rows;
+   const bool is_frame = reader->tally->desc.rows == GPUPROF_ROWS_FRAMES;
+   const double end_ns = capture->timestamp_hz ? (double)reader->time_ns[row] : NAN;
+
+   reader->tallied_ranges[row] = (struct gpuprof_range){
+      .kind = is_frame ? GPUPROF_RANGE_FRAME : GPUPROF_RANGE_SUBMIT,
+      .index = rows->ids[row],
+      .name = "",
+      .pipeline_name = "",
+      .flags = rows->flags[row],
+      .has_frame = is_frame,
+      .has_submit = !is_frame,
+      .frame = is_frame ? rows->ids[row] : 0,
+      .submit = is_frame ? 0 : rows->ids[row],
+      .begin_ns = NAN,
+      .end_ns = end_ns,
+      .duration_ns = reader->duration_ns[row],
+   };
+   reader->batch_ranges[row] = &reader->tallied_ranges[row];
+}
+
 int
 gpuprof_reader_next(struct gpuprof_reader *reader, const struct gpuprof_batch **out)
 {
-   const int result = fetch_rows(reader);
+   if (reader->ranges)
+      return gp_ranges_next(reader->ranges, out);
+
+   const int result = gp_reader_fetch_rows(reader);
    if (result)
       return result;
+
+   for (uint32_t row = 0; reader->batch.ranges && row < reader->rows.num_rows; row++)
+      describe_tallied_range(reader, row);
 
    *out = NULL;
    if (reader->rows.num_rows) {
@@ -261,8 +317,11 @@ get_total_duration_ns(const struct gpuprof_reader *reader)
 int
 gpuprof_reader_get_totals(struct gpuprof_reader *reader, const struct gpuprof_batch **out)
 {
+   if (reader->ranges)
+      gp_ranges_stop(reader->ranges);
+
    do {
-      const int result = fetch_rows(reader);
+      const int result = gp_reader_fetch_rows(reader);
       if (result)
          return result;
    } while (reader->rows.num_rows);
@@ -271,7 +330,23 @@ gpuprof_reader_get_totals(struct gpuprof_reader *reader, const struct gpuprof_ba
 
    reader->time_ns[0] = ticks_to_time_ns(reader->elapsed_ticks, reader->capture->timestamp_hz);
    reader->duration_ns[0] = get_total_duration_ns(reader);
-   reader->ops->evaluate_totals(reader);
+   reader->batch.ranges = NULL;
+
+   const struct gp_sums sums = {reader->terms, (double)reader->num_samples, reader->duration_ns[0]};
+   if (reader->ops)
+      reader->ops->evaluate_sums(reader, &sums);
    *out = finish_batch(reader, &flags, 1);
    return 0;
+}
+
+void
+gpuprof_reader_get_trace_totals(const struct gpuprof_reader *reader,
+                                struct gpuprof_trace_totals *caller_totals)
+{
+   struct gpuprof_trace_totals totals = {0};
+
+   if (reader->ranges)
+      totals = *gp_ranges_get_totals(reader->ranges);
+   totals.struct_size = caller_totals->struct_size;
+   memcpy(caller_totals, &totals, MIN2(totals.struct_size, sizeof(totals)));
 }

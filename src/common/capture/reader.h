@@ -5,17 +5,28 @@
 
 #include "common/capture/tally.h"
 
+struct gp_ranges;
+
+/* What some samples add up to. */
+struct gp_sums {
+   /* The reader's num_terms values. Any share of a sample adds that share of its terms. */
+   const double *terms;
+   double num_samples;
+   double duration_ns;
+};
+
 /* How a reader gets from a format's rows to its results. */
 struct gp_reader_ops {
-   /* Set the reader's data, the columns of its rows, and its counters. */
+   /* Set the reader's data, the columns of its rows, its counters and num_terms. */
    int (*init)(struct gpuprof_reader *reader, const struct gpuprof_reader_desc *desc);
    /* Also called after init has failed. */
    void (*finish)(struct gpuprof_reader *reader);
-   /* Add the rows to the totals. */
-   void (*accumulate)(struct gpuprof_reader *reader);
-   /* Set the results for the rows, or the first result of each counter for the totals. */
+   /* Add the rows from first up to end to the terms. */
+   void (*accumulate)(const struct gpuprof_reader *reader, uint32_t first, uint32_t end,
+                      double *terms);
+   /* Set the results for the rows, or the first result of each counter for the sums. */
    void (*evaluate)(struct gpuprof_reader *reader);
-   void (*evaluate_totals)(struct gpuprof_reader *reader);
+   void (*evaluate_sums)(struct gpuprof_reader *reader, const struct gp_sums *sums);
 };
 
 /* Formulas over the hardware's signals, or those signals themselves. */
@@ -41,7 +52,16 @@ struct gpuprof_reader {
    double duration_ns[GP_BATCH_ROWS];
    struct gpuprof_batch batch;
 
+   /* The ranges of a batch of running signals. Those of streams and traces have their own source,
+    * which is the only one to fetch rows.
+    */
+   struct gpuprof_range tallied_ranges[GP_BATCH_ROWS];
+   const struct gpuprof_range *batch_ranges[GP_BATCH_ROWS];
+   struct gp_ranges *ranges;
+
    /* What has been read so far. */
+   uint32_t num_terms;
+   double *terms;
    uint64_t num_samples;
    uint64_t previous_ticks;
    uint64_t elapsed_ticks;
@@ -50,9 +70,14 @@ struct gpuprof_reader {
    uint16_t flags;
 };
 
+/* Without ops, it has no counters. */
 int
 gp_reader_create(const struct gpuprof_capture *capture, const struct gp_reader_ops *ops,
                  const struct gpuprof_reader_desc *desc, struct gpuprof_reader **out);
+
+/* Replace the reader's rows with the next, or with none after the last. */
+int
+gp_reader_fetch_rows(struct gpuprof_reader *reader);
 
 /* Whether every name in a comma list is that of one of the capture's series. */
 bool

@@ -12,10 +12,11 @@
 #include "util/ascii.h"
 #include "util/list_text.h"
 
-struct choice {
-   uint32_t series;
-   double sum;
-   double weight;
+/* A reader's data is the index of each counter's series. Each counter has these terms. */
+enum {
+   TERM_SUM,
+   TERM_WEIGHT,
+   NUM_TERMS,
 };
 
 static const struct gp_series *
@@ -64,14 +65,15 @@ choose(struct gpuprof_reader *reader, uint32_t index)
 {
    const struct gpuprof_counter_info *info = &get_series(reader->capture, index)->info;
    const size_t count = gp_array_count(&reader->counters, struct gpuprof_counter_info);
-   struct choice *choices = reader->data;
+   uint32_t *choices = reader->data;
 
    for (size_t i = 0; i < count; i++) {
-      if (choices[i].series == index)
+      if (choices[i] == index)
          return 0;
    }
 
-   choices[count].series = index;
+   choices[count] = index;
+   reader->num_terms += NUM_TERMS;
    if (gp_array_append(&reader->counters, info, sizeof(*info)))
       return gp_fail_no_memory(&reader->capture->log);
    return 0;
@@ -125,7 +127,7 @@ init(struct gpuprof_reader *reader, const struct gpuprof_reader_desc *desc)
    const struct gpuprof_capture *capture = reader->capture;
    const size_t count = gp_array_count(&capture->series, struct gp_series);
 
-   reader->data = calloc(count, sizeof(struct choice));
+   reader->data = calloc(count, sizeof(uint32_t));
    reader->rows.series = calloc(count, sizeof(*reader->rows.series));
    if (!reader->data || !reader->rows.series)
       return gp_fail_no_memory(&capture->log);
@@ -164,18 +166,18 @@ get_value(const struct gpuprof_reader *reader, uint32_t index, uint32_t row)
 }
 
 static void
-accumulate(struct gpuprof_reader *reader)
+accumulate(const struct gpuprof_reader *reader, uint32_t first, uint32_t end, double *terms)
 {
-   struct choice *choices = reader->data;
+   const uint32_t *choices = reader->data;
 
-   for (uint32_t i = 0; i < reader->num_counters; i++) {
-      for (uint32_t row = 0; row < reader->rows.num_rows; row++) {
-         const double value = get_value(reader, choices[i].series, row);
-         const double weight = get_weight(reader, choices[i].series, row);
+   for (uint32_t i = 0; i < reader->num_counters; i++, terms += NUM_TERMS) {
+      for (uint32_t row = first; row < end; row++) {
+         const double value = get_value(reader, choices[i], row);
+         const double weight = get_weight(reader, choices[i], row);
 
          if (isfinite(value * weight)) {
-            choices[i].sum += value * weight;
-            choices[i].weight += weight;
+            terms[TERM_SUM] += value * weight;
+            terms[TERM_WEIGHT] += weight;
          }
       }
    }
@@ -184,11 +186,11 @@ accumulate(struct gpuprof_reader *reader)
 static void
 evaluate(struct gpuprof_reader *reader)
 {
-   const struct choice *choices = reader->data;
+   const uint32_t *choices = reader->data;
 
    for (uint32_t i = 0; i < reader->num_counters; i++) {
       for (uint32_t row = 0; row < reader->rows.num_rows; row++) {
-         reader->results[i].values[row] = get_value(reader, choices[i].series, row);
+         reader->results[i].values[row] = get_value(reader, choices[i], row);
          reader->results[i].flags[row] = 0;
       }
    }
@@ -203,15 +205,16 @@ adds_up(enum gpuprof_unit unit)
 
 /* Weighted by its divisor, the mean of a ratio is the ratio of the totals. */
 static void
-evaluate_totals(struct gpuprof_reader *reader)
+evaluate_sums(struct gpuprof_reader *reader, const struct gp_sums *sums)
 {
-   const struct choice *choices = reader->data;
+   const uint32_t *choices = reader->data;
+   const double *terms = sums->terms;
 
-   for (uint32_t i = 0; i < reader->num_counters; i++) {
-      const enum gpuprof_unit unit = get_series(reader->capture, choices[i].series)->info.unit;
-      const double total = adds_up(unit) ? choices[i].sum : choices[i].sum / choices[i].weight;
+   for (uint32_t i = 0; i < reader->num_counters; i++, terms += NUM_TERMS) {
+      const enum gpuprof_unit unit = get_series(reader->capture, choices[i])->info.unit;
+      const double total = terms[TERM_SUM] / (adds_up(unit) ? 1 : terms[TERM_WEIGHT]);
 
-      reader->results[i].values[0] = choices[i].weight > 0 ? total : NAN;
+      reader->results[i].values[0] = terms[TERM_WEIGHT] > 0 ? total : NAN;
       reader->results[i].flags[0] = 0;
    }
 }
@@ -221,5 +224,5 @@ const struct gp_reader_ops gp_series_reader_ops = {
    .finish = finish,
    .accumulate = accumulate,
    .evaluate = evaluate,
-   .evaluate_totals = evaluate_totals,
+   .evaluate_sums = evaluate_sums,
 };

@@ -24,9 +24,11 @@ struct binding {
    uint16_t flags;
 };
 
-struct signal_total {
-   uint64_t sum;
-   bool saturated;
+/* Each of the capture's signals has these. */
+enum {
+   TERM_SUM,
+   TERM_SATURATIONS,
+   NUM_TERMS,
 };
 
 struct signal_reader {
@@ -37,7 +39,6 @@ struct signal_reader {
    struct gp_array bindings;
    /* Indices of signals. */
    struct gp_array members;
-   struct signal_total *totals;
    char (*raw_names)[GP_EVENT_NAME_B];
 };
 
@@ -278,8 +279,8 @@ init(struct gpuprof_reader *reader, const struct gpuprof_reader_desc *desc)
 
    reader->data = self;
    reader->rows.signals = calloc(capture->layout.num_signals, sizeof(*reader->rows.signals));
-   self->totals = calloc(capture->layout.num_signals, sizeof(*self->totals));
-   if (!reader->rows.signals || !self->totals)
+   reader->num_terms = NUM_TERMS * capture->layout.num_signals;
+   if (!reader->rows.signals)
       return gp_fail_no_memory(&capture->log);
 
    if (desc->raw || (!desc->counters && !capture->counters))
@@ -300,28 +301,26 @@ finish(struct gpuprof_reader *reader)
    gp_array_finish(&self->bindings);
    gp_array_finish(&self->members);
    free(self->inputs);
-   free(self->totals);
    free(self->raw_names);
    free(self);
 }
 
 static void
-accumulate(struct gpuprof_reader *reader)
+accumulate(const struct gpuprof_reader *reader, uint32_t first, uint32_t end, double *terms)
 {
    const struct gp_layout *layout = &reader->capture->layout;
    const struct gp_rows *rows = &reader->rows;
-   struct signal_reader *self = reader->data;
 
-   for (uint32_t i = 0; i < layout->num_signals; i++) {
+   for (uint32_t i = 0; i < layout->num_signals; i++, terms += NUM_TERMS) {
       uint64_t sum = 0;
       uint64_t highest = 0;
 
-      for (uint32_t row = 0; row < rows->num_rows; row++) {
+      for (uint32_t row = first; row < end; row++) {
          sum += rows->signals[i][row];
          highest = MAX2(highest, rows->signals[i][row]);
       }
-      self->totals[i].sum += sum;
-      self->totals[i].saturated |= gp_signal_is_saturated(&layout->signals[i], highest);
+      terms[TERM_SUM] += (double)sum;
+      terms[TERM_SATURATIONS] += gp_signal_is_saturated(&layout->signals[i], highest);
    }
 }
 
@@ -355,39 +354,43 @@ take_rows(const struct gpuprof_reader *reader, enum gp_input_kind kind, uint32_t
 }
 
 static void
-take_total(const struct gpuprof_reader *reader, enum gp_input_kind kind, uint32_t index, bool first,
-           struct gp_column *column)
+take_sum(const struct gpuprof_reader *reader, const struct gp_sums *sums, enum gp_input_kind kind,
+         uint32_t index, bool first, struct gp_column *column)
 {
-   const struct signal_reader *self = reader->data;
-   const struct signal_total *total = &self->totals[index];
-   double value = reader->num_samples ? (double)total->sum : NAN;
+   const double *terms = &sums->terms[(size_t)index * NUM_TERMS];
+   double value = sums->num_samples > 0 ? terms[TERM_SUM] : NAN;
 
    if (reader->capture->layout.signals[index].kind == GP_SIGNAL_LEVEL)
-      value /= (double)reader->num_samples;
+      value /= sums->num_samples;
    column->values[0] = combine(kind, first, column->values[0], value);
-   if (total->saturated)
+   if (terms[TERM_SATURATIONS] > 0)
       column->flags[0] |= GPUPROF_FLAG_SATURATED;
 }
 
+/* Without sums, from the rows. */
 static void
-fill_input(const struct gpuprof_reader *reader, const struct binding *binding, bool totals,
-           struct gp_column *column)
+fill_input(const struct gpuprof_reader *reader, const struct binding *binding,
+           const struct gp_sums *sums, struct gp_column *column)
 {
-   const uint32_t num_rows = totals ? 1 : reader->rows.num_rows;
+   const uint32_t num_rows = sums ? 1 : reader->rows.num_rows;
    const double clocks =
-      (double)reader->capture->layout.interval_clocks * (totals ? (double)reader->num_samples : 1);
+      (double)reader->capture->layout.interval_clocks * (sums ? sums->num_samples : 1);
 
    for (uint32_t row = 0; row < num_rows; row++) {
       column->flags[row] = binding->flags;
       if (binding->kind == GP_INPUT_CLOCKS)
          column->values[row] = clocks > 0 ? clocks : NAN;
       else if (binding->kind == GP_INPUT_NS)
-         column->values[row] = reader->duration_ns[row];
+         column->values[row] = sums ? sums->duration_ns : reader->duration_ns[row];
    }
 
    for (uint32_t i = 0; i < binding->count; i++) {
       const uint32_t signal = get_members(reader->data, binding)[i];
-      (totals ? take_total : take_rows)(reader, binding->kind, signal, i == 0, column);
+
+      if (sums)
+         take_sum(reader, sums, binding->kind, signal, i == 0, column);
+      else
+         take_rows(reader, binding->kind, signal, i == 0, column);
    }
 
    for (uint32_t row = 0; binding->kind == GP_INPUT_AVG && row < num_rows; row++)
@@ -395,16 +398,16 @@ fill_input(const struct gpuprof_reader *reader, const struct binding *binding, b
 }
 
 static void
-compute(struct gpuprof_reader *reader, bool totals)
+compute(struct gpuprof_reader *reader, const struct gp_sums *sums)
 {
    struct signal_reader *self = reader->data;
    struct gp_column *column = self->selection ? self->inputs : reader->results;
 
    gp_array_foreach(&self->bindings, struct binding, binding)
-      fill_input(reader, binding, totals, column++);
+      fill_input(reader, binding, sums, column++);
 
    if (self->selection) {
-      gp_selection_evaluate(self->selection, self->inputs, totals ? 1 : reader->rows.num_rows,
+      gp_selection_evaluate(self->selection, self->inputs, sums ? 1 : reader->rows.num_rows,
                             reader->results);
    }
 }
@@ -412,13 +415,7 @@ compute(struct gpuprof_reader *reader, bool totals)
 static void
 evaluate(struct gpuprof_reader *reader)
 {
-   compute(reader, false);
-}
-
-static void
-evaluate_totals(struct gpuprof_reader *reader)
-{
-   compute(reader, true);
+   compute(reader, NULL);
 }
 
 const struct gp_reader_ops gp_signal_reader_ops = {
@@ -426,5 +423,5 @@ const struct gp_reader_ops gp_signal_reader_ops = {
    .finish = finish,
    .accumulate = accumulate,
    .evaluate = evaluate,
-   .evaluate_totals = evaluate_totals,
+   .evaluate_sums = compute,
 };

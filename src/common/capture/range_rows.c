@@ -1,0 +1,357 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "common/capture/range_rows.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/log.h"
+#include "util/clock.h"
+
+/* A doubt that could change a value by less than this share is not flagged. */
+#define TOLERANCE 0.05
+
+/* An open row holds back those after it, until they take this much memory. */
+#define MAX_HELD_B (32u << 20)
+
+/* These terms follow the reader's. */
+enum {
+   TERM_SAMPLES,
+   TERM_TICKS,
+   NUM_OWN_TERMS,
+};
+
+/* A row's sums, each of all terms. Whole samples are kept apart so that they add exactly. */
+enum {
+   /* The samples that lie inside it. */
+   SUM_INSIDE,
+   /* Its shares of the samples that reach outside it, and all of those. */
+   SUM_SHARES,
+   SUM_REACHING,
+   NUM_SUMS,
+};
+
+enum {
+   SCRATCH_SO_FAR,
+   SCRATCH_SAMPLE,
+   SCRATCH_MIX,
+   NUM_SCRATCHES,
+};
+
+struct edge {
+   struct gp_range_row *row;
+   size_t sample;
+   /* How much of that sample the row gets from this edge. */
+   double share;
+   enum edge_kind {
+      EDGE_BEGIN,
+      EDGE_END,
+      /* The part lies within the sample. */
+      EDGE_BOTH,
+   } kind;
+};
+
+static size_t
+count_terms(const struct gp_range_rows *rows)
+{
+   return (size_t)rows->reader->num_terms + NUM_OWN_TERMS;
+}
+
+static size_t
+get_row_size_B(const struct gp_range_rows *rows, const char *name)
+{
+   return sizeof(struct gp_range_row) +
+          rows->reader->num_counters * (sizeof(double) + sizeof(uint16_t)) + strlen(name) + 1;
+}
+
+struct gp_range_row *
+gp_range_rows_add(struct gp_range_rows *rows, const struct gpuprof_range *range)
+{
+   const uint32_t num_counters = rows->reader->num_counters;
+   const size_t size_B = get_row_size_B(rows, range->name);
+   struct gp_range_row *row = calloc(1, size_B);
+   if (!row) {
+      (void)gp_fail_no_memory(&rows->reader->capture->log);
+      return NULL;
+   }
+
+   row->range = *range;
+   row->values = (double *)(row + 1);
+   row->flags = (uint16_t *)(row->values + num_counters);
+   row->range.name = memcpy(row->flags + num_counters, range->name, strlen(range->name) + 1);
+
+   *(rows->last ? &rows->last->next : &rows->first) = row;
+   rows->last = row;
+   rows->held_B += size_B;
+   return row;
+}
+
+int
+gp_range_rows_add_part(struct gp_range_rows *rows, struct gp_range_row *row, double begin_samples,
+                       double end_samples)
+{
+   if (!(end_samples > begin_samples))
+      return 0;
+
+   const double first = floor(begin_samples), last = floor(end_samples);
+   struct edge edges[] = {
+      {row, (size_t)first, ceil(begin_samples) - begin_samples, EDGE_BEGIN},
+      {row, (size_t)last, end_samples - last, EDGE_END},
+   };
+   if (first == last)
+      edges[0] = (struct edge){row, (size_t)first, end_samples - begin_samples, EDGE_BOTH};
+
+   if (gp_array_append(&rows->edges, edges, first == last ? sizeof(edges[0]) : sizeof(edges)))
+      return gp_fail_no_memory(&rows->reader->capture->log);
+   row->num_unswept_parts++;
+   return 0;
+}
+
+/* Leave in the reader's results the counters of the samples inside the row, plus any others. */
+static void
+evaluate(const struct gp_range_rows *rows, const double *inside, const double *others)
+{
+   struct gpuprof_reader *reader = rows->reader;
+   const uint64_t hz = reader->capture->timestamp_hz;
+   const size_t count = count_terms(rows);
+   double *terms = rows->scratch + SCRATCH_MIX * count;
+
+   for (size_t i = 0; i < count; i++)
+      terms[i] = inside[i] + (others ? others[i] : 0);
+
+   const double *own = terms + reader->num_terms;
+   const struct gp_sums sums = {terms, own[TERM_SAMPLES],
+                                hz ? own[TERM_TICKS] * (double)NS_PER_S / (double)hz : NAN};
+   reader->ops->evaluate_sums(reader, &sums);
+}
+
+/* Flag the values that the reader's results differ from. */
+static void
+flag_differences(const struct gp_range_rows *rows, struct gp_range_row *row)
+{
+   for (uint32_t i = 0; i < rows->reader->num_counters; i++) {
+      const double value = row->values[i], other = rows->reader->results[i].values[0];
+
+      if (!isnan(value) && !(fabs(other - value) <= TOLERANCE * fabs(value)))
+         row->flags[i] |= GPUPROF_FLAG_ESTIMATED;
+   }
+}
+
+/* Nothing says when within a sample its events fell: a row may have had none of them, or all. */
+static void
+compute_values(const struct gp_range_rows *rows, struct gp_range_row *row)
+{
+   const struct gpuprof_reader *reader = rows->reader;
+   const size_t count = count_terms(rows);
+   const double *inside = row->sums + SUM_INSIDE * count;
+   const double *reaching = row->sums + SUM_REACHING * count;
+
+   evaluate(rows, inside, row->sums + SUM_SHARES * count);
+   for (uint32_t i = 0; i < reader->num_counters; i++) {
+      row->values[i] = reader->results[i].values[0];
+      row->flags[i] = reader->results[i].flags[0];
+   }
+
+   if (reaching[reader->num_terms + TERM_SAMPLES] > 0) {
+      evaluate(rows, inside, NULL);
+      flag_differences(rows, row);
+      evaluate(rows, inside, reaching);
+      flag_differences(rows, row);
+   }
+}
+
+static void
+complete_if_ready(const struct gp_range_rows *rows, struct gp_range_row *row)
+{
+   if (!row->is_closed || row->num_unswept_parts)
+      return;
+
+   if (row->unsampled_ticks > TOLERANCE * row->ticks)
+      row->counter_flags |= GPUPROF_FLAG_LOST;
+   if (row->shared_ticks > TOLERANCE * row->ticks)
+      row->counter_flags |= GPUPROF_FLAG_ESTIMATED;
+
+   for (uint32_t i = 0; i < rows->reader->num_counters; i++)
+      row->values[i] = NAN;
+   if (row->sums)
+      compute_values(rows, row);
+
+   free(row->sums);
+   row->sums = NULL;
+   row->is_complete = true;
+}
+
+void
+gp_range_rows_close(struct gp_range_rows *rows, struct gp_range_row *row)
+{
+   row->is_closed = true;
+   complete_if_ready(rows, row);
+}
+
+static int
+take_edge(const struct gp_range_rows *rows, const struct edge *edge)
+{
+   const size_t count = count_terms(rows);
+   const double *so_far = rows->scratch + SCRATCH_SO_FAR * count;
+   const double *sample = rows->scratch + SCRATCH_SAMPLE * count;
+   const bool is_shared = edge->share > 0;
+   struct gp_range_row *row = edge->row;
+
+   if (!row->sums && !(row->sums = calloc(NUM_SUMS * count, sizeof(*row->sums))))
+      return gp_fail_no_memory(&rows->reader->capture->log);
+
+   for (size_t i = 0; i < count; i++) {
+      const double shared = is_shared ? sample[i] : 0;
+
+      if (edge->kind == EDGE_BEGIN)
+         row->sums[SUM_INSIDE * count + i] -= so_far[i] + shared;
+      else if (edge->kind == EDGE_END)
+         row->sums[SUM_INSIDE * count + i] += so_far[i];
+      row->sums[SUM_SHARES * count + i] += edge->share * shared;
+      row->sums[SUM_REACHING * count + i] += shared;
+   }
+
+   if (edge->kind != EDGE_BEGIN) {
+      row->num_unswept_parts--;
+      complete_if_ready(rows, row);
+   }
+   return 0;
+}
+
+/* Add the next sample to the terms, unless those are NULL. */
+static int
+read_sample(struct gp_range_rows *rows, double *terms)
+{
+   struct gpuprof_reader *reader = rows->reader;
+
+   if (rows->next_sample == reader->rows.num_rows) {
+      const int result = gp_reader_fetch_rows(reader);
+      if (result)
+         return result;
+      if (!reader->rows.num_rows) {
+         return gp_fail(&reader->capture->log, -EIO, "%s changed while it was read",
+                        reader->capture->path);
+      }
+      rows->next_sample = 0;
+   }
+
+   if (terms)
+      reader->ops->accumulate(reader, rows->next_sample, rows->next_sample + 1, terms);
+   rows->next_sample++;
+   return 0;
+}
+
+static int
+compare_edges(const void *a, const void *b)
+{
+   const struct edge *first = a, *second = b;
+
+   return (first->sample > second->sample) - (first->sample < second->sample);
+}
+
+int
+gp_range_rows_sweep(struct gp_range_rows *rows, const struct gp_job_clock *clock)
+{
+   const size_t count = count_terms(rows), num_edges = gp_array_count(&rows->edges, struct edge);
+   const size_t num_samples = gp_array_count(&clock->samples, struct gp_sample_time);
+   const struct gp_sample_time *times = clock->samples.data;
+   struct edge *edges = rows->edges.data;
+   int result = 0;
+
+   if (!rows->scratch && !(rows->scratch = calloc(NUM_SCRATCHES * count, sizeof(double))))
+      return gp_fail_no_memory(&rows->reader->capture->log);
+
+   double *so_far = rows->scratch + SCRATCH_SO_FAR * count;
+   double *sample = rows->scratch + SCRATCH_SAMPLE * count, *own = sample + rows->reader->num_terms;
+
+   memset(so_far, 0, count * sizeof(*so_far));
+   if (num_edges)
+      qsort(edges, num_edges, sizeof(*edges), compare_edges);
+   for (uint64_t i = 0; !result && i < clock->num_stray_samples; i++)
+      result = read_sample(rows, NULL);
+
+   for (size_t index = 0, next = 0; !result && index <= num_samples; index++) {
+      memset(sample, 0, count * sizeof(*sample));
+      if (index < num_samples) {
+         result = read_sample(rows, sample);
+         own[TERM_SAMPLES] = 1;
+         own[TERM_TICKS] = times[index].end_ticks - times[index].begin_ticks;
+      }
+
+      for (; !result && next < num_edges && edges[next].sample == index; next++)
+         result = take_edge(rows, &edges[next]);
+      for (size_t i = 0; i < count; i++)
+         so_far[i] += sample[i];
+   }
+   rows->edges.size_B = 0;
+   return result;
+}
+
+static void
+drop_batch(struct gp_range_rows *rows)
+{
+   while (rows->batch.num_rows)
+      free(rows->given[--rows->batch.num_rows]);
+}
+
+static void
+give_row(struct gp_range_rows *rows, struct gp_range_row *row)
+{
+   struct gpuprof_reader *reader = rows->reader;
+   const uint32_t index = rows->batch.num_rows++;
+
+   rows->held_B -= get_row_size_B(rows, row->range.name);
+   rows->given[index] = row;
+   rows->ids[index] = row->range.index;
+   reader->batch_ranges[index] = &row->range;
+   reader->duration_ns[index] = row->range.duration_ns;
+
+   for (uint32_t i = 0; i < reader->num_counters; i++) {
+      reader->results[i].values[index] = row->values[i];
+      reader->results[i].flags[index] = row->flags[i] | row->counter_flags | row->range.flags;
+   }
+}
+
+void
+gp_range_rows_fill_batch(struct gp_range_rows *rows)
+{
+   const struct gpuprof_reader *reader = rows->reader;
+   struct gp_range_row *previous = NULL;
+
+   drop_batch(rows);
+   rows->batch = (struct gpuprof_batch){
+      .duration_ns = reader->duration_ns,
+      .columns = reader->columns,
+      .ids = rows->ids,
+      .ranges = reader->batch_ranges,
+   };
+
+   for (struct gp_range_row *row = rows->first; row && rows->batch.num_rows < GP_BATCH_ROWS;
+        row = row->next) {
+      if (row->is_complete) {
+         *(previous ? &previous->next : &rows->first) = row->next;
+         if (!row->next)
+            rows->last = previous;
+         give_row(rows, row);
+      } else if (rows->held_B > MAX_HELD_B) {
+         previous = row;
+      } else {
+         break;
+      }
+   }
+}
+
+void
+gp_range_rows_finish(struct gp_range_rows *rows)
+{
+   drop_batch(rows);
+   while (rows->first) {
+      struct gp_range_row *row = rows->first;
+
+      rows->first = row->next;
+      free(row->sums);
+      free(row);
+   }
+   gp_array_finish(&rows->edges);
+   free(rows->scratch);
+}
