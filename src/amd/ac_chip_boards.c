@@ -21,6 +21,7 @@ static const struct harvested_board {
 } harvested_boards[] = {
    {"navi21-harvested", "navi21", {[1] = {~0u, ~0u}}},
    {"navi22-uneven", "navi22", {{0x000, 0x030}, {0x3c0, 0x003}}, 0x30},
+   {"navi23-harvested", "navi23", {{0x03, 0x00}, {0x00, 0xc0}}},
    {"navi31-harvested", "navi31", {[2] = {~0u, ~0u}, [5] = {0x00, 0x0c}}},
 };
 
