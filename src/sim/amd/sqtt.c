@@ -54,7 +54,7 @@ is_full(const struct unit *unit)
 
 /* The unit writes through its owner's address space, whoever's work it sees. */
 static void
-write_line(struct sim_tokens *tokens, const uint8_t line[SIM_TOKENS_LINE_B])
+write_line(struct sim_tokens *tokens, const void *line)
 {
    struct unit *unit = container_of(tokens, struct unit, tokens);
    struct sim_job owner = {.file = unit->file, .id = unit->job->base.id};

@@ -74,13 +74,22 @@ sim_is_compute_register(uint32_t offset)
    return offset - R_COMPUTE_DISPATCH_INITIATOR < COMPUTE_REGISTERS_B;
 }
 
+static void
+pass_line_on(struct sim_tokens *tokens)
+{
+   uint64_t rest = tokens->words[SIM_TOKENS_LINE_B / 8];
+
+   tokens->write_line(tokens, tokens->words);
+   memset(tokens->words, 0, sizeof(tokens->words));
+   tokens->words[0] = rest;
+   tokens->num_bits -= MIN2(tokens->num_bits, 8 * SIM_TOKENS_LINE_B);
+}
+
 void
 sim_tokens_flush(struct sim_tokens *tokens)
 {
-   if (tokens->num_nibbles)
-      tokens->write_line(tokens, tokens->line);
-   memset(tokens->line, 0, sizeof(tokens->line));
-   tokens->num_nibbles = 0;
+   if (tokens->num_bits)
+      pass_line_on(tokens);
 }
 
 static uint64_t
@@ -93,12 +102,13 @@ static void
 pack(struct sim_tokens *tokens, const struct form *form, uint64_t delta, uint64_t fields)
 {
    uint64_t bits = form->tag | AT(delta & get_max_delta(form), form->delta_bit) | fields;
+   unsigned word = tokens->num_bits / 64, shift = tokens->num_bits % 64;
 
-   for (unsigned left = form->size_bits; left; left -= 4, bits >>= 4) {
-      tokens->line[tokens->num_nibbles / 2] |= (bits & 0xf) << tokens->num_nibbles % 2 * 4;
-      if (++tokens->num_nibbles == 2 * SIM_TOKENS_LINE_B)
-         sim_tokens_flush(tokens);
-   }
+   tokens->words[word] |= bits << shift;
+   tokens->words[word + 1] = shift ? bits >> (64 - shift) : 0;
+   tokens->num_bits += form->size_bits;
+   if (tokens->num_bits >= 8 * SIM_TOKENS_LINE_B)
+      pass_line_on(tokens);
 }
 
 static void

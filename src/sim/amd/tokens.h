@@ -24,14 +24,14 @@ struct sim_pipe {
 
 struct sim_tokens {
    /* Set by the owner before sim_tokens_begin(). */
-   void (*write_line)(struct sim_tokens *tokens, const uint8_t line[SIM_TOKENS_LINE_B]);
+   void (*write_line)(struct sim_tokens *tokens, const void *line);
    uint32_t realtime_period_clk; /* 0 for no real-time tokens */
 
    enum sim_amd_generation generation;
    uint64_t now_clk; /* as far as a reader has been told */
    uint64_t next_realtime_clk;
-   uint8_t line[SIM_TOKENS_LINE_B];
-   unsigned num_nibbles;
+   uint64_t words[SIM_TOKENS_LINE_B / 8 + 1]; /* a line, and the start of the next */
+   unsigned num_bits;
 };
 
 /* Writes the header, or on gfx9 the first timestamp. Later tokens must come in order of time. */
