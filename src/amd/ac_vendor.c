@@ -9,6 +9,7 @@
 #include "amd/code/ac_pack.h"
 #include "amd/code/ac_target.h"
 #include "amd/counters/ac_counters.h"
+#include "amd/decode/ac_decode.h"
 #include "amd/rgp/ac_rgp.h"
 #include "amd/sqtt/ac_sqtt_markers.h"
 #include "common/log.h"
@@ -190,7 +191,7 @@ read_piece(const struct gpuprof_stream *stream, uint32_t index, struct gpuprof_t
 const struct gp_vendor ac_vendor = {
    .name = "amd",
    .kernel_drivers = (const char *const[]){"amdgpu", NULL},
-   .formats = (const struct gp_format *const[]){&ac_rgp_format, NULL},
+   .formats = (const struct gp_format *const[]){&ac_rgp_format, &ac_att_format, NULL},
 
    .chip_from_fd = ac_chip_from_fd,
    .chip_from_name = ac_chip_from_name,
@@ -217,4 +218,5 @@ const struct gp_vendor ac_vendor = {
    .get_code_target = ac_get_code_target,
 
    .pack_pipeline = ac_pack_pipeline,
+   .decode_trace = ac_decode_trace,
 };

@@ -19,8 +19,6 @@
 #include "util/list_text.h"
 #include "util/new_file.h"
 
-#pragma weak gpuprof_capture_open_engines
-
 /* Both commands start their flags with these. Those before FLAG_PER choose what a table shows. */
 enum {
    FLAG_COUNTERS,

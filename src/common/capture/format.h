@@ -57,6 +57,9 @@ struct gp_format {
    bool (*matches)(const uint8_t magic[GP_MAGIC_B]);
    /* Fill the capture in from its file. */
    int (*open)(struct gpuprof_capture *capture, const struct gpuprof_capture_desc *desc);
+   /* The same from several files, each of one engine; NULL if its captures are single files. */
+   int (*open_engines)(struct gpuprof_capture *capture, const char *const *paths,
+                       uint32_t num_paths, const struct gpuprof_capture_desc *desc);
    /* Fetch the next rows, or none after the last. */
    int (*read)(const struct gpuprof_capture *capture, struct gp_rows *rows);
    /* For running signals, instead of rows: the next entry of one of these enum gp_entry_kind. */

@@ -119,6 +119,34 @@ gpuprof_capture_open(const char *path, const struct gpuprof_log *log, struct gpu
    return gpuprof_capture_open_with(path, NULL, log, out);
 }
 
+int
+gpuprof_capture_open_engines(const char *const *paths, uint32_t num_paths,
+                             const struct gpuprof_capture_desc *caller_desc,
+                             const struct gpuprof_log *log, struct gpuprof_capture **out)
+{
+   if (!num_paths)
+      return gp_fail(log, -EINVAL, "no trace file was named");
+
+   const struct gp_format *format;
+   for (uint32_t i = 0; (format = get_format(i)) && !format->open_engines; i++)
+      continue;
+   if (!format)
+      return gp_fail(log, -ENOTSUP, "cannot open %s: this build reads no thread traces", *paths);
+
+   struct gpuprof_capture_desc desc = {0};
+   if (caller_desc)
+      gp_copy_desc(&desc, caller_desc);
+
+   struct gpuprof_capture *capture;
+   const int result = gp_capture_create(format, *paths, log, &capture);
+   if (result)
+      return result;
+
+   capture->info.format = format->name;
+   return gp_capture_hand_over(capture, format->open_engines(capture, paths, num_paths, &desc),
+                               out);
+}
+
 static bool
 is_source(const struct gpuprof_capture *capture, const char *path)
 {

@@ -2,6 +2,8 @@
 
 #include "common/capture/trace.h"
 
+#include <unistd.h>
+
 #include "common/capture/capture.h"
 #include "common/desc.h"
 #include "common/log.h"
@@ -39,6 +41,9 @@ gp_trace_finish(struct gp_trace *trace)
    gp_array_foreach(&trace->pieces, struct gp_piece, piece)
       gp_extents_finish(&piece->bytes);
    gp_array_finish(&trace->pieces);
+   gp_array_foreach(&trace->fds, int, fd)
+      close(*fd);
+   gp_array_finish(&trace->fds);
 }
 
 const struct gpuprof_trace_piece *

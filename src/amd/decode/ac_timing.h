@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Turns the instruction tokens of the traced unit into the steps of its waves. */
+
+#ifndef AC_TIMING_H
+#define AC_TIMING_H
+
+#include "amd/decode/ac_token_reader.h"
+#include "amd/decode/ac_wave_steps.h"
+#include "util/array.h"
+
+/* gfx9 traces 4 SIMDs with 16 slot numbers, and later generations one with 32. */
+#define AC_NUM_TIMED_WAVES 64
+#define AC_GFX9_SLOTS      10
+
+#define AC_TIMING_TOKENS                                                                   \
+   (1u << AC_TOKEN_INST | 1u << AC_TOKEN_PC | 1u << AC_TOKEN_ISSUE | 1u << AC_TOKEN_VALU | \
+    1u << AC_TOKEN_IMMED | 1u << AC_TOKEN_IMMED_MASK | 1u << AC_TOKEN_READY)
+
+enum ac_timed_state {
+   /* The slot has no wave whose instructions can be followed. */
+   AC_TIMED_OFF,
+   AC_TIMED_RUNNING,
+   AC_TIMED_IN_TRAP,
+};
+
+struct ac_timed_wave {
+   enum ac_timed_state state;
+   /* Of struct ac_step. Unless the timing keeps them, those before the last few are only counted.
+    */
+   struct gp_array steps;
+   uint64_t num_dropped;
+   /* The steps before this one need no PC token. */
+   size_t next_jump;
+
+   /* The next instruction has been ready since ready_time. */
+   bool is_stalled;
+   uint64_t ready_time;
+
+   /* From gfx10 on: the earliest time at which the next step, and the last one, could stall. */
+   uint64_t floor;
+   uint64_t last_floor;
+   /* The last step is a barrier, which lasts until the wave's next token. */
+   bool is_in_barrier;
+
+   /* On gfx9: the steps from this one on may still wait for their instruction tokens. */
+   size_t next_pending;
+};
+
+struct ac_timing {
+   const struct ac_token_format *format;
+   struct ac_op_range ops[256];
+   bool keeps_steps;
+   /* The piece has had an instruction token. */
+   bool has_tokens;
+
+   /* From gfx10's header. */
+   uint32_t dp_rate;
+   uint32_t dp_derate;
+   /* On gfx9, which clock of 4 the first SIMD issues in. */
+   uint32_t phase;
+
+   struct ac_timed_wave waves[AC_NUM_TIMED_WAVES];
+};
+
+void
+ac_timing_begin_piece(struct ac_timing *timing, const struct ac_token_format *format);
+
+void
+ac_timing_finish(struct ac_timing *timing);
+
+struct ac_timed_wave *
+ac_timing_get_wave(struct ac_timing *timing, uint32_t simd, uint32_t slot);
+
+/* Forget what the slot held, and follow a new wave unless the state is AC_TIMED_OFF. */
+void
+ac_timed_wave_reset(struct ac_timed_wave *wave, enum ac_timed_state state, uint64_t time);
+
+/* These take any of AC_TIMING_TOKENS, and return 0 or -ENOMEM. */
+int
+ac_timing_add_gfx9(struct ac_timing *timing, const struct ac_token *token);
+
+int
+ac_timing_add_gfx10(struct ac_timing *timing, const struct ac_token *token);
+
+/* Give a wave that has ended its last step. */
+void
+ac_timing_end_gfx9(struct ac_timed_wave *wave);
+
+int
+ac_timing_end_gfx10(struct ac_timing *timing, struct ac_timed_wave *wave, uint64_t time);
+
+/* The rest is what those share. */
+
+/* Pointers to the wave's steps do not survive this. NULL if out of memory. */
+struct ac_step *
+ac_timing_add_step(struct ac_timing *timing, struct ac_timed_wave *wave, uint64_t time,
+                   enum ac_step_category category);
+
+/* Give the address to the first jump that has none. */
+void
+ac_timed_wave_set_pc(struct ac_timed_wave *wave, uint64_t address_dw);
+
+/* The trap handler has returned, and a PC token will say where to. */
+void
+ac_timed_wave_end_trap(struct ac_timed_wave *wave, uint64_t time);
+
+static inline size_t
+ac_timed_wave_count(const struct ac_timed_wave *wave)
+{
+   return gp_array_count(&wave->steps, struct ac_step);
+}
+
+/* NULL if there is none. */
+static inline struct ac_step *
+ac_timed_wave_get_last(const struct ac_timed_wave *wave)
+{
+   const size_t count = ac_timed_wave_count(wave);
+
+   return count ? gp_array_at(&wave->steps, struct ac_step, count - 1) : NULL;
+}
+
+static inline uint64_t
+ac_step_get_end(const struct ac_step *step)
+{
+   return step->time + step->duration;
+}
+
+/* The clocks from one time to another, as far as a step can hold them. */
+static inline uint32_t
+ac_clocks_between(uint64_t from, uint64_t to)
+{
+   return to <= from ? 0 : to - from < INT32_MAX ? (uint32_t)(to - from) : INT32_MAX;
+}
+
+#endif

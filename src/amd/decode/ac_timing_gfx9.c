@@ -1,0 +1,242 @@
+/* SPDX-License-Identifier: MIT */
+
+/* On gfx9, an issue token says what each wave of a SIMD did in its turn of 4 clocks: stall, issue,
+ * or run something in the sequencer. What was issued is told later, by an instruction token, and
+ * the later that comes, the longer the instruction took.
+ *
+ * The definitions are those of ROCm/rocm-systems, projects/rocprof-trace-decoder/source/gfx9/
+ * gfx9wave.cpp. Barriers and s_endpgm are as in the results that AMD's decoder has published.
+ */
+
+#include <errno.h>
+
+#include "amd/decode/ac_timing.h"
+#include "util/macros.h"
+
+#define ISSUE_SIMD  ((struct ac_bits){5, 2})
+#define ISSUE_SLOTS ((struct ac_bits){8, 2 * AC_GFX9_SLOTS})
+#define INST_SIMD   ((struct ac_bits){9, 2})
+#define PC_ADDRESS  ((struct ac_bits){16, 48})
+#define PC_ERROR    ((struct ac_bits){15, 1})
+
+/* How far back a replay looks for its instruction. */
+#define MAX_REPLAY_STEPS 16
+
+enum issue {
+   ISSUE_NONE,
+   ISSUE_STALL,
+   ISSUE_INST,
+   ISSUE_IMMED,
+};
+
+/* A step has no duration until its instruction token has come. */
+static bool
+is_pending(const struct ac_step *step)
+{
+   return !step->duration;
+}
+
+/* Steps do not overlap, so the next one cuts this one short. */
+static void
+end_by(struct ac_step *step, uint64_t time)
+{
+   if (time < ac_step_get_end(step)) {
+      step->duration = MAX2(ac_clocks_between(step->time, time), AC_GFX9_CLOCKS);
+      step->stall = MIN2(step->stall, step->duration);
+   }
+}
+
+static int
+add_immediate(struct ac_timing *timing, struct ac_timed_wave *wave, uint64_t time)
+{
+   struct ac_step *step = ac_timed_wave_get_last(wave);
+   uint64_t start = time;
+
+   if (step && step->category == AC_STEP_MESSAGE) {
+      step->time += step->stall;
+      step->category = AC_STEP_IMMED;
+      step->includes_message = true;
+   } else {
+      if (step && !is_pending(step)) {
+         end_by(step, time);
+         start = MIN2(ac_step_get_end(step), time);
+      }
+      step = ac_timing_add_step(timing, wave, start, AC_STEP_IMMED);
+      if (!step)
+         return -ENOMEM;
+   }
+
+   step->stall = step->duration = ac_clocks_between(step->time, time) + AC_GFX9_CLOCKS;
+   return 0;
+}
+
+/* Until it is settled, a step's time is that of its issue, and the stall lies before that. */
+static int
+add_pending(struct ac_timing *timing, struct ac_timed_wave *wave, uint64_t time)
+{
+   struct ac_step *step = ac_timing_add_step(timing, wave, time, AC_STEP_UNKNOWN);
+   if (!step)
+      return -ENOMEM;
+
+   step->stall = wave->is_stalled ? ac_clocks_between(wave->ready_time, time) : 0;
+   wave->is_stalled = false;
+   return 0;
+}
+
+static int
+add_issue(struct ac_timing *timing, const struct ac_token *token)
+{
+   struct ac_timed_wave *waves =
+      ac_timing_get_wave(timing, ac_get_bits(token->bits, ISSUE_SIMD), 0);
+   int result = 0;
+
+   for (uint32_t slots = ac_get_bits(token->bits, ISSUE_SLOTS); slots && !result;) {
+      const uint32_t slot = __builtin_ctz(slots) / 2;
+      const enum issue issue = (slots >> 2 * slot) & 3;
+      struct ac_timed_wave *wave = &waves[slot];
+
+      slots &= ~(3u << 2 * slot);
+      if (wave->state != AC_TIMED_RUNNING)
+         continue;
+
+      if (issue == ISSUE_STALL) {
+         wave->is_stalled = true;
+         wave->ready_time = token->time;
+      } else if (issue == ISSUE_INST) {
+         result = add_pending(timing, wave, token->time);
+      } else {
+         result = add_immediate(timing, wave, token->time);
+      }
+   }
+   return result;
+}
+
+/* The oldest step that waits for its instruction token, or NULL. */
+static struct ac_step *
+take_pending(struct ac_timed_wave *wave)
+{
+   while (wave->next_pending < ac_timed_wave_count(wave)) {
+      struct ac_step *step = gp_array_at(&wave->steps, struct ac_step, wave->next_pending++);
+
+      if (is_pending(step))
+         return step;
+   }
+   return NULL;
+}
+
+/* A memory instruction was issued again. That is no step of its own, but a stall of the first. */
+static void
+replay(struct ac_timed_wave *wave, struct ac_step *step, uint8_t category, uint64_t time)
+{
+   struct ac_step *first = wave->steps.data;
+   struct ac_step *last = ac_timed_wave_get_last(wave);
+
+   for (ptrdiff_t back = 1; back <= MIN2(step - first, MAX_REPLAY_STEPS); back++) {
+      struct ac_step *original = step - back;
+      if (original->category != category)
+         continue;
+
+      const uint32_t added = ac_clocks_between(ac_step_get_end(original), time + AC_GFX9_CLOCKS);
+      original->duration += added;
+      original->stall += added;
+      break;
+   }
+
+   /* No wave is further ahead of its tokens, and this keeps the work bounded. */
+   if (last - step > MAX_REPLAY_STEPS) {
+      wave->state = AC_TIMED_OFF;
+      return;
+   }
+   for (; step < last; step++)
+      step[0] = step[1];
+   wave->steps.size_B -= sizeof(*step);
+   wave->next_pending--;
+}
+
+static void
+settle(struct ac_timing *timing, struct ac_timed_wave *wave, struct ac_step *step,
+       const struct ac_token *token, const struct ac_op_range *op)
+{
+   const uint64_t issue = step->time;
+   uint64_t earliest = 0;
+
+   if (step != wave->steps.data) {
+      /* An overlap shows that tokens come earlier in the turn than was assumed. */
+      if (issue < ac_step_get_end(ac_timed_wave_get_last(wave) - 1))
+         timing->phase++;
+      end_by(step - 1, issue);
+      earliest = ac_step_get_end(step - 1);
+   }
+
+   const uint32_t phase = (timing->phase + ac_get_bits(token->bits, INST_SIMD)) % AC_GFX9_CLOCKS;
+   const uint32_t delay = (phase + op->cycles) / AC_GFX9_CLOCKS * AC_GFX9_CLOCKS;
+
+   step->category = op->category;
+   step->sets_pc = op->traits & AC_OP_SETS_PC;
+   step->stall = MIN2(step->stall, ac_clocks_between(earliest, issue));
+   step->time = issue - step->stall;
+   step->duration = step->stall + AC_GFX9_CLOCKS + ac_clocks_between(issue + delay, token->time);
+}
+
+static void
+add_instruction(struct ac_timing *timing, struct ac_timed_wave *wave, const struct ac_token *token)
+{
+   const struct ac_op_range *op = &timing->ops[ac_get_bits(token->bits, timing->format->inst_op)];
+
+   if (wave->state == AC_TIMED_IN_TRAP && op->traits & AC_OP_ENDS_TRAP) {
+      ac_timed_wave_end_trap(wave, token->time + AC_GFX9_CLOCKS);
+      return;
+   }
+   if (wave->state != AC_TIMED_RUNNING || op->category == AC_OP_IGNORED)
+      return;
+
+   struct ac_step *step = take_pending(wave);
+   if (!step)
+      return;
+
+   if (op->traits & AC_OP_REPLAY) {
+      replay(wave, step, op->category, token->time);
+      return;
+   }
+
+   settle(timing, wave, step, token, op);
+   if (op->category == AC_STEP_TRAP) {
+      /* What was issued since belongs to the handler. */
+      wave->steps.size_B = wave->next_pending * sizeof(*step);
+      wave->state = AC_TIMED_IN_TRAP;
+   }
+}
+
+int
+ac_timing_add_gfx9(struct ac_timing *timing, const struct ac_token *token)
+{
+   timing->has_tokens = true;
+   if (token->kind == AC_TOKEN_ISSUE)
+      return add_issue(timing, token);
+
+   struct ac_timed_wave *wave =
+      ac_timing_get_wave(timing, ac_get_bits(token->bits, INST_SIMD),
+                         ac_get_bits(token->bits, timing->format->inst_slot));
+
+   if (token->kind == AC_TOKEN_INST)
+      add_instruction(timing, wave, token);
+   else if (ac_get_bits(token->bits, PC_ERROR))
+      ac_timed_wave_set_pc(wave, 0);
+   else
+      ac_timed_wave_set_pc(wave, ac_get_bits(token->bits, PC_ADDRESS));
+   return 0;
+}
+
+/* s_endpgm is issued only when the wave's stores are done, and that wait is counted as its own. */
+void
+ac_timing_end_gfx9(struct ac_timed_wave *wave)
+{
+   struct ac_step *last = ac_timed_wave_get_last(wave);
+
+   if (ac_timed_wave_count(wave) > 1 && last->category == AC_STEP_MESSAGE && !last->stall) {
+      const uint32_t waited = ac_clocks_between(ac_step_get_end(last - 1), last->time);
+
+      last->time -= waited;
+      last->duration = waited + AC_GFX9_CLOCKS;
+   }
+}

@@ -1,0 +1,311 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The rules for time are those of ROCm/rocm-systems, projects/rocprof-trace-decoder/source:
+ * gfx9/gfx9token.cpp, and the parser.h of each later generation.
+ */
+
+#include "amd/decode/ac_token_reader.h"
+
+#include <endian.h>
+#include <string.h>
+
+#include "common/capture/capture.h"
+#include "util/macros.h"
+
+/* The short time token counts from where the deltas of the others end. */
+#define TIME_BIAS 4
+/* Years of clocks. Times stay below twice this, so sums of them cannot overflow. */
+#define MAX_TIME (UINT64_C(1) << 56)
+
+static uint64_t
+load_word(const uint8_t *bytes)
+{
+   uint64_t word;
+
+   memcpy(&word, bytes, sizeof(word));
+   return le64toh(word);
+}
+
+static uint16_t
+get_special_mask(const struct ac_token_format *format, const struct ac_encoding *encoding)
+{
+   switch (encoding->kind) {
+   case AC_TOKEN_INVALID:
+   case AC_TOKEN_HEADER:
+   case AC_TOKEN_TIMESTAMP:
+      return UINT16_MAX;
+   case AC_TOKEN_WAVE_START:
+      return (uint16_t)format->start_extension;
+   case AC_TOKEN_MISC:
+      if (format == &ac_gfx9_tokens)
+         return (uint16_t)(UINT16_MAX << AC_GFX9_MISC_TYPE.first);
+      return format->misc_loss ? UINT16_MAX : 0;
+   default:
+      return 0;
+   }
+}
+
+static void
+set_format(struct ac_token_reader *reader, const struct ac_token_format *format)
+{
+   if (reader->format == format)
+      return;
+
+   struct ac_encoding encodings[256];
+   ac_expand_encodings(format, encodings);
+   reader->format = format;
+
+   /* Shifting a delta less far multiplies it. */
+   const uint32_t scale_bits = format == &ac_gfx9_tokens ? __builtin_ctz(AC_GFX9_CLOCKS) : 0;
+
+   for (uint32_t byte = 0; byte < 256; byte++) {
+      const struct ac_encoding *encoding = &encodings[byte];
+
+      reader->lookup[byte] = (struct ac_lookup){
+         .kind = encoding->kind,
+         .size_bits = encoding->size_bits,
+         .delta_shift = encoding->delta.count ? encoding->delta.first - scale_bits : 0,
+         .delta_bias = encoding->kind == AC_TOKEN_TIME ? TIME_BIAS : 0,
+         .delta_mask = BITFIELD_MASK(encoding->delta.count) << scale_bits,
+         .special_mask = get_special_mask(format, encoding),
+      };
+   }
+}
+
+/* Make the window begin with the next token. Zeroes follow the piece's last byte. */
+static int
+move_window(struct ac_token_reader *reader)
+{
+   reader->window_offset_B = ac_token_reader_get_offset_B(reader);
+   reader->position_bits %= 8;
+   reader->window_size_B =
+      MIN2(reader->bytes->size_B - reader->window_offset_B, AC_WINDOW_B + AC_LOOKAHEAD_B);
+
+   memset(reader->window + reader->window_size_B, 0, AC_LOOKAHEAD_B);
+   return gp_extents_read(reader->capture, reader->bytes, reader->window_offset_B, reader->window,
+                          reader->window_size_B);
+}
+
+int
+ac_token_reader_begin(struct ac_token_reader *reader, const struct gpuprof_capture *capture,
+                      const struct gp_piece *piece)
+{
+   reader->capture = capture;
+   reader->bytes = &piece->bytes;
+   reader->time = reader->window_offset_B = 0;
+   reader->position_bits = reader->missing_bits = reader->num_tokens = 0;
+   reader->has_base = reader->is_done = false;
+   reader->damage = NULL;
+
+   const int result = move_window(reader);
+   if (result)
+      return result;
+
+   const struct ac_token_format *format = ac_token_format_from_target(capture->trace.target);
+   const struct ac_token_format *announced =
+      ac_token_format_from_version(ac_get_header_version(load_word(reader->window)));
+
+   set_format(reader, announced ? announced : format ? format : &ac_gfx9_tokens);
+   reader->has_header = reader->format == &ac_gfx9_tokens;
+   return 0;
+}
+
+static void
+stop(struct ac_token_reader *reader, const char *damage)
+{
+   reader->is_done = true;
+   reader->damage = damage;
+}
+
+void
+ac_token_reader_reject(struct ac_token_reader *reader, const struct ac_token *token,
+                       const char *damage)
+{
+   reader->position_bits = token->position_bits;
+   reader->time = token->time;
+   reader->num_tokens = 0;
+   stop(reader, damage);
+}
+
+/* The timestamp that belongs to the gfx9 reset token at the position, if there is one. */
+static bool
+find_timestamp(const struct ac_token_reader *reader, uint32_t position_bits, uint64_t *stamp)
+{
+   const uint32_t first_B = position_bits / 8;
+   const uint32_t end_B = MIN2(first_B + AC_LOOKAHEAD_B, reader->window_size_B);
+
+   for (uint32_t at_B = first_B; at_B + sizeof(uint64_t) <= end_B;) {
+      const uint64_t bits = load_word(reader->window + at_B);
+      const struct ac_lookup *row = &reader->lookup[bits & 0xff];
+
+      if (row->kind == AC_TOKEN_TIMESTAMP) {
+         *stamp = ac_get_bits(bits, reader->format->stamp_value);
+         return true;
+      }
+      if (at_B != first_B && row->kind == AC_TOKEN_MISC &&
+          ac_get_bits(bits, AC_GFX9_MISC_TYPE) == AC_GFX9_MISC_RESET)
+         break;
+      at_B += row->size_bits / 8;
+   }
+   return false;
+}
+
+static void
+reset_time(struct ac_token_reader *reader, struct ac_token *token)
+{
+   uint64_t stamp;
+   if (!find_timestamp(reader, token->position_bits, &stamp))
+      return;
+
+   if (!reader->has_base) {
+      reader->has_base = true;
+      reader->base = stamp - MAX2(token->time, AC_GFX9_CLOCKS) + AC_GFX9_CLOCKS;
+   }
+
+   /* Timestamps wrap, so the upper half of their range lies in the past. Time never goes back. */
+   const uint64_t mask = ac_get_bits(UINT64_MAX, reader->format->stamp_value);
+   const uint64_t elapsed = (stamp - reader->base - reader->time) & mask;
+
+   token->time = reader->time + (elapsed > mask / 2 ? 0 : elapsed - elapsed % AC_GFX9_CLOCKS);
+}
+
+static void
+read_misc(struct ac_token_reader *reader, struct ac_token *token)
+{
+   const uint32_t type =
+      reader->format == &ac_gfx9_tokens ? ac_get_bits(token->bits, AC_GFX9_MISC_TYPE) : 0;
+
+   if (type == AC_GFX9_MISC_RESET)
+      reset_time(reader, token);
+   else if (type == AC_GFX9_MISC_LOSS || token->bits & reader->format->misc_loss)
+      token->kind = AC_TOKEN_LOSS;
+}
+
+static void
+read_timestamp(const struct ac_token_format *format, struct ac_token *token)
+{
+   const uint32_t type = token->bits & format->stamp_mask;
+   const bool has_loss = token->bits & format->stamp_loss;
+
+   if (type == format->stamp_delta) {
+      token->time += ac_get_bits(token->bits, format->stamp_value);
+      if (has_loss)
+         token->kind = AC_TOKEN_LOSS;
+   } else if (type == format->stamp_realtime && !has_loss) {
+      token->kind = AC_TOKEN_REALTIME;
+   }
+}
+
+/* Complete a token that its first byte does not describe. Returns its size, or 0 for damage. */
+static uint32_t
+read_special(struct ac_token_reader *reader, struct ac_token *token, uint32_t size_bits)
+{
+   const struct ac_token_format *format = reader->format;
+
+   switch (token->kind) {
+   case AC_TOKEN_HEADER:
+      if (ac_token_format_from_version(ac_get_header_version(token->bits)) != format)
+         stop(reader, "a header is of another generation");
+      break;
+   case AC_TOKEN_TIMESTAMP:
+      if (format != &ac_gfx9_tokens)
+         read_timestamp(format, token);
+      else if (token->bits & 0xfff0)
+         stop(reader, "a timestamp has reserved bits set");
+      break;
+   case AC_TOKEN_MISC:
+      read_misc(reader, token);
+      break;
+   case AC_TOKEN_WAVE_START:
+      if ((token->bits & format->start_extension) == format->start_extension)
+         size_bits += 8;
+      break;
+   default:
+      stop(reader, "no token begins with this byte");
+      break;
+   }
+
+   if (token->time > MAX_TIME)
+      stop(reader, "its time is out of range");
+   return reader->is_done ? 0 : size_bits;
+}
+
+/* The hot loop. Every token is stored, and then kept or not, so that only rare ones branch. */
+static void
+read_batch(struct ac_token_reader *reader, uint32_t kinds, uint32_t limit_bits)
+{
+   const uint32_t end_bits = reader->window_size_B * 8;
+   uint32_t position = reader->position_bits;
+   uint64_t time = reader->time;
+   struct ac_token *token = reader->tokens;
+
+   while (position < limit_bits && token < reader->tokens + AC_BATCH_SIZE) {
+      const uint8_t *bytes = reader->window + position / 8;
+      const uint64_t low = load_word(bytes) >> position % 8;
+      const struct ac_lookup *row = &reader->lookup[low & 0xff];
+      uint32_t size_bits = row->size_bits;
+
+      token->bits = low | (uint64_t)bytes[8] << 1 << (63 - position % 8);
+      token->time = time + ((low >> row->delta_shift) & row->delta_mask) + row->delta_bias;
+      token->kind = row->kind;
+      token->position_bits = position;
+
+      if (unlikely(low & row->special_mask) && position + size_bits <= end_bits) {
+         reader->time = time;
+         size_bits = read_special(reader, token, size_bits);
+         if (!size_bits)
+            break;
+      }
+      if (unlikely(position + size_bits > end_bits)) {
+         reader->missing_bits = position + size_bits - end_bits;
+         stop(reader, NULL);
+         break;
+      }
+
+      position += size_bits;
+      time = token->time;
+      token += (kinds >> token->kind) & 1;
+   }
+
+   reader->position_bits = position;
+   reader->time = time;
+   reader->num_tokens = token - reader->tokens;
+}
+
+/* Only filler may come before the header. */
+static void
+find_header(struct ac_token_reader *reader, uint32_t limit_bits)
+{
+   while (reader->position_bits < limit_bits && !reader->window[reader->position_bits / 8])
+      reader->position_bits += 8;
+   if (reader->position_bits >= limit_bits)
+      return;
+
+   reader->has_header = true;
+   if (reader->lookup[reader->window[reader->position_bits / 8]].kind != AC_TOKEN_HEADER)
+      stop(reader, "it does not begin with a header");
+}
+
+int
+ac_token_reader_next(struct ac_token_reader *reader, uint32_t kinds)
+{
+   reader->num_tokens = 0;
+
+   if (ac_token_reader_get_offset_B(reader) == reader->bytes->size_B) {
+      stop(reader, NULL);
+      return 0;
+   }
+   if (reader->position_bits >= AC_WINDOW_B * 8) {
+      const int result = move_window(reader);
+      if (result)
+         return result;
+   }
+
+   const uint32_t limit_bits = MIN2(reader->window_size_B, AC_WINDOW_B) * 8;
+
+   if (!reader->has_header)
+      find_header(reader, limit_bits);
+   if (!reader->is_done)
+      read_batch(reader, kinds, limit_bits);
+   return 0;
+}

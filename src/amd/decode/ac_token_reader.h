@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Splits a piece into tokens and gives them their times, through a window of fixed size. */
+
+#ifndef AC_TOKEN_READER_H
+#define AC_TOKEN_READER_H
+
+#include "amd/decode/ac_token_format.h"
+#include "common/capture/trace.h"
+
+#define AC_WINDOW_B (64u << 10)
+/* How far past a token's start the reader may look. */
+#define AC_LOOKAHEAD_B 512u
+#define AC_BATCH_SIZE  512u
+
+struct ac_token {
+   /* The 64 bits from its start, which may go on into the next token. */
+   uint64_t bits;
+   uint64_t time;
+   uint32_t kind;
+   /* Its place in the window. */
+   uint32_t position_bits;
+};
+
+/* What a first byte means, in the form that is quickest to apply. */
+struct ac_lookup {
+   uint8_t kind;
+   uint8_t size_bits;
+   uint8_t delta_shift;
+   uint8_t delta_bias;
+   uint16_t delta_mask;
+   /* A token with any of these bits needs more than this row says. */
+   uint16_t special_mask;
+};
+
+/* It starts as zeroes, and can be used for one piece after another. */
+struct ac_token_reader {
+   const struct gpuprof_capture *capture;
+   const struct gp_extents *bytes;
+   const struct ac_token_format *format;
+
+   uint64_t time;
+   /* On gfx9, the timestamp of time 0. */
+   bool has_base;
+   uint64_t base;
+
+   /* There are no more tokens. Then damage says why, or is NULL if the bytes ran out. */
+   bool is_done;
+   const char *damage;
+   /* Of a last token that the piece has only the start of. */
+   uint32_t missing_bits;
+   /* The piece has had a header, or needs none. */
+   bool has_header;
+
+   uint64_t window_offset_B;
+   uint32_t window_size_B;
+   uint32_t position_bits;
+
+   uint32_t num_tokens;
+   struct ac_token tokens[AC_BATCH_SIZE];
+   struct ac_lookup lookup[256];
+   uint8_t window[AC_WINDOW_B + 2 * AC_LOOKAHEAD_B];
+};
+
+/* Start on a piece. Its header decides the format, and else the capture's target. */
+int
+ac_token_reader_begin(struct ac_token_reader *reader, const struct gpuprof_capture *capture,
+                      const struct gp_piece *piece);
+
+/* Replace the batch with the next tokens whose kinds' bits are set. It may be empty. */
+int
+ac_token_reader_next(struct ac_token_reader *reader, uint32_t kinds);
+
+/* Give up at a token that cannot be right. That empties the batch. */
+void
+ac_token_reader_reject(struct ac_token_reader *reader, const struct ac_token *token,
+                       const char *damage);
+
+/* How far into the piece the reader has come. */
+static inline uint64_t
+ac_token_reader_get_offset_B(const struct ac_token_reader *reader)
+{
+   return reader->window_offset_B + reader->position_bits / 8;
+}
+
+#endif
