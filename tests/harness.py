@@ -176,6 +176,17 @@ def read_trace(path):
     return lines
 
 
+def split_ibs(trace):
+    """The lines of each IB in a trace, without the comments."""
+    ibs = []
+    for line in trace:
+        if line.words[:2] == ["#", "ib"]:
+            ibs.append([])
+        elif ibs and line.kind != "#":
+            ibs[-1].append(line)
+    return ibs
+
+
 def count_waves(trace):
     """The waves of all work in a trace."""
     return sum(int(line.words[2].removeprefix("waves="))

@@ -54,11 +54,11 @@ gpuprof_chip_create_amd(const struct gpuprof_amd_chip_desc *desc, const struct g
 
 /**
  * The 8 bytes, little-endian, that ROCm's .att files and AMD's decoder have before the tokens of a
- * gfx9 engine. The target is such as "gfx906" or "gfx950", and cu and simd_mask say where
- * instructions were traced. Returns 0 for a later generation, which has no such header.
+ * gfx9 engine, for a trace of all four SIMDs of that CU. Returns 0 for any other generation, which
+ * has no such header.
  */
 GPUPROF_API uint64_t
-gpuprof_amd_get_att_header(const char *target, uint32_t se, uint32_t cu, uint32_t simd_mask);
+gpuprof_amd_get_att_header(const struct gpuprof_chip *chip, uint32_t se, uint32_t cu);
 
 GPUPROF_END_DECLS
 

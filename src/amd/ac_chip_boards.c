@@ -18,10 +18,11 @@ static const struct harvested_board {
    const char *family;
    uint32_t missing_cus[GPUPROF_AMD_MAX_SE][GPUPROF_AMD_MAX_SA_PER_SE];
    uint32_t missing_l2;
+   uint32_t missing_rbs;
 } harvested_boards[] = {
    {"navi21-harvested", "navi21", {[1] = {~0u, ~0u}}},
    {"navi22-uneven", "navi22", {{0x000, 0x030}, {0x3c0, 0x003}}, 0x30},
-   {"navi23-harvested", "navi23", {{0x03, 0x00}, {0x00, 0xc0}}},
+   {"navi23-harvested", "navi23", {{0x03, 0x00}, {0x00, 0xc0}}, 0, 0x80},
    {"navi31-harvested", "navi31", {[2] = {~0u, ~0u}, [5] = {0x00, 0x0c}}},
 };
 
@@ -70,6 +71,8 @@ ac_chip_from_name(const char *name, const struct gpuprof_log *log, struct gpupro
       .max_shader_clock_khz = SHADER_CLOCK_KHZ,
    };
 
+   if (board && board->missing_rbs)
+      desc.rb_enabled_mask = BITFIELD_MASK(desc.num_rb) & ~board->missing_rbs;
    for (uint32_t se = 0; se < desc.num_se; se++) {
       for (uint32_t sa = 0; sa < desc.num_sa_per_se; sa++) {
          desc.cu_mask[se][sa] =

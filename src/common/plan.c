@@ -51,7 +51,7 @@ check_desc(const struct gpuprof_chip *chip, const struct gpuprof_plan_desc *desc
    }
    if (chip->info.trace_only && (!desc->trace || has_counters(chip, desc))) {
       return gp_fail(log, -ENOTSUP,
-                     "gpuprof has no counters for %s (%s); take a thread trace alone, with --trace",
+                     "there are no counters for %s (%s); take a thread trace alone, with --trace",
                      name, chip->info.generation);
    }
    if (desc->for_queries && !chip->vendor->query) {

@@ -69,9 +69,10 @@ unknown_families_and_impossible_topologies_are_refused(void **state)
    for (unsigned i = 0; i < ARRAY_SIZE(bad); i++)
       assert_int_equal(gpuprof_chip_create_amd(&bad[i], &test_log, &chip), -EINVAL);
 
-   struct gpuprof_amd_chip_desc vega = good;
-   vega.family = 141;
-   assert_int_equal(gpuprof_chip_create_amd(&vega, &test_log, &chip), -ENODEV);
+   struct gpuprof_amd_chip_desc mi100 = good;
+   mi100.family = 141;
+   mi100.external_rev = 0x32;
+   assert_int_equal(gpuprof_chip_create_amd(&mi100, &test_log, &chip), -ENODEV);
    assert_message_has("family 141");
    assert_null(chip);
 }

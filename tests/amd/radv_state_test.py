@@ -3,7 +3,8 @@
 
 RADV's state is taken from the reference traces. Each difference below rewrites it as PAL would have
 it, and what comes out must equal ours exactly. The sources are in PAL's
-src/core/hw/gfxip/gfx9/gfx9PerfExperiment.cpp.
+src/core/hw/gfxip/gfx9/gfx9PerfExperiment.cpp. The thread trace's own registers are compared in
+tests/trace/capture/radv_trace_test.py.
 """
 import collections
 import copy
@@ -159,16 +160,6 @@ DIFFERENCES = {
 }
 
 
-def split_ibs(trace):
-    ibs = []
-    for line in trace:
-        if line.words[:2] == ["#", "ib"]:
-            ibs.append([])
-        elif ibs and line.kind != "#":
-            ibs[-1].append(line)
-    return ibs
-
-
 def summarise(lines):
     """The packets in order, with each run of selects or of muxsel writes as one word."""
     words = []
@@ -193,14 +184,14 @@ def summarise(lines):
 class Registers(harness.TestCase):
     maxDiff = 4000
 
-    def record(self, chip, counters, radv=harness.DEBIAN_RADV, queue="graphics"):
+    def record(self, chip, counters, radv=harness.DEBIAN_RADV, queue="graphics", options=()):
         """The lines of the IB that starts our counters, and of the one that stops them."""
-        command = [GPUPROF, "record", "-c", counters, "--interval", 4096,
+        command = [GPUPROF, "record", "-c", counters, "--interval", 4096, *options,
                    "--buffer-size", RING_SIZE, "--force", "-o", "out.gpuprof",
                    "--", harness.VK_COMPUTE, "--queues", queue]
         result = self.run_on(chip, command, radv, trace=True)
         self.assert_clean(result)
-        return [ib for ib in split_ibs(result.trace)
+        return [ib for ib in harness.split_ibs(result.trace)
                 if any(line.kind == "write" and line.offset == CP_PERFMON_CNTL for line in ib)]
 
     def test_the_state_is_radvs_but_for_what_pal_says(self):
@@ -212,7 +203,7 @@ class Registers(harness.TestCase):
 
             with self.subTest(radv=radv, chip=chip):
                 start, stop = self.record(chip, ",".join(
-                    event + instance for event in COUNTERS[family].split()))
+                    event + instance for event in COUNTERS[family].split()), options=["--trace"])
                 ours = State(family, start)
                 theirs = State(family, harness.read_trace(folder / "radv-spm-sqtt-start.txt"))
 

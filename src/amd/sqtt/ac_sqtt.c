@@ -58,7 +58,7 @@ add_engine(struct ac_sqtt *sqtt, const struct gpuprof_trace_desc *desc, uint32_t
    if (engine->unit >= 32 || !(units & BITFIELD_BIT(engine->unit))) {
       char list[BIT_LIST_B];
       return gp_fail(&chip->base.log, -ERANGE,
-                     "%s %u cannot be traced: engine %u of this %s has %s",
+                     "%s %u cannot be traced: the active ones in engine %u of this %s are %s",
                      sqtt->generation->unit_name, engine->unit, se, chip->base.info.name,
                      list_bits(units, list));
    }
@@ -78,7 +78,8 @@ ac_init_sqtt(const struct ac_chip *chip, const struct gpuprof_trace_desc *desc,
 
    if (desc->se_mask & ~chip->se_mask) {
       char list[BIT_LIST_B];
-      return gp_fail(&chip->base.log, -ERANGE, "engine %d cannot be traced: this %s has %s",
+      return gp_fail(&chip->base.log, -ERANGE,
+                     "engine %d cannot be traced: the engines of this %s are %s",
                      __builtin_ctz(desc->se_mask & ~chip->se_mask), chip->base.info.name,
                      list_bits(chip->se_mask, list));
    }

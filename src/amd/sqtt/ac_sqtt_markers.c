@@ -11,7 +11,6 @@
 #include "amd/ac_pm4.h"
 #include "registers/amd_pm4.h"
 #include "registers/amd_sqtt_markers.h"
-#include "util/ascii.h"
 
 #define LOW(value)  ((uint32_t)(value))
 #define HIGH(value) ((uint32_t)((value) >> 32))
@@ -191,24 +190,14 @@ ac_sqtt_emit_marker(const struct gpuprof_chip *chip, const struct gpuprof_marker
    return pm4.size_dw;
 }
 
+/* aqlprofile writes this version for the later gfx9 chips too. */
 uint64_t
-gpuprof_amd_get_att_header(const char *target, uint32_t se, uint32_t cu, uint32_t simd_mask)
+gpuprof_amd_get_att_header(const struct gpuprof_chip *chip, uint32_t se, uint32_t cu)
 {
-   static const struct {
-      const char *prefix;
-      uint32_t version;
-   } versions[] = {
-      {"gfx90", ROC_GFX9_VERSION_MI200},
-      {"gfx94", ROC_GFX9_VERSION_MI300},
-      {"gfx95", ROC_GFX9_VERSION_MI350},
-   };
+   if (chip->vendor != &ac_vendor || ac_chip(chip)->gfx_level != AC_GFX9)
+      return 0;
 
-   for (unsigned i = 0; i < ARRAY_SIZE(versions); i++) {
-      if (gp_ascii_matches(target, strlen(versions[i].prefix), versions[i].prefix)) {
-         return ROC_GFX9_LEGACY_VERSION | REG_FIELD(ROC_GFX9_HEADER_VERSION, versions[i].version) |
-                REG_FIELD(ROC_GFX9_HEADER_SIMD_MASK, simd_mask) |
-                REG_FIELD(ROC_GFX9_HEADER_CU, cu) | REG_FIELD(ROC_GFX9_HEADER_SE, se);
-      }
-   }
-   return 0;
+   return ROC_GFX9_LEGACY_VERSION | REG_FIELD(ROC_GFX9_HEADER_VERSION, ROC_GFX9_VERSION_MI200) |
+          ROC_GFX9_HEADER_SIMD_MASK | REG_FIELD(ROC_GFX9_HEADER_CU, cu) |
+          REG_FIELD(ROC_GFX9_HEADER_SE, se);
 }
