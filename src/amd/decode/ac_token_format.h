@@ -158,6 +158,9 @@ struct ac_token_format {
 #define AC_GFX9_MISC_RESET 1
 #define AC_GFX9_MISC_LOSS  2
 
+#define AC_TIMESTAMP_PREFIX 0x01
+#define AC_MISC_PREFIX      0x51
+
 /* In the header token, the WGP whose instructions are traced. */
 #define AC_HEADER_WGP ((struct ac_bits){15, 3})
 

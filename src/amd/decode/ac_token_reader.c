@@ -93,7 +93,7 @@ ac_token_reader_begin(struct ac_token_reader *reader, const struct gpuprof_captu
    reader->capture = capture;
    reader->bytes = &piece->bytes;
    reader->time = reader->window_offset_B = 0;
-   reader->position_bits = reader->missing_bits = reader->num_tokens = 0;
+   reader->position_bits = reader->num_tokens = 0;
    reader->has_base = reader->is_done = false;
    reader->damage = NULL;
 
@@ -162,11 +162,17 @@ reset_time(struct ac_token_reader *reader, struct ac_token *token)
       reader->base = stamp - MAX2(token->time, AC_GFX9_CLOCKS) + AC_GFX9_CLOCKS;
    }
 
-   /* Timestamps wrap, so the upper half of their range lies in the past. Time never goes back. */
    const uint64_t mask = ac_get_bits(UINT64_MAX, reader->format->stamp_value);
    const uint64_t elapsed = (stamp - reader->base - reader->time) & mask;
 
-   token->time = reader->time + (elapsed > mask / 2 ? 0 : elapsed - elapsed % AC_GFX9_CLOCKS);
+   /* Timestamps wrap, so the upper half of their range lies in the past. Time never goes back: a
+    * few clocks are rounding, and more is a counter that has started again.
+    */
+   token->time = reader->time;
+   if (elapsed <= mask / 2)
+      token->time += elapsed - elapsed % AC_GFX9_CLOCKS;
+   else if (mask - elapsed > AC_GFX9_CLOCKS)
+      reader->base = stamp - reader->time;
 }
 
 static void
@@ -185,13 +191,14 @@ static void
 read_timestamp(const struct ac_token_format *format, struct ac_token *token)
 {
    const uint32_t type = token->bits & format->stamp_mask;
+   const uint64_t value = ac_get_bits(token->bits, format->stamp_value);
    const bool has_loss = token->bits & format->stamp_loss;
 
    if (type == format->stamp_delta) {
-      token->time += ac_get_bits(token->bits, format->stamp_value);
+      token->time += value;
       if (has_loss)
          token->kind = AC_TOKEN_LOSS;
-   } else if (type == format->stamp_realtime && !has_loss) {
+   } else if (type == format->stamp_realtime && !has_loss && value) {
       token->kind = AC_TOKEN_REALTIME;
    }
 }
@@ -234,7 +241,7 @@ read_special(struct ac_token_reader *reader, struct ac_token *token, uint32_t si
 static void
 read_batch(struct ac_token_reader *reader, uint32_t kinds, uint32_t limit_bits)
 {
-   const uint32_t end_bits = reader->window_size_B * 8;
+   const uint32_t end_bits = reader->completes_last_token ? UINT32_MAX : reader->window_size_B * 8;
    uint32_t position = reader->position_bits;
    uint64_t time = reader->time;
    struct ac_token *token = reader->tokens;
@@ -257,7 +264,6 @@ read_batch(struct ac_token_reader *reader, uint32_t kinds, uint32_t limit_bits)
             break;
       }
       if (unlikely(position + size_bits > end_bits)) {
-         reader->missing_bits = position + size_bits - end_bits;
          stop(reader, NULL);
          break;
       }
@@ -291,7 +297,7 @@ ac_token_reader_next(struct ac_token_reader *reader, uint32_t kinds)
 {
    reader->num_tokens = 0;
 
-   if (ac_token_reader_get_offset_B(reader) == reader->bytes->size_B) {
+   if (ac_token_reader_get_offset_B(reader) >= reader->bytes->size_B) {
       stop(reader, NULL);
       return 0;
    }

@@ -38,6 +38,8 @@ struct ac_token_reader {
    const struct gpuprof_capture *capture;
    const struct gp_extents *bytes;
    const struct ac_token_format *format;
+   /* Read a last token that the piece has only the start of as if zeroes followed. */
+   bool completes_last_token;
 
    uint64_t time;
    /* On gfx9, the timestamp of time 0. */
@@ -47,8 +49,6 @@ struct ac_token_reader {
    /* There are no more tokens. Then damage says why, or is NULL if the bytes ran out. */
    bool is_done;
    const char *damage;
-   /* Of a last token that the piece has only the start of. */
-   uint32_t missing_bits;
    /* The piece has had a header, or needs none. */
    bool has_header;
 

@@ -5,6 +5,7 @@ gpuprof_sources += files(
   'ac_decode.c',
   'ac_decode_registers.c',
   'ac_decode_waves.c',
+  'ac_join.c',
   'ac_marker_reader.c',
   'ac_timing.c',
   'ac_timing_gfx10.c',

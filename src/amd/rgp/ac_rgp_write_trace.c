@@ -9,8 +9,6 @@
 #include "common/plan.h"
 #include "util/clock.h"
 
-#pragma weak ac_join_piece
-
 /* The hardware writes so much at a time. */
 #define STREAM_ALIGNMENT_B 32
 
@@ -203,8 +201,7 @@ put_piece(struct stream *stream, uint32_t index, uint32_t job)
          convert_ticks(writer, first->info.begin_ticks, piece->info.begin_ticks,
                        writer->asic.trace_shader_clock_hz);
 
-      if (ac_join_piece)
-         result = ac_join_piece(&stream->join, writer->capture, index, start_clocks, &joint);
+      result = ac_join_piece(&stream->join, writer->capture, index, start_clocks, &joint);
       stream->needs_pieces = true;
    }
    if (!result)
