@@ -218,6 +218,8 @@ hooked_ioctl(int fd, unsigned long request, ...)
    case DRM_IOCTL_AMDGPU_GEM_CREATE:
       return handle_gem_create(fd, request, argument);
    case DRM_IOCTL_AMDGPU_GEM_VA:
+   /* libdrm_amdgpu sends it with drmCommandWriteRead(), and the kernel takes either direction. */
+   case DRM_IOWR(DRM_COMMAND_BASE + DRM_AMDGPU_GEM_VA, struct drm_amdgpu_gem_va):
       return handle_gem_va(fd, request, argument);
    case DRM_IOCTL_GEM_CLOSE:
       if (tracks_addresses)
