@@ -36,3 +36,36 @@ test(
   protocol : 'tap',
   suite : 'walk',
 )
+
+vk_shaders_sources = files('vk_shaders.c')
+foreach stage : ['vert', 'tesc', 'tese', 'geom', 'frag', 'comp']
+  vk_shaders_sources += custom_target(
+    input : 'vk_shaders.glsl',
+    output : stage + '.spv.h',
+    command : [
+      find_program('glslangValidator'),
+      ['--quiet', '-V', '-S', stage, '-D' + stage, '--vn', stage, '-o', '@OUTPUT@', '@INPUT@'],
+    ],
+  )
+endforeach
+
+test(
+  'radv',
+  python,
+  args : files('radv_test.py'),
+  depends : [
+    executable(
+      'vk_shaders',
+      vk_shaders_sources,
+      include_directories : inc_gpuprof,
+      dependencies : dependency('vulkan'),
+    ),
+    executable('print_code', 'print_code.c', dependencies : [idep_gpuprof, dependency('libelf')]),
+    libgpuprof_sim,
+    vulkan_layer,
+  ],
+  env : test_env,
+  protocol : 'tap',
+  suite : 'walk',
+  timeout : 600,
+)
