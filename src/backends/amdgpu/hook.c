@@ -182,6 +182,15 @@ handle_gem_create(int fd, unsigned long request, union drm_amdgpu_gem_create *cr
    return 0;
 }
 
+/* libdrm gives it another direction than the kernel's header does, and its structure has grown. */
+static bool
+is_gem_va(uint32_t request)
+{
+   return _IOC_TYPE(request) == DRM_IOCTL_BASE &&
+          _IOC_NR(request) == DRM_COMMAND_BASE + DRM_AMDGPU_GEM_VA &&
+          _IOC_SIZE(request) >= offsetof(struct drm_amdgpu_gem_va, map_size) + sizeof(uint64_t);
+}
+
 static int
 handle_gem_va(int fd, unsigned long request, struct drm_amdgpu_gem_va *va)
 {
@@ -217,10 +226,6 @@ hooked_ioctl(int fd, unsigned long request, ...)
       return handle_ctx(fd, request, argument);
    case DRM_IOCTL_AMDGPU_GEM_CREATE:
       return handle_gem_create(fd, request, argument);
-   case DRM_IOCTL_AMDGPU_GEM_VA:
-   /* libdrm_amdgpu sends it with drmCommandWriteRead(), and the kernel takes either direction. */
-   case DRM_IOWR(DRM_COMMAND_BASE + DRM_AMDGPU_GEM_VA, struct drm_amdgpu_gem_va):
-      return handle_gem_va(fd, request, argument);
    case DRM_IOCTL_GEM_CLOSE:
       if (tracks_addresses)
          gp_amdgpu_address_map_forget(fd, ((const struct drm_gem_close *)argument)->handle);
@@ -234,7 +239,8 @@ hooked_ioctl(int fd, unsigned long request, ...)
       see_signal(fd, ((const struct drm_syncobj_transfer *)argument)->dst_handle);
       return ioctl(fd, request, argument);
    default:
-      return ioctl(fd, request, argument);
+      return is_gem_va(request) ? handle_gem_va(fd, request, argument)
+                                : ioctl(fd, request, argument);
    }
 }
 

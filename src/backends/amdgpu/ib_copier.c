@@ -87,9 +87,7 @@ keep_packet(struct gp_amdgpu_copier *copier, const struct cursor *at)
 static int
 check_callback(const struct gp_amdgpu_copier *copier, int result)
 {
-   if (copier->writer.error)
-      return copier->writer.error;
-   return result ? gp_set_error(result, "cannot add packets to the job's commands: %m") : 0;
+   return copier->writer.error ? copier->writer.error : result;
 }
 
 static bool

@@ -73,11 +73,13 @@ struct gp_amdgpu_copier_desc {
    uint64_t carrier_address;
    uint64_t carrier_size_B;
 
-   /* Lend a block of at least that size. 256 KiB is enough unless more is emitted at once, or
-    * skips overlap. Returns 0 or a negative errno.
+   /* A callback returns 0, or ends the copy with the result of gp_set_error().
+    *
+    * Lend a block of at least that size. 256 KiB is enough unless more is emitted at once, or
+    * skips overlap.
     */
    int (*get_block)(void *data, uint32_t min_size_dw, struct gp_amdgpu_block *out);
-   /* These may be NULL, and may call gp_amdgpu_copier_emit(). A negative errno ends the copy. */
+   /* These may be NULL, and may call gp_amdgpu_copier_emit(). */
    int (*on_carrier)(void *data, struct gp_amdgpu_copier *copier, uint64_t offset_B,
                      uint32_t value);
    int (*before_work)(void *data, struct gp_amdgpu_copier *copier,

@@ -43,7 +43,7 @@ get_next_block(struct gp_amdgpu_ib_writer *writer, uint32_t size_dw, struct gp_a
 {
    const int result = writer->get_block(writer->data, size_dw, out);
    if (result)
-      return gp_set_error(result, "there is no room for a copy of the job's commands: %m");
+      return result;
    if (out->size_dw < size_dw || out->gpu_address % GP_AMDGPU_IB_ALIGNMENT_B)
       return gp_set_error(-EINVAL, "the memory for a copy of the job is too small or misaligned");
    return 0;
