@@ -9,7 +9,7 @@ from layer import layer_case
 
 PROGRAMS = harness.BUILD / "tests/walk"
 
-# The first comes back at the end, after other code has had its address.
+# The second gets the address of the first, which comes back at the end.
 PIPELINES = ["C3", "C5", "VP3", "VGP5", "VHDP6", "VHDGP7", "VP9", "C3"]
 
 END_MARKER = bytes.fromhex("00009fbf")
@@ -49,7 +49,7 @@ class DebianRadv(layer_case.LayerCase):
             self.assertCountEqual([len(shader.code) for shader in shaders],
                                   read_code_sizes(result.stdout, index), PIPELINES[index])
 
-        self.assertEqual(pipelines[0], pipelines[-1])
+        self.assertEqual(pipelines[0][0].pipeline, pipelines[-1][0].pipeline)
         self.assertEqual(pipelines[0][0].address, pipelines[1][0].address)
         return pipelines
 
@@ -64,6 +64,8 @@ class DebianRadv(layer_case.LayerCase):
                               [f"_amdgpu_{stage}_main" for stage in ("hs", "gs", "vs", "ps")])
 
     def test_compiled_by_llvm(self):
+        if self.radv == harness.SECOND_RADV:
+            self.skipTest("this RADV needs a newer LLVM than it was built with")
         self.check("navi21", {"RADV_DEBUG": "llvm"})
 
 
