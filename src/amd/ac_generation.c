@@ -113,7 +113,7 @@ const struct ac_generation ac_generations[] = {
    [AC_GFX12] = {
       .name = "gfx12",
       GFX11_AND_LATER(GFX12_MUXSEL_ADDR),
-      .segment_rule = AC_SEGMENTS_FOUR_EQUAL,
+      .segment_rule = AC_SEGMENTS_EQUAL,
       .write_pointer_unit_B = 1,
       .sqg_events = {R_GFX12_SPI_SQG_EVENT_CTL, 0, SPI_SQG_EVENT_CTL_SQG_EVENTS},
       /* Clearing this bit at the stop gives the sync with SQG something to wait for. */

@@ -27,8 +27,10 @@ enum ac_segment_rule {
    AC_SEGMENTS_PACKED,
    /* All have the size of the largest, and a harvested engine keeps its place. */
    AC_SEGMENTS_PADDED,
-   /* Four, none smaller than any other segment or the global one. Active engines come first. */
-   AC_SEGMENTS_FOUR_EQUAL,
+   /* One for each engine of the die, none smaller than any other segment or the global one. Active
+    * engines come first.
+    */
+   AC_SEGMENTS_EQUAL,
 };
 
 struct ac_reg_toggle {

@@ -7,11 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "amd/ac_family.h"
 #include "amd/ac_spm.h"
 #include "common/log.h"
 #include "registers/field.h"
-
-#define GFX12_SE_SEGMENTS 4
 
 /* The slots taken in each segment's even and odd lines. */
 struct slot_counts {
@@ -54,7 +53,7 @@ place_segments(struct ac_spm *spm)
    const enum ac_segment_rule rule = chip->generation->segment_rule;
    const uint32_t global_lines = spm->segments[AC_SPM_GLOBAL_SEGMENT].num_lines;
 
-   uint32_t common_lines = rule == AC_SEGMENTS_FOUR_EQUAL ? global_lines : 0;
+   uint32_t common_lines = rule == AC_SEGMENTS_EQUAL ? global_lines : 0;
    for (uint32_t se = 0; se < chip->desc.num_se; se++)
       common_lines = MAX2(common_lines, spm->segments[se].num_lines);
 
@@ -69,8 +68,8 @@ place_segments(struct ac_spm *spm)
       line += rule == AC_SEGMENTS_PADDED ? common_lines : segment->num_lines;
    }
 
-   spm->sample_lines =
-      rule == AC_SEGMENTS_FOUR_EQUAL ? global_lines + GFX12_SE_SEGMENTS * common_lines : line;
+   const uint32_t die_engines = MAX2(chip->family->num_se, chip->desc.num_se);
+   spm->sample_lines = rule == AC_SEGMENTS_EQUAL ? global_lines + die_engines * common_lines : line;
 }
 
 static int

@@ -25,7 +25,7 @@ ac_sqtt_check_engine_size(const struct ac_sqtt *sqtt, uint64_t size_B)
                   size_B);
 }
 
-/* Returns 0 if the counter does not say. A power of two leaves room for the next run to differ. */
+/* Returns 0 if the counter does not say. The next run will differ, so this adds a quarter. */
 static uint64_t
 get_needed_size(const struct ac_sqtt_generation *generation, uint64_t written_B, uint32_t counter)
 {
@@ -34,7 +34,7 @@ get_needed_size(const struct ac_sqtt_generation *generation, uint64_t written_B,
    if (produced_B <= written_B)
       return 0;
 
-   return UINT64_C(1) << (64 - __builtin_clzll(produced_B + SQTT_LINE_B));
+   return UINT64_C(1) << (64 - __builtin_clzll(produced_B + produced_B / 4));
 }
 
 const uint8_t *

@@ -27,7 +27,7 @@
 #define GFX9_STATUS_FULL              0x80000000u
 
 /* Waves that find the buffer full are not encoded. Each counts as this many lost bytes. */
-#define LOST_WAVE_B 8
+#define LOST_WAVE_B 16
 
 struct unit {
    uint32_t registers[SIM_SQTT_NUM_REGISTERS];

@@ -100,8 +100,9 @@ class Markers(harness.TestCase):
                                *command_buffer(8, device, flags)]
                 # RADV 22.3 sets the wrong bit of the header, so its form is not compared.
                 end = None if radv == harness.SECOND_RADV else 5
-                self.assertEqual([line.words[:end] for line in self.emit("navi21", markers)],
-                                 [line.words[:end] for line in theirs])
+                self.assertEqual([(line.kind, line.words[2:end])
+                                  for line in self.emit("navi21", markers)],
+                                 [(line.kind, line.words[2:end]) for line in theirs])
 
     def test_only_a_graphics_queue_from_gfx10_on_resets_the_filter(self):
         for chip, queue, form in [("navi10", "graphics", "SET+RESET_FILTER_CAM"),
