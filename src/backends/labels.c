@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "util/macros.h"
+
 bool
 gp_labels_push(struct gp_labels *labels, const char *text)
 {
@@ -30,6 +32,7 @@ gp_labels_pop(struct gp_labels *labels)
    const char *previous_end = memrchr(texts, '\0', labels->texts.size_B - 1);
    labels->texts.size_B = previous_end ? previous_end + 1 - texts : 0;
    labels->count--;
+   labels->num_old = MIN2(labels->num_old, labels->count);
    return true;
 }
 
@@ -48,6 +51,7 @@ gp_labels_copy(struct gp_labels *to, const struct gp_labels *from)
    gp_labels_finish(to);
    for (const char *text = NULL; (text = gp_labels_next(from, text));)
       gp_labels_push(to, text);
+   to->num_old = MIN2(from->num_old, to->count);
    to->num_dropped += from->num_dropped;
 }
 

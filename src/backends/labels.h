@@ -17,6 +17,8 @@ struct gp_labels {
    /* One after another, each with its terminator. */
    struct gp_array texts;
    uint32_t count;
+   /* How many have stayed open since the owner last set this to count. */
+   uint32_t num_old;
    /* Those on top, for which there was no room. */
    uint64_t num_dropped;
 };

@@ -69,7 +69,38 @@ layer_test_programs = [
   ),
 ]
 
-foreach name : with_amd ? ['limits', 'record', 'refusal', 'selection'] : []
+scene_shaders = []
+foreach stage, source : {
+  'comp' : '../programs/vk_compute.comp',
+  'mesh' : 'vk_scenes.mesh',
+  'vert' : 'vk_scenes.vert',
+}
+  scene_shaders += custom_target(
+    input : source,
+    output : 'vk_scenes.@0@.h'.format(stage),
+    command : [
+      find_program('glslangValidator'),
+      ['--quiet', '--target-env', 'vulkan1.2', '--vn', stage + '_code', '-o', '@OUTPUT@', '@INPUT@'],
+    ],
+  )
+endforeach
+
+layer_test_programs += [
+  executable(
+    'vk_scenes',
+    ['vk_scenes.c', 'vk_stage.c', scene_shaders],
+    include_directories : inc_gpuprof,
+    dependencies : dependency('vulkan'),
+  ),
+  shared_module(
+    'odd_layer',
+    'odd_layer.c',
+    include_directories : inc_gpuprof,
+    dependencies : dependency('vulkan').partial_dependency(compile_args : true),
+  ),
+]
+
+foreach name : with_amd ? ['limits', 'record', 'refusal', 'selection', 'trace'] : []
   test(
     name,
     python,

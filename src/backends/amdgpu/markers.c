@@ -70,23 +70,32 @@ emit(const struct gp_amdgpu_markers *markers, struct gpuprof_marker *marker)
 
 static void
 emit_labels(const struct gp_amdgpu_markers *markers, enum gpuprof_marker_kind kind,
-            const struct gp_labels *labels)
+            const struct gp_labels *labels, uint32_t first, uint32_t end)
 {
-   for (const char *text = NULL; (text = gp_labels_next(labels, text));)
-      emit(markers, &(struct gpuprof_marker){
-                       .kind = kind, .text = kind == GPUPROF_MARKER_LABEL_END ? NULL : text});
+   const char *text = NULL;
+
+   for (uint32_t i = 0; i < end && (text = gp_labels_next(labels, text)); i++) {
+      if (i >= first)
+         emit(markers, &(struct gpuprof_marker){
+                          .kind = kind, .text = kind == GPUPROF_MARKER_LABEL_END ? NULL : text});
+   }
 }
 
+/* A reader joins the labels that come before a job's first command buffer to those that came after
+ * the last job's last. So only labels that go on come before it.
+ */
 static void
-begin_job(struct gp_amdgpu_markers *markers)
+open_labels(const struct gp_amdgpu_markers *markers, bool is_before)
 {
-   if (markers->has_begun)
-      return;
+   const struct gp_labels *queue = &markers->notes->queue_labels;
 
-   markers->has_begun = true;
-   emit_labels(markers, GPUPROF_MARKER_LABEL_BEGIN, &markers->notes->queue_labels);
-   emit_labels(markers, GPUPROF_MARKER_LABEL_INSERT, &markers->notes->inserted_labels);
-   emit_labels(markers, GPUPROF_MARKER_LABEL_BEGIN, &markers->labels);
+   emit_labels(markers, GPUPROF_MARKER_LABEL_BEGIN, queue, is_before ? 0 : queue->num_old,
+               is_before ? queue->num_old : queue->count);
+   if (is_before == (queue->num_old == queue->count))
+      emit_labels(markers, GPUPROF_MARKER_LABEL_BEGIN, &markers->labels, 0, GP_MAX_LABELS);
+   if (!is_before)
+      emit_labels(markers, GPUPROF_MARKER_LABEL_INSERT, &markers->notes->inserted_labels, 0,
+                  GP_MAX_LABELS);
 }
 
 static void
@@ -156,9 +165,14 @@ begin_buffer(struct gp_amdgpu_markers *markers, uint32_t queue_flags, bool is_as
 
    markers->buffers[markers->depth++] =
       (struct gp_amdgpu_open_buffer){.id = id, .is_assumed = is_assumed};
+   if (!markers->has_begun)
+      open_labels(markers, true);
    EMIT(markers, COMMAND_BUFFER_BEGIN, .code = queue_flags, .command_buffer = id,
         .id = markers->notes->carriers->device_id);
    memset(markers->binds, 0, sizeof(markers->binds));
+   if (!markers->has_begun)
+      open_labels(markers, false);
+   markers->has_begun = true;
 }
 
 static struct gp_amdgpu_open_buffer *
@@ -205,7 +219,8 @@ note_bind(struct gp_amdgpu_open_buffer *buffer, const struct gp_note *note)
 void
 gp_amdgpu_markers_add_note(struct gp_amdgpu_markers *markers, const struct gp_note *note)
 {
-   begin_job(markers);
+   if (!markers->has_begun && note->kind != GP_NOTE_PRIMARY_BEGIN)
+      get_buffer(markers);
 
    switch (note->kind) {
    case GP_NOTE_PRIMARY_BEGIN:
@@ -285,8 +300,6 @@ find_command(const struct gp_amdgpu_open_buffer *buffer, const struct gp_amdgpu_
 void
 gp_amdgpu_markers_begin_work(struct gp_amdgpu_markers *markers, const struct gp_amdgpu_work *work)
 {
-   begin_job(markers);
-
    struct gp_amdgpu_open_buffer *buffer = get_buffer(markers);
    const struct command *command = find_command(buffer, work);
 
@@ -325,7 +338,8 @@ gp_amdgpu_markers_end_job(struct gp_amdgpu_markers *markers)
 {
    end_buffers(markers, 0);
    if (markers->has_begun) {
-      emit_labels(markers, GPUPROF_MARKER_LABEL_END, &markers->labels);
-      emit_labels(markers, GPUPROF_MARKER_LABEL_END, &markers->notes->queue_labels);
+      emit_labels(markers, GPUPROF_MARKER_LABEL_END, &markers->labels, 0, GP_MAX_LABELS);
+      emit_labels(markers, GPUPROF_MARKER_LABEL_END, &markers->notes->queue_labels, 0,
+                  GP_MAX_LABELS);
    }
 }

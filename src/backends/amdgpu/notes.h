@@ -33,6 +33,7 @@ struct gp_amdgpu_notes {
    const struct gp_amdgpu_carriers *carriers;
    struct gp_amdgpu_probe *probe;
 
+   /* The old ones were open during the last job too. */
    struct gp_labels queue_labels;
    /* These two hold for the first job, which clears them. */
    struct gp_labels inserted_labels;

@@ -229,6 +229,7 @@ gp_amdgpu_tracer_commit(struct gp_amdgpu_tracer *tracer, const struct gp_amdgpu_
 
    gp_labels_copy(request->notes->open_labels, &copy->open_labels);
    gp_labels_finish(&request->notes->inserted_labels);
+   request->notes->queue_labels.num_old = request->notes->queue_labels.count;
    request->notes->follows_unseen_work = false;
 }
 

@@ -91,6 +91,7 @@ gp_vk_recorder_take_labels(struct gp_vk_queue *queue, struct gp_labels *open,
       gp_labels_copy(open, &queue->open_labels);
       gp_labels_copy(inserted, &queue->inserted_labels);
    }
+   queue->open_labels.num_old = queue->open_labels.count;
    gp_labels_finish(&queue->inserted_labels);
    pthread_mutex_unlock(&recorder->lock);
 }
