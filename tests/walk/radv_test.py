@@ -10,7 +10,8 @@ from layer import layer_case
 PROGRAMS = harness.BUILD / "tests/walk"
 
 # The second gets the address of the first, which comes back at the end.
-PIPELINES = ["C3", "C5", "VP3", "VGP5", "VHDP6", "VHDGP7", "VP9", "C3"]
+PIPELINES = ["C3", "C5", "VP3", "VGP5", "VHDP6", "VHDGP7", "VP9",
+             "IVP11", "IVGP13", "IVHDP15", "C3"]
 
 END_MARKER = bytes.fromhex("00009fbf")
 
@@ -20,6 +21,10 @@ Shader = collections.namedtuple("Shader", "pipeline address symbol code")
 def read_code_sizes(stdout, index):
     return [int(line.split("=")[1]) for line in stdout.splitlines()
             if line.startswith(f"{index} ") and "Code size=" in line]
+
+
+def is_prolog(shaders):
+    return len(shaders) == 1 and shaders[0].symbol != "_amdgpu_cs_main"
 
 
 class DebianRadv(layer_case.LayerCase):
@@ -32,22 +37,25 @@ class DebianRadv(layer_case.LayerCase):
                    for words in map(str.split, result.stdout.splitlines())]
         return [list(group) for _, group in itertools.groupby(shaders, lambda s: s.pipeline)]
 
-    def check(self, chip, env=None):
+    def check(self, chip, env=None, names=PIPELINES):
         variables = layer_case.layer_variables(trace=1, counters="none", force=1,
                                                output=layer_case.OUTPUT)
-        result = self.run_on(chip, [PROGRAMS / "vk_shaders", *PIPELINES], self.radv,
+        result = self.run_on(chip, [PROGRAMS / "vk_shaders", *names], self.radv,
                              env={**variables, **(env or {})})
         self.assert_clean(result)
 
         pipelines = self.read_pipelines()
-        self.assertEqual(len(pipelines), len(PIPELINES), result.stderr)
+        prologs = [shaders for shaders in pipelines if is_prolog(shaders)]
+        pipelines = [shaders for shaders in pipelines if not is_prolog(shaders)]
+        self.assertEqual(len(prologs), sum("I" in name for name in names))
+        self.assertEqual(len(pipelines), len(names), result.stderr)
         for index, shaders in enumerate(pipelines):
             cache = (self.folder / f"{index}.cache").read_bytes()
             for shader in shaders:
-                self.assertTrue(shader.code in cache, (PIPELINES[index], shader.symbol))
+                self.assertTrue(shader.code in cache, (names[index], shader.symbol))
                 self.assertFalse(shader.code.endswith(END_MARKER))
             self.assertCountEqual([len(shader.code) for shader in shaders],
-                                  read_code_sizes(result.stdout, index), PIPELINES[index])
+                                  read_code_sizes(result.stdout, index), names[index])
 
         self.assertEqual(pipelines[0][0].pipeline, pipelines[-1][0].pipeline)
         self.assertEqual(pipelines[0][0].address, pipelines[1][0].address)
@@ -66,7 +74,8 @@ class DebianRadv(layer_case.LayerCase):
     def test_compiled_by_llvm(self):
         if self.radv == harness.SECOND_RADV:
             self.skipTest("this RADV needs a newer LLVM than it was built with")
-        self.check("navi21", {"RADV_DEBUG": "llvm"})
+        self.check("navi21", {"RADV_DEBUG": "llvm"},
+                   [name for name in PIPELINES if "I" not in name])
 
 
 class SecondRadv(DebianRadv):

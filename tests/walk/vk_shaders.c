@@ -3,9 +3,10 @@
 /* Usage: vk_shaders PIPELINE...
  *
  * A pipeline is the letters of its stages (Vertex, Hull, Domain, Geometry, Pixel or Compute) and a
- * number that goes into its code, such as VGP7. Each is created, run in a submit of its own and
- * destroyed, so that the next may get its addresses. The driver's own account of pipeline N is
- * kept: its cache in N.cache, and its statistics as lines of "N SHADER NAME=VALUE".
+ * number that goes into its code, such as VGP7; I makes its vertex input dynamic. Each is created,
+ * run in a submit of its own and destroyed, so that the next may get its addresses. The driver's
+ * own account of pipeline N is kept: its cache in N.cache, and its statistics as lines of "N SHADER
+ * NAME=VALUE".
  */
 
 #include <inttypes.h>
@@ -54,16 +55,21 @@ check(bool is_good, const char *what)
 }
 
 static void
-create_device(VkInstance instance)
+create_device(VkInstance instance, bool has_dynamic_input)
 {
    VkPhysicalDevice physical;
    uint32_t count = 1;
    CHECK(vkEnumeratePhysicalDevices(instance, &count, &physical));
    check(count, "finding a device");
 
+   const char *const extensions[] = {"VK_KHR_pipeline_executable_properties",
+                                     "VK_EXT_vertex_input_dynamic_state"};
+   VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT inputs = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_INPUT_DYNAMIC_STATE_FEATURES_EXT,
+      .vertexInputDynamicState = VK_TRUE};
    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
-      .pipelineExecutableInfo = VK_TRUE};
+      has_dynamic_input ? &inputs : NULL, .pipelineExecutableInfo = VK_TRUE};
    const VkPhysicalDeviceVulkan13Features features = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, &executables,
       .dynamicRendering = VK_TRUE};
@@ -73,8 +79,8 @@ create_device(VkInstance instance)
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &(VkDeviceQueueCreateInfo){TYPE(DEVICE_QUEUE), .queueCount = 1,
                                                       .pQueuePriorities = &(float){1}},
-      .enabledExtensionCount = 1,
-      .ppEnabledExtensionNames = &(const char *){"VK_KHR_pipeline_executable_properties"},
+      .enabledExtensionCount = 1 + has_dynamic_input,
+      .ppEnabledExtensionNames = extensions,
       .pEnabledFeatures =
          &(VkPhysicalDeviceFeatures){.geometryShader = VK_TRUE, .tessellationShader = VK_TRUE},
    };
@@ -88,7 +94,7 @@ create_device(VkInstance instance)
 
 static VkPipeline
 create_graphics(VkPipelineCache cache, const VkPipelineShaderStageCreateInfo *stages,
-                uint32_t num_stages, bool has_patches)
+                uint32_t num_stages, const char *name)
 {
    const VkGraphicsPipelineCreateInfo info = {
       TYPE(GRAPHICS_PIPELINE),
@@ -96,12 +102,18 @@ create_graphics(VkPipelineCache cache, const VkPipelineShaderStageCreateInfo *st
       .stageCount = num_stages,
       .pStages = stages,
       .pVertexInputState =
-         &(VkPipelineVertexInputStateCreateInfo){TYPE(PIPELINE_VERTEX_INPUT_STATE)},
+         &(VkPipelineVertexInputStateCreateInfo){
+            TYPE(PIPELINE_VERTEX_INPUT_STATE), NULL, 0, 1, &(VkVertexInputBindingDescription){0}, 1,
+            &(VkVertexInputAttributeDescription){.format = VK_FORMAT_R32_SFLOAT}},
+      .pDynamicState =
+         &(VkPipelineDynamicStateCreateInfo){TYPE(PIPELINE_DYNAMIC_STATE), NULL, 0,
+                                             strchr(name, 'I') != NULL,
+                                             &(VkDynamicState){VK_DYNAMIC_STATE_VERTEX_INPUT_EXT}},
       .pInputAssemblyState =
          &(VkPipelineInputAssemblyStateCreateInfo){
             TYPE(PIPELINE_INPUT_ASSEMBLY_STATE),
-            .topology = has_patches ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
-                                    : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
+            .topology = strchr(name, 'H') ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
+                                          : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
       .pTessellationState =
          &(VkPipelineTessellationStateCreateInfo){TYPE(PIPELINE_TESSELLATION_STATE),
                                                   .patchControlPoints = 3},
@@ -151,7 +163,7 @@ create_pipeline(VkPipelineCache cache, const char *name)
                                                 stages[0], layout};
       CHECK(vkCreateComputePipelines(device, cache, 1, &info, NULL, &pipeline));
    } else {
-      pipeline = create_graphics(cache, stages, count, strchr(name, 'H'));
+      pipeline = create_graphics(cache, stages, count, name);
    }
 
    while (count)
@@ -196,18 +208,24 @@ save_cache(int index, VkPipelineCache cache)
 }
 
 static void
-record(VkCommandBuffer commands, VkPipeline pipeline, bool is_compute)
+record(VkCommandBuffer commands, VkPipeline pipeline, const char *name)
 {
    const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
    const VkRenderingInfo rendering = {VK_STRUCTURE_TYPE_RENDERING_INFO, .renderArea.extent = {8, 8},
                                       .layerCount = 1};
+   const VkVertexInputBindingDescription2EXT binding = {
+      VK_STRUCTURE_TYPE_VERTEX_INPUT_BINDING_DESCRIPTION_2_EXT, .divisor = 1};
+   const VkVertexInputAttributeDescription2EXT attribute = {
+      VK_STRUCTURE_TYPE_VERTEX_INPUT_ATTRIBUTE_DESCRIPTION_2_EXT, .format = VK_FORMAT_R32_SFLOAT};
 
    CHECK(vkBeginCommandBuffer(commands, &begin));
-   if (is_compute) {
+   if (strchr(name, 'C')) {
       vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
       vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4, &(uint32_t){1});
       vkCmdDispatch(commands, 1, 1, 1);
    } else {
+      if (strchr(name, 'I'))
+         FUNCTION(vkCmdSetVertexInputEXT)(commands, 1, &binding, 1, &attribute);
       vkCmdBeginRendering(commands, &rendering);
       vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
       vkCmdDraw(commands, 3, 1, 0, 0);
@@ -217,7 +235,7 @@ record(VkCommandBuffer commands, VkPipeline pipeline, bool is_compute)
 }
 
 static void
-run(VkPipeline pipeline, bool is_compute)
+run(VkPipeline pipeline, const char *name)
 {
    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                        .commandBufferCount = 1};
@@ -227,7 +245,7 @@ run(VkPipeline pipeline, bool is_compute)
    CHECK(vkCreateCommandPool(device, &(VkCommandPoolCreateInfo){TYPE(COMMAND_POOL)}, NULL,
                              &info.commandPool));
    CHECK(vkAllocateCommandBuffers(device, &info, &commands));
-   record(commands, pipeline, is_compute);
+   record(commands, pipeline, name);
 
    const VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
                                 .pCommandBuffers = &commands};
@@ -246,7 +264,11 @@ main(int argc, char **argv)
    VkInstance instance;
 
    CHECK(vkCreateInstance(&info, NULL, &instance));
-   create_device(instance);
+
+   bool has_dynamic_input = false;
+   for (int i = 1; i < argc; i++)
+      has_dynamic_input |= strchr(argv[i], 'I') != NULL;
+   create_device(instance, has_dynamic_input);
 
    for (int i = 1; i < argc; i++) {
       VkPipelineCache cache;
@@ -256,7 +278,7 @@ main(int argc, char **argv)
       VkPipeline pipeline = create_pipeline(cache, argv[i]);
       print_statistics(i - 1, pipeline);
       save_cache(i - 1, cache);
-      run(pipeline, strchr(argv[i], 'C'));
+      run(pipeline, argv[i]);
       vkDestroyPipeline(device, pipeline, NULL);
       vkDestroyPipelineCache(device, cache, NULL);
    }

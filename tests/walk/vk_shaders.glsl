@@ -15,7 +15,8 @@ void main()
    }
 }
 #elif defined(vert)
-void main() { gl_Position = vec4(gl_VertexIndex * scale, 0, 0, 1); }
+layout(location = 0) in float x;
+void main() { gl_Position = vec4(x * scale, 0, 0, 1); }
 #elif defined(tesc)
 layout(vertices = 3) out;
 void main()

@@ -115,6 +115,35 @@ expand_carrier(struct gp_amdgpu_copier *copier, uint64_t offset_B, uint32_t valu
    return check_callback(copier, desc->on_carrier(desc->data, copier, offset_B, value));
 }
 
+/* A vertex prolog serves many pipelines, so it becomes one of its own, and the binding gets the
+ * shader that it leads to.
+ */
+static int
+find_shaders(struct gp_amdgpu_copier *copier, enum gp_amdgpu_bind_point point)
+{
+   const struct gp_amdgpu_copier_desc *desc = &copier->desc;
+   struct gp_amdgpu_binding *binding = &copier->bindings[point];
+   struct gpuprof_shader *first = &binding->shaders[0];
+
+   gp_amdgpu_shader_state_get(&copier->state, point, binding);
+   if (!binding->num_shaders)
+      return 0;
+
+   const uint64_t main_address = gp_amdgpu_shader_state_follow_prolog(
+      &copier->state, first,
+      gp_amdgpu_shader_cache_get_last_dword(desc->shaders, &desc->memory, first->address));
+
+   if (main_address) {
+      struct gp_amdgpu_binding prolog = {.num_shaders = 1, .shaders = {*first}};
+      if (gp_amdgpu_shader_cache_resolve(desc->shaders, &desc->memory, &prolog))
+         return -ENOMEM;
+      if (prolog.new_pipeline)
+         gp_amdgpu_pipeline_set_name(prolog.new_pipeline, "vertex prolog");
+      first->address = main_address;
+   }
+   return gp_amdgpu_shader_cache_resolve(desc->shaders, &desc->memory, binding);
+}
+
 static int
 begin_work(struct gp_amdgpu_copier *copier, const struct cursor *at)
 {
@@ -125,16 +154,14 @@ begin_work(struct gp_amdgpu_copier *copier, const struct cursor *at)
 
    const enum gp_amdgpu_bind_point point =
       work->kind == GP_AMDGPU_WORK_DISPATCH ? GP_AMDGPU_BIND_COMPUTE : GP_AMDGPU_BIND_GRAPHICS;
-   struct gp_amdgpu_binding *binding = &copier->bindings[point];
 
    if (desc->shaders && (copier->state.dirty & BITFIELD_BIT(point))) {
       copier->state.dirty &= ~BITFIELD_BIT(point);
-      gp_amdgpu_shader_state_get(&copier->state, point, binding);
-      if (gp_amdgpu_shader_cache_resolve(desc->shaders, &desc->memory, binding))
+      if (find_shaders(copier, point))
          return gp_set_error(-ENOMEM, "cannot copy the job's shaders: %m");
    }
 
-   work->binding = binding;
+   work->binding = &copier->bindings[point];
    work->is_skippable = copier->writer.num_holds;
    return check_callback(copier,
                          desc->before_work ? desc->before_work(desc->data, copier, work) : 0);

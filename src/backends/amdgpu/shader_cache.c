@@ -174,6 +174,14 @@ get_shader(struct gp_amdgpu_shader_cache *cache, const struct gp_amdgpu_memory *
    return size_B < 0 ? NULL : add_shader(cache, address, size_B);
 }
 
+uint32_t
+gp_amdgpu_shader_cache_get_last_dword(struct gp_amdgpu_shader_cache *cache,
+                                      const struct gp_amdgpu_memory *memory, uint64_t address)
+{
+   const struct cached_shader *shader = get_shader(cache, memory, address);
+   return shader && shader->size_B ? shader->code[shader->size_B / sizeof(uint32_t) - 1] : 0;
+}
+
 static struct gp_amdgpu_pipeline *
 create_pipeline(const struct gp_amdgpu_binding *binding)
 {

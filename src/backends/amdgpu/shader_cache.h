@@ -65,6 +65,11 @@ gp_amdgpu_pipelines_free(struct gp_amdgpu_pipeline *first);
 void
 gp_amdgpu_shader_cache_begin_job(struct gp_amdgpu_shader_cache *cache);
 
+/* The last dword of the shader at that address; 0 if there is none. */
+uint32_t
+gp_amdgpu_shader_cache_get_last_dword(struct gp_amdgpu_shader_cache *cache,
+                                      const struct gp_amdgpu_memory *memory, uint64_t address);
+
 /* Complete a binding whose shaders lack their code, which then lasts until the next job begins.
  * Returns 0 or -ENOMEM.
  */

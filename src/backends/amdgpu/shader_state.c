@@ -23,6 +23,13 @@ enum {
 #define SGPR_UNIT       8
 #define LDS_UNIT_B      512
 
+/* s_setpc_b64, whose low byte names an SGPR pair (Mesa src/amd/compiler/aco_opcodes.py). */
+#define S_SETPC(opcode) (0xbe800000u | (opcode) << 8)
+#define S_SETPC_SOURCE  0x000000ffu
+
+/* Where HS and GS get their user data (Mesa src/amd/vulkan/radv_shader_args.c). */
+#define FIRST_MERGED_USER_SGPR 8
+
 struct stage_layout {
    uint32_t pgm_lo;
    uint32_t pgm_hi;
@@ -40,6 +47,8 @@ struct gp_amdgpu_shader_layout {
    bool is_always_ngg;
    /* What every wave gets, or 0 if RSRC1 says. */
    uint32_t num_sgprs;
+   uint32_t gs_user_data;
+   uint32_t s_setpc;
 };
 
 #define COMMON_STAGES                                                                  \
@@ -61,6 +70,8 @@ struct gp_amdgpu_shader_layout {
 static const struct gp_amdgpu_shader_layout layouts[] = {
    {
       .gfx_major = 9,
+      .gs_user_data = R_00B330_SPI_SHADER_USER_DATA_ES_0,
+      .s_setpc = S_SETPC(0x1d),
       .stages =
          {
             COMMON_STAGES,
@@ -73,6 +84,8 @@ static const struct gp_amdgpu_shader_layout layouts[] = {
    },
    {
       .gfx_major = 10,
+      .gs_user_data = R_00B230_SPI_SHADER_USER_DATA_GS_0,
+      .s_setpc = S_SETPC(0x20),
       .stages = {GFX10_STAGES},
       .stages_en = R_028B54_VGT_SHADER_STAGES_EN,
       .ps_in_control = R_0286D8_SPI_PS_IN_CONTROL,
@@ -81,6 +94,8 @@ static const struct gp_amdgpu_shader_layout layouts[] = {
    },
    {
       .gfx_major = 11,
+      .gs_user_data = R_00B230_SPI_SHADER_USER_DATA_GS_0,
+      .s_setpc = S_SETPC(0x48),
       .stages = {GFX10_STAGES},
       .stages_en = R_028B54_VGT_SHADER_STAGES_EN,
       .ps_in_control = R_0286D8_SPI_PS_IN_CONTROL,
@@ -90,6 +105,8 @@ static const struct gp_amdgpu_shader_layout layouts[] = {
    },
    {
       .gfx_major = 12,
+      .gs_user_data = R_00B230_SPI_SHADER_USER_DATA_GS_0,
+      .s_setpc = S_SETPC(0x48),
       .stages =
          {
             COMMON_STAGES,
@@ -322,4 +339,28 @@ gp_amdgpu_shader_state_get(const struct gp_amdgpu_shader_state *state,
       add_shader(state, GPUPROF_STAGE_CS, API_COMPUTE, state->is_compute_wave32, out);
    else
       add_graphics_shaders(state, out);
+}
+
+uint64_t
+gp_amdgpu_shader_state_follow_prolog(const struct gp_amdgpu_shader_state *state,
+                                     const struct gpuprof_shader *shader, uint32_t last_dword)
+{
+   const uint32_t user_data[GPUPROF_STAGE_UNKNOWN] = {
+      [GPUPROF_STAGE_VS] = R_00B130_SPI_SHADER_USER_DATA_VS_0,
+      [GPUPROF_STAGE_HS] = R_00B430_SPI_SHADER_USER_DATA_HS_0,
+      [GPUPROF_STAGE_GS] = state->layout->gs_user_data,
+   };
+   const uint32_t index = (last_dword & S_SETPC_SOURCE) -
+                          (shader->stage == GPUPROF_STAGE_VS ? 0 : FIRST_MERGED_USER_SGPR);
+
+   if (!(shader->api_stages & API_VERTEX) || index >= SPI_SHADER_NUM_USER_DATA - 1 ||
+       (last_dword & ~S_SETPC_SOURCE) != state->layout->s_setpc)
+      return 0;
+
+   const uint32_t *pair = &state->sh[gp_amdgpu_get_sh_index(user_data[shader->stage]) + index];
+   const uint64_t address = gp_amdgpu_trim_address(pair[0] | (uint64_t)pair[1] << 32);
+
+   /* The registers may have been given another use. Shaders are aligned, and share their high half.
+    */
+   return address % 256 == 0 && address >> 32 == shader->address >> 32 ? address : 0;
 }

@@ -52,6 +52,13 @@ void
 gp_amdgpu_shader_state_get(const struct gp_amdgpu_shader_state *state,
                            enum gp_amdgpu_bind_point point, struct gp_amdgpu_binding *out);
 
+/* If the shader is a prolog, which fetches the vertices and ends with a jump to an address in its
+ * user data, returns that address; otherwise 0.
+ */
+uint64_t
+gp_amdgpu_shader_state_follow_prolog(const struct gp_amdgpu_shader_state *state,
+                                     const struct gpuprof_shader *shader, uint32_t last_dword);
+
 static inline uint32_t
 gp_amdgpu_get_sh_index(uint32_t reg)
 {
