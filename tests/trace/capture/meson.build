@@ -23,6 +23,9 @@ trace_driver = executable(
 )
 
 trace_capture_tests = ['jobs', 'markers']
+if get_option('tools')
+  trace_capture_tests += 'commands'
+endif
 if get_option('tools') and get_option('vulkan')
   trace_capture_tests += 'radv_trace'
 endif
