@@ -21,6 +21,9 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the structs are writte
 /* Sizes and offsets are signed 32-bit numbers. */
 #define AC_RGP_MAX_SIZE_B INT32_MAX
 
+/* Where a chunk may start. tinygrad's extra/sqtt/rgptool.py refuses any other place. */
+#define AC_RGP_CHUNK_ALIGNMENT_B 4
+
 #define AC_RGP_HEADER_ETW_SEMAPHORE_TIMING 1
 #define AC_RGP_ASIC_PS1_EVENT_TOKENS       2
 #define AC_RGP_GPU_INTEGRATED              1

@@ -70,8 +70,12 @@ start_database(struct spm_writer *spm, void *preamble, size_t preamble_B, uint64
    if (spm->out_of_memory)
       return gp_fail_no_memory(&spm->capture->log);
 
-   const uint64_t size_B = preamble_B + spm->records.size_B +
-                           spm->capture->info.num_samples * (sizeof(uint64_t) + row_B);
+   uint64_t size_B = preamble_B + spm->records.size_B +
+                     spm->capture->info.num_samples * (sizeof(uint64_t) + row_B);
+   /* The derived database follows the raw one. */
+   if (spm->num_counters && !spm->num_columns)
+      size_B = ALIGN_UP(size_B, AC_RGP_CHUNK_ALIGNMENT_B);
+
    int result = ac_rgp_reserve_chunk(spm->writer, preamble, size_B, offset_B);
    if (!result)
       result = ac_rgp_write_at(spm->writer, *offset_B, preamble, preamble_B);

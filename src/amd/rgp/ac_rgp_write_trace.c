@@ -241,6 +241,8 @@ finish_stream(struct stream *stream, uint8_t index)
 
    int result =
       stream->needs_pieces ? put_bytes(stream, stream->pieces.data, stream->pieces.size_B) : 0;
+   if (!result)
+      result = put_bytes(stream, &(uint32_t){0}, -stream->size_B % AC_RGP_CHUNK_ALIGNMENT_B);
    if (!result) {
       result = ac_rgp_reserve_chunk(stream->writer, &data.header, sizeof(data) + stream->size_B,
                                     &offset_B);
