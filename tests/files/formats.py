@@ -8,6 +8,8 @@ from pathlib import Path
 
 # Three jobs of four samples, from the virtual gfx1100, with two counters of a user's own.
 VERSION_1 = Path(__file__).with_name("version1.gpuprof")
+# Two jobs with dispatches of 1, 2 and 3 groups, traced and sampled on the virtual navi21.
+TRACED = Path(__file__).with_name("traced.gpuprof")
 
 PROGRAM, CHIP, CATALOG, COUNTERS, LAYOUT, SAMPLES, GAP, END = range(1, 9)
 ASIC_INFO, SPM_DB, DERIVED_DB = 0, 8, 128

@@ -67,11 +67,19 @@ tear_down_recording(void **state)
    return rmdir(recording->folder);
 }
 
-struct recording *
-plan_counters(void **state, const char *counters)
+void
+create_stream(struct recording *recording, uint64_t ring_size_B)
 {
    static const struct gpuprof_driver_ops ops = {sizeof(ops), create_buffer, destroy_buffer,
                                                  reserve_commands};
+
+   assert_int_equal(
+      gpuprof_stream_create(recording->plan, ring_size_B, &ops, NULL, &recording->stream), 0);
+}
+
+struct recording *
+plan_counters(void **state, const char *counters)
+{
    const struct gpuprof_plan_desc desc = {sizeof(desc), counters, .interval_clocks = 4096};
    struct gpuprof_amd_chip_desc board = chip_named("navi21")->desc;
    struct recording *recording = *state;
@@ -86,10 +94,7 @@ plan_counters(void **state, const char *counters)
                     0);
    assert_int_equal(gpuprof_plan_create(recording->catalog, &desc, &recording->plan), 0);
 
-   const uint64_t ring_size_B =
-      AC_SPM_LINE_B + RING_SAMPLES * recording->plan->layout.sample_size_B;
-   assert_int_equal(
-      gpuprof_stream_create(recording->plan, ring_size_B, &ops, NULL, &recording->stream), 0);
+   create_stream(recording, AC_SPM_LINE_B + RING_SAMPLES * recording->plan->layout.sample_size_B);
    return recording;
 }
 

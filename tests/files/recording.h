@@ -44,6 +44,10 @@ set_up_recording(void **state);
 int
 tear_down_recording(void **state);
 
+/* Give the plan its stream. */
+void
+create_stream(struct recording *recording, uint64_t ring_size_B);
+
 /* Plan the counters on navi21. "Rate" is event GL2C:0x3 per second, and "Clocks" is $clocks. */
 struct recording *
 plan_counters(void **state, const char *counters);
