@@ -240,6 +240,8 @@ struct gpuprof_reader_desc {
    bool one_context;
    uint32_t context;
    enum gpuprof_rows rows;
+   /** Give the ranges of a thread trace alone, with no columns. */
+   bool without_counters;
 };
 
 /** One counter over the rows of a batch. An unknown value is NaN. */

@@ -8,11 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <gpuprof/trace.h>
-
 #include "options/options.h"
-#include "tools/code_flag.h"
 #include "tools/command.h"
+#include "tools/inputs.h"
 #include "tools/view.h"
 #include "util/array.h"
 #include "util/ascii.h"
@@ -132,66 +130,6 @@ read_request(const struct flag *flags, struct request *request)
    return status;
 }
 
-static bool
-is_engine(const char *path)
-{
-   const char *extension = strrchr(path, '.');
-
-   return extension && strcasecmp(extension, ".att") == 0;
-}
-
-/* All .att files are one input, which stands where the first does. Every other file is its own. */
-static bool
-starts_input(char **paths, char **path)
-{
-   while (paths < path && !is_engine(*paths))
-      paths++;
-   return paths == path || !is_engine(*path);
-}
-
-static bool
-has_several_inputs(char **paths)
-{
-   for (char **path = paths + 1; *path; path++) {
-      if (starts_input(paths, path))
-         return true;
-   }
-   return false;
-}
-
-static int
-open_engines(char **paths, const struct request *request, struct gpuprof_capture **capture)
-{
-   struct gp_array engines = {0};
-
-   for (; *paths; paths++) {
-      if (is_engine(*paths))
-         *(char **)must(gp_array_add(&engines, char *)) = *paths;
-   }
-
-   const int result = gpuprof_capture_open_engines(engines.data, gp_array_count(&engines, char *),
-                                                   &request->opening, &stderr_log, capture);
-   gp_array_finish(&engines);
-   return result;
-}
-
-/* Open the input that starts with the first of the paths. Returns a status. */
-static int
-open_capture(char **paths, const struct request *request, struct gpuprof_capture **capture)
-{
-   const int result = is_engine(*paths) ? open_engines(paths, request, capture)
-                                        : gpuprof_capture_open_with(*paths, &request->opening,
-                                                                    &stderr_log, capture);
-
-   if (result)
-      return result == -ENOKEY ? STATUS_USAGE : STATUS_FAILED;
-
-   const int status = add_code_files(*capture, &code_files);
-   if (status)
-      gpuprof_capture_close(*capture);
-   return status;
-}
-
 struct outcome {
    int status;
    /* A damaged file also fails the command, but what was sound in it has been shown. */
@@ -225,7 +163,7 @@ show_files(char **paths, const struct request *request, struct table *table)
          continue;
 
       struct gpuprof_capture *capture;
-      int status = open_capture(path, request, &capture);
+      int status = open_input(path, &request->opening, &code_files, &capture);
       if (status) {
          outcome.status = MAX2(outcome.status, status);
          continue;
@@ -332,7 +270,7 @@ export_capture(char **paths, const struct flag *flags, const struct request *req
       }
    }
 
-   const int status = open_capture(paths, request, &capture);
+   const int status = open_input(paths, &request->opening, &code_files, &capture);
    if (status)
       return status;
 

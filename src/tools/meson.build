@@ -30,6 +30,7 @@ gpuprof_exe = executable(
     'format_csv.c',
     'format_json.c',
     'format_text.c',
+    'inputs.c',
     'launch.c',
     'listing.c',
     'listing_text.c',

@@ -46,7 +46,8 @@ rank_range(struct survey *survey, const struct gpuprof_range *range)
 static int
 survey_ranges(const struct gpuprof_capture *capture, struct survey *survey)
 {
-   const struct gpuprof_reader_desc desc = {sizeof(desc), .rows = GPUPROF_ROWS_MARKED};
+   const struct gpuprof_reader_desc desc = {sizeof(desc), .rows = GPUPROF_ROWS_MARKED,
+                                            .without_counters = true};
    struct gpuprof_trace_totals totals = {sizeof(totals)};
    const struct gpuprof_batch *batch;
    struct gpuprof_reader *reader;

@@ -26,14 +26,17 @@ gp_job_clock_init(struct gp_job_clock *clock, const struct gpuprof_reader *reade
 {
    const struct gpuprof_capture *capture = reader->capture;
    struct gp_rows *rows = &clock->rows;
+   const size_t num_series = gp_array_count(&capture->series, struct gp_series);
 
-   if (reader->rows.signals)
+   /* The rows must be those of the reader. If it has no counters, the samples still tell the time.
+    */
+   if (reader->rows.series || (num_series && !capture->layout.num_signals))
+      rows->series = calloc(num_series + 1, sizeof(*rows->series));
+   else if (capture->layout.num_signals && !gp_layout_is_running(&capture->layout))
       rows->signals = calloc(capture->layout.num_signals, sizeof(*rows->signals));
-   else if (reader->rows.series)
-      rows->series =
-         calloc(gp_array_count(&capture->series, struct gp_series), sizeof(*rows->series));
-
-   return reader->ops && !rows->signals && !rows->series ? gp_fail_no_memory(&capture->log) : 0;
+   else
+      return 0;
+   return rows->signals || rows->series ? 0 : gp_fail_no_memory(&capture->log);
 }
 
 static double

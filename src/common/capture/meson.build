@@ -17,6 +17,7 @@ gpuprof_sources += files(
   'marks_waves.c',
   'range_rows.c',
   'ranges.c',
+  'ranges_marked.c',
   'reader.c',
   'reader_series.c',
   'reader_signals.c',

@@ -90,7 +90,7 @@ int
 gp_range_rows_add_part(struct gp_range_rows *rows, struct gp_range_row *row, double begin_samples,
                        double end_samples)
 {
-   if (!(end_samples > begin_samples))
+   if (!rows->reader->ops || !(end_samples > begin_samples))
       return 0;
 
    const double first = floor(begin_samples), last = floor(end_samples);
@@ -258,6 +258,8 @@ gp_range_rows_sweep(struct gp_range_rows *rows, const struct gp_job_clock *clock
    struct edge *edges = rows->edges.data;
    int result = 0;
 
+   if (!rows->reader->ops)
+      return 0;
    if (!rows->scratch && !(rows->scratch = calloc(NUM_SCRATCHES * count, sizeof(double))))
       return gp_fail_no_memory(&rows->reader->capture->log);
 

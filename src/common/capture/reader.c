@@ -61,7 +61,7 @@ gp_reader_create(const struct gpuprof_capture *capture, const struct gp_reader_o
    reader->ops = ops;
 
    int result = ops ? ops->init(reader, desc) : 0;
-   if (!result && gp_layout_is_running(&capture->layout))
+   if (!result && ops && gp_layout_is_running(&capture->layout))
       result = gp_tally_create(capture, desc, &reader->tally);
    if (!result)
       result = create_columns(reader);
@@ -116,7 +116,8 @@ gpuprof_reader_create(const struct gpuprof_capture *capture,
 
    const bool has_counters = capture->layout.num_signals || capture->series.size_B;
    const bool has_trace = capture->info.num_trace_pieces;
-   if (!has_counters && (!has_trace || !gives_ranges(desc.rows) || desc.counters || desc.raw)) {
+   const bool needs_counters = !has_trace || !gives_ranges(desc.rows) || desc.counters || desc.raw;
+   if (needs_counters && !has_counters) {
       return gp_fail(&capture->log, -ENODATA, "%s holds no counters%s", capture->path,
                      has_trace ? ", only a thread trace" : "");
    }
@@ -124,7 +125,7 @@ gpuprof_reader_create(const struct gpuprof_capture *capture,
    const int result = check_rows(capture, &desc);
    if (result)
       return result;
-   if (!has_counters)
+   if (!needs_counters && (!has_counters || desc.without_counters))
       return gp_reader_create(capture, NULL, &desc, out);
 
    return gp_reader_create(
