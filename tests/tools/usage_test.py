@@ -24,7 +24,7 @@ class Usage(command.TestCase):
                 ("reprot", "unknown command"), ("report", "needs a file"),
                 ("report a --frob", "'--frob'"), ("report a -x", "'-x'"),
                 ("report a --view", "--view needs a value"), ("report a --view=", "empty"),
-                ("report a --view pie", "summary, counters, samples, ranges and contexts"),
+                ("report a --view pie", "summary, counters, samples, ranges, contexts"),
                 ("report a --format xml", "text, csv and json"),
                 ("report a --format csv --format json", "twice"),
                 ("export a", "-o"), ("export a -o b.txt", ".mdapi or .csv"),
