@@ -170,7 +170,10 @@ test_every_counter_and_group_fits_every_chip(void **state)
          if (!gp_catalog_has_sets(test_catalog) || gpuprof_catalog_get_set(test_catalog, 0))
             assert_fits(info->name);
       }
-      assert_true(count >= (gp_catalog_has_sets(test_catalog) ? 3 : 40));
+      if (gp_catalog_get_chip(test_catalog)->info.trace_only)
+         assert_int_equal(count, 0);
+      else
+         assert_true(count >= (gp_catalog_has_sets(test_catalog) ? 3 : 40));
 
       gp_array_foreach(&test_catalog->index.groups, const struct gp_group, group) {
          /* A counter of the same name would hide the group. */
