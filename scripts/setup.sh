@@ -32,7 +32,7 @@ install_packages() {
 install_dependencies() {
    install_packages gcc libc6-dev binutils meson ninja-build pkgconf python3 glslang-tools \
       libcmocka-dev libdrm-dev libdw-dev libelf-dev libexpat1-dev libjson-c-dev libmsgpack-dev \
-      libvulkan-dev libxxhash-dev libllvm22 \
+      libvulkan-dev libxxhash-dev libllvm22 clang-22 lld-22 \
       intel-gpu-tools libegl1 libegl-mesa0 libgl1-mesa-dri \
       locales mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xauth xvfb
 }

@@ -71,6 +71,7 @@ struct gpuprof_instruction {
    /** The code object's index, and the address in its ELF. */
    uint32_t code;
    uint64_t vaddr;
+   uint32_t size_B;
    /** When it was issued, after it had stalled for stall clocks. */
    uint64_t issue;
    uint32_t stall;

@@ -170,7 +170,7 @@ show_files(char **paths, const struct request *request, struct table *table)
       }
 
       const struct gpuprof_capture_info *info = gpuprof_capture_get_info(capture);
-      struct view_input input = {*path, capture, request->reading, request->per};
+      struct view_input input = {*path, capture, request->reading, request->per, code_files.size_B};
 
       /* A dump cannot be opened without its set's name, which must not narrow its raw values. */
       const bool is_dump = strcmp(info->format, "mdapi") == 0;

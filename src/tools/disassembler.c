@@ -35,11 +35,11 @@ disassemble_func(void *context, const uint8_t *bytes, uint64_t size_B, uint64_t 
 typedef char *
 demangle_func(const char *name, char *buffer, size_t *size_B, int *status);
 
-/* The exit status of a probe. */
+/* The exit status of a probe. LLVM itself may exit with 1. */
 enum support {
    SUPPORTED,
-   NO_LIBRARY,
    UNKNOWN_TARGET,
+   NO_LIBRARY,
 };
 
 struct disassembler {
@@ -133,7 +133,8 @@ probe(struct disassembler *disassembler)
 
    if (child < 0 || waitpid(child, &status, 0) < 0)
       return NO_LIBRARY;
-   return WIFEXITED(status) ? MIN2(WEXITSTATUS(status), UNKNOWN_TARGET) : UNKNOWN_TARGET;
+   return WIFEXITED(status) && WEXITSTATUS(status) <= NO_LIBRARY ? WEXITSTATUS(status)
+                                                                 : UNKNOWN_TARGET;
 }
 
 static void

@@ -50,7 +50,7 @@ add_row(struct table *table, const struct spots *spots, const struct routine *ro
    char vaddr[VALUE_TEXT_B], text[INSTRUCTION_TEXT_B];
 
    snprintf(vaddr, sizeof(vaddr), "0x%" PRIx64, spot->vaddr);
-   read_instruction(routine->object, spot->vaddr, text);
+   read_instruction(routine->object, spot->vaddr, spot->size_B, text);
 
    const struct cell cells[] = {
       text_cell(vaddr),

@@ -127,14 +127,14 @@ print_heading(const struct printer *printer)
 /* The columns are those before the address. Returns the instruction's size. */
 static uint32_t
 print_instruction(const struct printer *printer, const char *colour, const char *columns,
-                  const struct code_object *object, uint64_t vaddr, const char *remark)
+                  const struct code_object *object, const struct spot *spot, const char *remark)
 {
    char address[VALUE_TEXT_B], text[INSTRUCTION_TEXT_B];
-   const uint32_t size_B = read_instruction(object, vaddr, text);
+   const uint32_t size_B = read_instruction(object, spot->vaddr, spot->size_B, text);
 
-   snprintf(address, sizeof(address), "0x%" PRIx64, vaddr);
+   snprintf(address, sizeof(address), "0x%" PRIx64, spot->vaddr);
    print_line(printer, colour, "%*s  %*s  %s%s", printer->margin, columns, printer->vaddr_width,
-              address, size_B ? text : "?", remark);
+              address, text, remark);
    return size_B;
 }
 
@@ -153,7 +153,7 @@ print_spot(const struct printer *printer, struct finding finding, uint64_t whole
       length +=
          sprintf(columns + length, "%*" PRIu64, printer->widths[n], get_number(finding.spot, n));
    return print_instruction(printer, is_costly ? COSTLY_COLOUR : NULL, columns,
-                            finding.routine->object, finding.spot->vaddr, remark);
+                            finding.routine->object, finding.spot, remark);
 }
 
 static const char *
@@ -214,11 +214,8 @@ print_gap(const struct printer *printer, const struct code_object *object, uint6
                  printer->margin, "", printer->vaddr_width, "...", end - vaddr);
       return;
    }
-   while (vaddr < end) {
-      const uint32_t size_B = print_instruction(printer, FAINT_COLOUR, "", object, vaddr, "");
-
-      vaddr += MAX2(size_B, 4);
-   }
+   for (struct spot unused = {.vaddr = vaddr}; unused.vaddr < end;)
+      unused.vaddr += print_instruction(printer, FAINT_COLOUR, "", object, &unused, "");
 }
 
 static void

@@ -45,6 +45,7 @@ spots_add(struct spots *spots, const struct spot *addend)
    spots->count += !spot->hits;
    spot->code = addend->code;
    spot->vaddr = addend->vaddr;
+   spot->size_B = addend->size_B;
    spot->flags |= addend->flags;
    spot->hits += addend->hits;
    spot->latency += addend->latency;

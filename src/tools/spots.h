@@ -12,8 +12,10 @@
 struct spot {
    /* A code object's index, and an address in its ELF. */
    uint32_t code;
-   uint32_t flags;
    uint64_t vaddr;
+   /* 0 if unknown. */
+   uint32_t size_B;
+   uint32_t flags;
    uint64_t hits;
    /* In clocks. */
    uint64_t latency;

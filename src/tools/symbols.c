@@ -3,10 +3,13 @@
 #include "tools/symbols.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "tools/message.h"
+
+#define MAX_INSTRUCTION_B 32
 
 static void
 open_object(struct code_object *object, const struct gpuprof_capture *capture, uint32_t index)
@@ -50,18 +53,25 @@ symbols_finish(struct symbols *symbols)
 }
 
 uint32_t
-read_instruction(const struct code_object *object, uint64_t vaddr, char text[INSTRUCTION_TEXT_B])
+read_instruction(const struct code_object *object, uint64_t vaddr, uint32_t known_size_B,
+                 char text[INSTRUCTION_TEXT_B])
 {
    const struct gp_elf_part *section = gp_elf_find(&object->elf.sections, vaddr);
-   int size_B = 0;
 
-   if (section) {
-      const uint64_t offset_B = vaddr - section->vaddr;
+   *text = '\0';
+   if (!section)
+      return 4;
 
-      size_B = disassemble(NULL, object->target, section->bytes + offset_B,
-                           section->size_B - offset_B, text, INSTRUCTION_TEXT_B);
+   const uint8_t *bytes = section->bytes + (vaddr - section->vaddr);
+   const uint64_t rest_B = section->size_B - (vaddr - section->vaddr);
+   const int size_B = disassemble(NULL, object->target, bytes, rest_B, text, INSTRUCTION_TEXT_B);
+   if (size_B > 0)
+      return size_B;
+
+   known_size_B = MIN2(MAX2(known_size_B, 4), MAX_INSTRUCTION_B);
+   for (uint32_t i = 0; i + 4 <= MIN2(known_size_B, rest_B); i += 4) {
+      text += sprintf(text, "%s0x%02x%02x%02x%02x", i ? ", " : ".long ", bytes[i + 3], bytes[i + 2],
+                      bytes[i + 1], bytes[i]);
    }
-   if (size_B <= 0)
-      *text = '\0';
-   return MAX2(size_B, 0);
+   return known_size_B;
 }

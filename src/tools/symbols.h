@@ -33,8 +33,11 @@ symbols_get(struct symbols *symbols, uint32_t index);
 void
 symbols_finish(struct symbols *symbols);
 
-/* Returns the instruction's size, or 0 with an empty text. */
+/* Returns the instruction's size. What LLVM refuses is written as its dwords: known_size_B of them,
+ * or one if that is 0.
+ */
 uint32_t
-read_instruction(const struct code_object *object, uint64_t vaddr, char text[INSTRUCTION_TEXT_B]);
+read_instruction(const struct code_object *object, uint64_t vaddr, uint32_t known_size_B,
+                 char text[INSTRUCTION_TEXT_B]);
 
 #endif

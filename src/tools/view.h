@@ -14,6 +14,8 @@ struct view_input {
    struct gpuprof_reader_desc reading;
    /* The ranges to show; without it, all. */
    enum gp_per per;
+   /* Some of its code objects are from --code. */
+   bool has_given_code;
 };
 
 /* The table is complete, though its input was damaged. The command then fails. */

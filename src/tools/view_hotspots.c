@@ -15,6 +15,8 @@ struct survey {
    struct spots spots;
    uint64_t num_matched_waves;
    uint64_t num_instructions;
+   /* A wave has come to an instruction of some code object. */
+   bool has_reached_code;
 };
 
 static int
@@ -28,6 +30,7 @@ add_instructions(void *data, const struct gpuprof_wave *wave,
          .code = one->code,
          .flags = wave->flags,
          .vaddr = one->vaddr,
+         .size_B = one->size_B,
          .hits = 1,
          .latency = one->latency,
          .stall = one->stall,
@@ -40,24 +43,56 @@ add_instructions(void *data, const struct gpuprof_wave *wave,
    return 0;
 }
 
+static int
+read_code(void *data, const char *target, const uint8_t *bytes, size_t size_B, char *text,
+          size_t text_size_B)
+{
+   struct survey *survey = data;
+
+   survey->has_reached_code = true;
+   return disassemble(NULL, target, bytes, size_B, text, text_size_B);
+}
+
+/* Returns a status: code that the user gave, and that no wave comes to, is not the trace's. */
+static int
+advise_on_code(const struct view_input *input, const struct survey *survey)
+{
+   const struct gpuprof_code_info *code;
+   uint32_t count = 0;
+
+   for (; (code = gpuprof_capture_get_code(input->capture, count)); count++) {
+      if (survey->has_reached_code || !input->has_given_code)
+         return STATUS_DONE;
+      if (!*gpuprof_capture_get_code_target(input->capture, count))
+         return fail(STATUS_FAILED, "%s does not say which GPU it is for; give --chip", code->name);
+   }
+
+   if (count) {
+      return fail(STATUS_FAILED, "the code does not match the trace: no wave ran in it; check "
+                                 "--code ELF@LOAD_ADDRESS");
+   }
+   say("%s holds no code object; give the one that ran with --code ELF[@LOAD_ADDRESS]",
+       input->path);
+   return STATUS_DONE;
+}
+
 /* The library has said why waves were left out. Say what to do, and return a status. */
 static int
 judge(const struct view_input *input, const struct survey *survey,
       const struct gpuprof_trace_totals *totals)
 {
-   const uint32_t num_codes = gpuprof_capture_get_info(input->capture)->num_codes;
+   if (totals->num_mismatched_waves)
+      return survey->num_matched_waves ? STATUS_DAMAGED : STATUS_FAILED;
+   if (totals->num_waves_without_code)
+      return advise_on_code(input, survey);
 
-   if (totals->num_waves_without_code && !num_codes) {
-      say("%s holds no code object; give the one that ran with --code ELF[@LOAD_ADDRESS]",
-          input->path);
-   } else if (!survey->num_matched_waves && !totals->num_waves_without_code &&
-              !totals->num_mismatched_waves) {
+   if (!survey->num_matched_waves) {
       say("%s has no instruction tokens: %s", input->path,
           totals->flags & GPUPROF_FLAG_SIMULATED ? "the virtual GPU runs no shaders"
           : totals->num_traced_waves             ? "it was recorded without them"
                                                  : "no wave ran where instructions are traced");
    }
-   return totals->num_mismatched_waves || totals->num_damaged_pieces ? STATUS_FAILED : STATUS_DONE;
+   return STATUS_DONE;
 }
 
 static int
@@ -85,7 +120,7 @@ view_hotspots(const struct view_input *input, struct table *table)
    static const struct gpuprof_trace_visitor visitor = {
       .struct_size = sizeof(visitor),
       .instructions = add_instructions,
-      .disassemble = disassemble,
+      .disassemble = read_code,
    };
    struct gpuprof_trace_totals totals = {sizeof(totals)};
    struct survey survey = {.spots.has_times = true};
@@ -98,5 +133,5 @@ view_hotspots(const struct view_input *input, struct table *table)
                          : show_survey(input, table, &survey, &totals);
    warn_of_overflow(input);
    spots_finish(&survey.spots);
-   return status;
+   return !status && totals.num_damaged_pieces ? STATUS_DAMAGED : status;
 }

@@ -90,7 +90,9 @@ read_sections(struct gp_elf *elf, const uint8_t *bytes, size_t size_B)
    uint64_t total_B = 0;
    GElf_Shdr header;
 
-   for (Elf_Scn *section = NULL; (section = elf_nextscn(elf->handle, section));) {
+   /* Those assemblers do not leave section 0 empty, either. */
+   for (Elf_Scn *section = elf_getscn(elf->handle, 0); section;
+        section = elf_nextscn(elf->handle, section)) {
       if (!gelf_getshdr(section, &header) || !header.sh_size || !is_code(elf, &header))
          continue;
       if (header.sh_offset > size_B || header.sh_size > size_B - MAX2(header.sh_offset, total_B) ||

@@ -41,6 +41,12 @@ enum ac_op_kind {
    AC_NUM_OP_KINDS,
 };
 
+struct ac_op {
+   /* enum ac_op_kind */
+   uint8_t kind;
+   uint8_t size_dw;
+};
+
 /* The text is LLVM's. */
 enum ac_op_kind
 ac_isa_classify(const char *text);

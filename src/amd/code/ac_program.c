@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "amd/code/ac_encoding.h"
+
 #define MAX_INSTRUCTION_B 32
 #define TEXT_B            256
 
@@ -57,12 +59,14 @@ ac_cursor_disassemble(const struct ac_cursor *cursor)
       return op;
 
    const int rest_B = MIN2(4 * (cursor->size_dw - cursor->offset_dw), MAX_INSTRUCTION_B);
-   const int size_B = program->visitor->disassemble(program->data, program->target,
-                                                    cursor->section->bytes + 4 * cursor->offset_dw,
-                                                    rest_B, text, sizeof(text));
+   const uint8_t *bytes = cursor->section->bytes + 4 * cursor->offset_dw;
+   const int size_B = program->visitor->disassemble(program->data, program->target, bytes, rest_B,
+                                                    text, sizeof(text));
 
    program->is_unreadable = size_B < 0;
-   if (size_B > 0 && size_B <= rest_B && size_B % 4 == 0)
+   if (!size_B)
+      op = ac_encoding_identify(program->target, bytes, rest_B);
+   else if (size_B > 0 && size_B <= rest_B && size_B % 4 == 0)
       op = (struct ac_op){ac_isa_classify(text), size_B / 4};
    cursor->ops[cursor->offset_dw] = op;
    return op;

@@ -11,12 +11,6 @@
 #include "util/elf_file.h"
 #include "util/macros.h"
 
-struct ac_op {
-   /* enum ac_op_kind */
-   uint8_t kind;
-   uint8_t size_dw;
-};
-
 /* The caller sets the first four members, and zeroes the rest. */
 struct ac_program {
    const struct gp_elf *elf;

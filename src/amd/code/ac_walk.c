@@ -55,6 +55,7 @@ add_row(struct ac_walk *walk, uint64_t time, uint32_t stall, uint32_t duration)
    walk->rows->size_B += sizeof(*row);
    *row = (struct gpuprof_instruction){
       .code = walk->code,
+      .size_B = 4 * walk->cursor.ops[walk->cursor.offset_dw].size_dw,
       .vaddr = ac_cursor_get_vaddr(&walk->cursor),
       .issue = time + stall,
       .stall = stall,

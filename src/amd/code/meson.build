@@ -2,6 +2,7 @@
 
 gpuprof_sources += files(
   'ac_code_map.c',
+  'ac_encoding.c',
   'ac_isa.c',
   'ac_match.c',
   'ac_pack.c',

@@ -1,0 +1,191 @@
+# SPDX-License-Identifier: MIT
+"""The hotspots view and --code, as users meet them."""
+import json
+import os
+import random
+import re
+import subprocess
+
+import harness
+import tap
+from cases import case
+from tools import command
+
+ELF_FLAGS = 48
+GFX1101, GFX11_GENERIC = 0x46, 0x54
+
+
+class TestCase(command.TestCase):
+    def report(self, trace, *codes, status=0, chip=True, form="csv", env=None):
+        chip = trace.chip if chip is True else chip
+        return self.gpuprof("report", *trace.engines, *(["--chip", chip] if chip else []),
+                            *(word for code in codes for word in ("--code", code)),
+                            "--view", "hotspots", "--format", form, status=status, env=env)
+
+    def spots(self, trace, *codes, **options):
+        done = self.report(trace, *codes, **options)
+        self.assertEqual(done.stderr, "")
+        rows = command.parse_csv(done.stdout)
+        self.assertTrue(rows)
+        return [{**row, "code": ""} for row in rows]
+
+    def assert_no_spots(self, done, *phrases):
+        self.assertEqual(command.parse_csv(done.stdout), [])
+        for phrase in phrases:
+            self.assertIn(phrase, done.stderr)
+
+    def retarget(self, trace, machine):
+        data = bytearray(trace.elf.read_bytes())
+        data[ELF_FLAGS] = machine
+        return f"{self.write(data)}@{trace.load_address}"
+
+
+class Finding(TestCase):
+    def test_address_in_decimal_and_chip_from_the_code(self):
+        plus = case("gfx1201-plus")
+        self.assertEqual(self.spots(plus, f"{plus.elf}@{plus.load_address}", chip=None),
+                         self.spots(plus, plus.code, plus.code))
+
+    def test_address_from_the_markers(self):
+        gemm, other = case("gfx950-wave-gemm"), case("gfx950-torch-normal")
+        wanted = self.spots(gemm, gemm.code)
+        self.assertEqual(self.spots(gemm, other.elf, gemm.elf), wanted)
+
+        names = [self.write(gemm.elf.read_bytes(), f"77_gfx950_code_object_id_{number}.out")
+                 for number in (2, 3)]
+        self.assertEqual(self.spots(gemm, *names), wanted)
+        self.assert_no_spots(self.report(gemm, names[0], status=1), "code object 3",
+                             f"{gemm.load_address:#x}")
+
+    def test_a_name_with_an_at_sign(self):
+        gemm = case("gfx950-wave-gemm")
+        name = self.write(gemm.elf.read_bytes(), "k@2")
+        self.assertEqual(self.spots(gemm, name), self.spots(gemm, f"{name}@{gemm.load_address}"))
+
+    def test_generic_code(self):
+        plus = case("gfx1100-plus")
+        self.assertEqual(self.spots(plus, self.retarget(plus, GFX11_GENERIC)),
+                         self.spots(plus, plus.code))
+
+
+class Showing(TestCase):
+    def test_columns(self):
+        plus = case("gfx1100-plus")
+        self.assertTrue(self.report(plus, plus.code).stdout.startswith(
+            "vaddr,symbol,source,text,hits,latency,stall,flags,"))
+        self.assertEqual({row["symbol"] for row in self.spots(plus, plus.code)}, {"E_3"})
+        self.assertIn("s_endpgm", json.dumps(json.loads(
+            self.report(plus, plus.code, form="json").stdout)))
+
+    def test_the_costliest_line_stands_out(self):
+        gemm = case("gfx950-wave-gemm")
+        rows = gemm.table("pcs.csv")
+        worst = max(rows, key=lambda row: int(row["latency"]))
+        text = self.report(gemm, gemm.code, form="text").stdout
+        top, listing = text.split("\ngemm_prefetch\n")
+
+        line = (rf"\n######## +[\d.]+% +{worst['hits']} +{worst['latency']} +{worst['stall']} +"
+                rf"{worst['idle']} +{int(worst['vaddr']):#x}  {re.escape(worst['text'])}\n")
+        self.assertRegex(top, line)
+        self.assertRegex(listing, line)
+        self.assertEqual(len(re.findall(r"% +\d", listing)), len(rows))
+        self.assertLess(listing.count("\n#"), len(rows) / 10)
+        self.assertNotIn("\033", text)
+
+    def test_source_lines_and_a_cpp_name(self):
+        """The traced kernel is built again, with one instruction on each line."""
+        if not os.environ["TEST_HAS_LIBDW"]:
+            harness.skip("built without libdw")
+        plus = case("gfx1100-plus")
+        texts = command.column(plus.table("pcs.csv"), "text")[:-1]
+        lines = ["/* add(float *) */", "kernel void _Z3addPf(void) {",
+                 *(f'\t__asm__ volatile("{text}");' for text in texts), "}"]
+        self.write("\r\n".join(lines).encode(), "add.cl")
+        harness.require_program("ld.lld-22")
+        subprocess.run([harness.require_program("clang-22"), "-target", "amdgcn-amd-amdhsa",
+                        f"-mcpu={plus.chip}", "-nogpulib", "-O2", "-g", "add.cl", "-o", "add.elf"],
+                       cwd=self.folder, check=True, timeout=harness.TIMEOUT_S)
+        symbols = subprocess.check_output(["readelf", "-sW", self.folder / "add.elf"], text=True)
+        entry = int(re.search(r"(\w+) +\d+ FUNC .* _Z3addPf\n", symbols)[1], 16)
+        code = f"add.elf@{plus.load_address + plus.facts['code']['first_vaddr'] - entry}"
+
+        rows = self.spots(plus, code)
+        self.assertEqual([os.path.basename(row["source"]) for row in rows],
+                         [f"add.cl:{number}" for number in range(3, len(lines) + 1)])
+        self.assertEqual({row["symbol"] for row in rows}, {"add(float*)"})
+        self.assertIn(f"; add.cl:3  {lines[2].strip()}\n",
+                      self.report(plus, code, form="text").stdout)
+
+
+class BadInput(TestCase):
+    def test_another_kernel(self):
+        for name, other in (("gfx1151-plus", "gfx1151-eye"), ("gfx1201-gemm", "gfx1201-plus"),
+                            ("gfx950-gemm", "gfx950-plus")):
+            trace, other = case(name), case(other)
+            shift = trace.facts["code"]["first_vaddr"] - other.facts["code"]["first_vaddr"]
+            self.assert_no_spots(
+                self.report(trace, f"{other.elf}@{trace.load_address + shift}", status=1),
+                "does not match the trace", str(other.elf))
+
+    def test_a_shifted_load_address(self):
+        gemm = case("gfx1100-gemm")
+        for shift in (-256, -8, -4, -1):
+            self.assert_no_spots(
+                self.report(gemm, f"{gemm.elf}@{gemm.load_address + shift}", status=1),
+                "does not match the trace")
+        start = gemm.load_address + gemm.facts["code"]["first_vaddr"]
+        self.assert_no_spots(self.report(gemm, f"{gemm.elf}@{gemm.load_address + 4096}", status=1),
+                             "no code object", f"{start:#x}")
+
+    def test_another_target(self):
+        plus = case("gfx1100-plus")
+        self.assert_no_spots(self.report(plus, self.retarget(plus, GFX1101), status=1),
+                             "is for gfx1101, not gfx1100")
+
+    def test_no_code(self):
+        self.assert_no_spots(self.report(case("gfx1100-plus")), "--code")
+
+    def test_no_load_address(self):
+        plus = case("gfx1100-plus")
+        self.assert_no_spots(self.report(plus, plus.elf, status=1), "LOAD_ADDRESS")
+
+    def test_no_target(self):
+        bare = case("gfx1100-lds-sync")
+        self.assert_no_spots(self.report(bare, bare.code, chip=None, status=1), "--chip")
+
+    def test_no_llvm(self):
+        plus = case("gfx1100-plus")
+        for library in ("./missing.so", "libc.so.6"):
+            done = self.report(plus, plus.code, form="text", env={"GPUPROF_LLVM": library})
+            self.assertIn("cannot be loaded", done.stderr)
+            self.assertIn("1 traced, 0 matched", done.stdout)
+
+    def test_a_gpu_that_llvm_does_not_know(self):
+        bare = case("gfx1201-lds-sync")
+        self.assert_no_spots(self.report(bare, bare.code, chip="gfx1209"), "does not know gfx1209")
+
+    def test_bad_values(self):
+        plus = case("gfx1100-plus")
+        for value, status, phrase in (
+                (f"{plus.elf}@", 2, "load address"), (f"{plus.elf}@0x", 2, "load address"),
+                (f"{plus.elf}@-4", 2, "load address"), (f"{plus.elf}@7f00", 2, "load address"),
+                (f"{plus.elf}@{2**64}", 2, "load address"), ("missing@0", 1, "cannot open missing"),
+                (".", 1, "not a file"), (self.write(b""), 1, "empty"),
+                (plus.engines[0], 1, "not an ELF"), (command.GPUPROF, 1, "another processor"),
+                (self.write(plus.elf.read_bytes()[:2000], "cut"), 1, "damaged")):
+            self.assert_refused(["report", *plus.engines, "--view", "hotspots", "--code", value],
+                                status, phrase)
+
+    def test_damaged_code_objects(self):
+        plus, generator = case("gfx1100-plus"), random.Random(4)
+        sound = plus.elf.read_bytes()
+        for _ in range(12):
+            data = bytearray(sound)
+            for _ in range(40):
+                data[generator.randrange(len(data))] = generator.randrange(256)
+            done = self.report(plus, f"{self.write(data)}@{plus.load_address}", status=(0, 1))
+            self.assertTrue(done.stderr or len(command.parse_csv(done.stdout)) == 12)
+
+
+if __name__ == "__main__":
+    tap.main()
