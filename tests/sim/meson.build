@@ -60,6 +60,7 @@ if get_option('tools')
     depends : [
       gpuprof_exe,
       libgpuprof_sim,
+      vk_compute,
       executable('trace_scene', 'trace_scene.c', dependencies : idep_sim_bench),
     ],
     protocol : 'tap',

@@ -180,5 +180,16 @@ class StockRadv(command.TestCase):
         self.check(SECOND_RADV, ["vega10", "navi23-harvested", "gfx1100", "gfx1151"])
 
 
+class WithCounters(command.TestCase):
+    def test_the_trace_has_the_waves_that_spm_counts(self):
+        for chip in "navi22-uneven", "navi31-harvested":
+            with self.subTest(chip):
+                self.assert_clean(self.run_on(None, [
+                    command.GPUPROF, "record", "--sim", chip, "--trace", "-c", "Waves", "-o",
+                    f"{chip}.gpuprof", "--", harness.VK_COMPUTE, "--groups", "1,20,700"]))
+                self.assertEqual((self.totals(f"{chip}.gpuprof")["Waves"],
+                                  len(self.rows("waves", f"{chip}.gpuprof"))), ("721", 721))
+
+
 if __name__ == "__main__":
     tap.main()
