@@ -199,6 +199,12 @@ sim_amd_has_unit(const struct sim_amd_chip *chip, const struct sim_amd_unit *uni
       return !unit->sa && sim_amd_count_wgps(chip, unit->se);
 
    uint32_t wgps = sim_amd_get_wgp_mask(chip, unit->se, unit->sa);
+   if (wgps && (block->instances == SIM_PER_RB || block->instances == SIM_PER_RMI_HALF)) {
+      unsigned rbs = DIV_ROUND_UP(chip->count.rbs_per_se, chip->count.sas_per_se);
+      unsigned rb = unit->index * rbs / sim_amd_count_instances(chip, block);
+
+      return !(chip->missing_rbs >> (unit->se * chip->count.rbs_per_se + unit->sa * rbs + rb) & 1);
+   }
    if (block->instances == SIM_PER_CU)
       return wgps >> unit->index / 2 & 1;
    return block->instances == SIM_PER_WGP ? wgps >> unit->index & 1 : wgps;
