@@ -51,7 +51,7 @@ foreach name : ['rules', 'radv']
   )
 endforeach
 
-if get_option('tools')
+if with_amd and get_option('tools') and get_option('vulkan')
   test(
     'sqtt',
     python,
@@ -61,6 +61,7 @@ if get_option('tools')
       gpuprof_exe,
       libgpuprof_sim,
       vk_compute,
+      vulkan_layer,
       executable('trace_scene', 'trace_scene.c', dependencies : idep_sim_bench),
     ],
     protocol : 'tap',
