@@ -448,7 +448,7 @@ damaged_jobs_are_copied_or_refused(void **state)
       const struct gp_amdgpu_ib ib = put_random_job();
 
       for (unsigned j = 0; j < 8; j++)
-         bench.memory[pick(bench.put_dw)] ^= 1u << pick(32);
+         bench.memory[pick(bench.put_dw + 1)] ^= 1u << pick(32);
 
       const int result = bench_copy(ib, NULL);
       assert_true(!result || result == -EBADMSG || result == -ENOTSUP || result == -EFAULT ||

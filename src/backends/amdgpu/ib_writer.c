@@ -142,9 +142,12 @@ int
 gp_amdgpu_ib_writer_end(struct gp_amdgpu_ib_writer *writer, struct gp_amdgpu_ib *out)
 {
    /* No link may be empty. */
-   uint32_t *pad = writer->used_dw ? NULL : gp_amdgpu_ib_writer_reserve(writer, 1);
-   if (pad)
+   if (!writer->used_dw) {
+      uint32_t *pad = gp_amdgpu_ib_writer_reserve(writer, 1);
+      if (!pad)
+         return writer->error;
       *pad = PKT3_NOP_PAD;
+   }
    if (writer->error)
       return writer->error;
 
