@@ -16,6 +16,9 @@
 /* Timestamps are whole ticks, so a moment this near to the edge of a sample is at that edge. */
 #define RESOLUTION_TICKS 1.5
 
+/* How far a trace's first stamp can be from the start of its job or samples. */
+#define MAX_STAMP_DISTANCE_S 10
+
 struct point {
    double clocks;
    double ticks;
@@ -127,20 +130,42 @@ add_point(struct gp_job_clock *clock, double clocks, double ticks)
    return gp_array_append(&clock->points, &point, sizeof(point));
 }
 
-/* Stamps are of use only if they are in the clock that timed the job or its samples. */
-static int
-map_by_stamps(struct gp_job_clock *clock, const struct gp_span *job, const struct gp_marks *trace)
+/* A token may hold only the low bits of a timestamp. Find the origin in the bits that the stamp
+ * has, or return false if it is of another clock altogether.
+ */
+static bool
+find_stamps_origin(uint64_t origin_ticks, uint64_t stamp_ticks, uint64_t hz, uint64_t *out)
 {
+   for (uint64_t mask = UINT64_MAX; mask >= UINT32_MAX && mask >= stamp_ticks; mask >>= 1) {
+      const uint64_t later = (stamp_ticks - origin_ticks) & mask;
+      const uint64_t earlier = (origin_ticks - stamp_ticks) & mask;
+
+      if (MIN2(later, earlier) / MAX_STAMP_DISTANCE_S <= hz) {
+         *out = later <= earlier ? stamp_ticks - later : stamp_ticks + earlier;
+         return true;
+      }
+   }
+   return false;
+}
+
+static int
+map_by_stamps(struct gp_job_clock *clock, const struct gp_span *job, const struct gp_marks *trace,
+              uint64_t hz)
+{
+   const struct gp_stamp *first = trace->stamps.size_B ? trace->stamps.data : NULL;
+   uint64_t origin_ticks;
    int result = 0;
 
-   gp_array_foreach(&trace->stamps, const struct gp_stamp, stamp) {
-      const bool is_inside =
-         !job->end_ticks || (stamp->ticks >= job->begin_ticks && stamp->ticks <= job->end_ticks);
+   if (first && !clock->origin_ticks)
+      clock->origin_ticks = first->ticks;
+   if (!first || !find_stamps_origin(clock->origin_ticks, first->ticks, hz, &origin_ticks))
+      return 0;
 
-      if (!clock->origin_ticks)
-         clock->origin_ticks = stamp->ticks;
-      if (!result && is_inside)
-         result = add_point(clock, (double)stamp->time, since(stamp->ticks, clock->origin_ticks));
+   gp_array_foreach(&trace->stamps, const struct gp_stamp, stamp) {
+      const uint64_t ticks = stamp->ticks - origin_ticks;
+
+      if (!result && (!job->end_ticks || ticks <= job->end_ticks - job->begin_ticks))
+         result = add_point(clock, (double)stamp->time, (double)(int64_t)ticks);
    }
    return result;
 }
@@ -211,7 +236,7 @@ gp_job_clock_advance(struct gp_job_clock *clock, const struct gpuprof_capture *c
       return result;
    settle_samples(clock);
 
-   result = map_by_stamps(clock, job, trace);
+   result = map_by_stamps(clock, job, trace, capture->timestamp_hz);
    if (!result && isnan(clock->ticks_per_clock) && clock->samples.size_B && interval_clocks)
       result = map_by_samples(clock, job, interval_clocks);
    if (isnan(clock->ticks_per_clock))

@@ -348,6 +348,19 @@ a_trace_without_timestamps_starts_with_the_samples(void **state)
           GPUPROF_ROWS_DRAWS, print_counters, "3 estimated / 37.5 estimated");
 }
 
+static void
+stamps_with_fewer_bits_find_their_samples(void **state)
+{
+   const uint64_t high = UINT64_C(5) << 48;
+   const struct script_sample *wide = SAMPLES({high + 5500, GP_UNKNOWN_TICKS, 1, 4},
+                                              {high + 6000, 500, 2, 4}, {high + 6500, 500, 4, 4});
+
+   expect(script_open(PIECES({"0 stamp 1000, 9000 stamp 5500, 9000 draw, 9008 vs 11000"}), wide),
+          GPUPROF_ROWS_DRAWS, print_counters, "6 / 75");
+   expect(script_open(PIECES({"0 stamp 0x7700000000000, 0 draw, 8 vs 1000"}), wide),
+          GPUPROF_ROWS_DRAWS, print_counters, "1 estimated / 25 estimated");
+}
+
 int
 main(void)
 {
@@ -373,6 +386,7 @@ main(void)
       cmocka_unit_test(frames_and_labels_add_up_their_jobs),
       cmocka_unit_test(samples_of_an_untraced_job_are_passed_over),
       cmocka_unit_test(a_trace_without_timestamps_starts_with_the_samples),
+      cmocka_unit_test(stamps_with_fewer_bits_find_their_samples),
    };
 
    return cmocka_run_group_tests(tests, NULL, NULL);

@@ -110,7 +110,12 @@ class Simulated(Case):
                 _, path = self.capture_with_radv("navi21", harness.vkcube(4), radv)
                 [row] = self.rows("ranges", path, "-c", "L2CacheHit")
                 self.assertEqual((row["kind"], row["waves"], row["frame"]), ("draw", "1", ""))
-                self.assertTrue(0 < float(row["L2CacheHit"]) < 100)
+
+                # The draw is the last work, and lasts 16 samples.
+                rates = column(self.rows("samples", path, "-c", "L2CacheHit")[-16:], "L2CacheHit")
+                self.assertAlmostEqual(float(row["L2CacheHit"]), sum(map(float, rates)) / 16,
+                                       delta=0.5)
+                self.assertNotIn("estimated", row["flags"])
                 self.assertEqual(self.rows("ranges", path, "--per", "frame"), [])
 
 
@@ -138,7 +143,9 @@ class Real(Case):
 
         done = self.gpuprof("report", name, "--view", "waves", "--format", "json", status=1)
         self.assertIn("offset", done.stderr)
-        self.assertTrue(0 < len(json.loads(done.stdout)) < len(whole))
+        waves = json.loads(done.stdout)
+        self.assertTrue(0 < len([wave for wave in waves if wave["end"]]) < len(whole))
+        self.assertTrue(all(wave["end"] or wave["flags"] for wave in waves))
         self.assertEqual(column(self.rows("ranges", name, status=1), "kind"), ["dispatch"])
         self.assertIn("cut or corrupt", self.gpuprof("report", name, status=1).stdout)
 
