@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -51,6 +52,9 @@ struct disassembler {
 
 static struct gp_array disassemblers;
 static demangle_func *cxa_demangle;
+
+/* While LLVM is disassembling, where to go if it crashes. */
+static sigjmp_buf *volatile escape;
 
 static void *
 open_newest_library(void)
@@ -108,7 +112,7 @@ load(struct disassembler *disassembler)
 }
 
 static void
-give_up(int signal)
+give_up(int number)
 {
    _exit(UNKNOWN_TARGET);
 }
@@ -153,6 +157,46 @@ explain(enum support support, const char *target)
    }
 }
 
+static void
+handle_crash(int number)
+{
+   if (escape)
+      siglongjmp(*escape, 1);
+   signal(number, SIG_DFL);
+   raise(number);
+}
+
+/* LLVM crashes in printing some bytes that are no instruction, such as an SDWA with a reserved
+ * selector. The wrong code object, or a wrong load address, leads to such bytes.
+ */
+static void
+catch_crashes(void)
+{
+   static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT};
+   const struct sigaction action = {.sa_handler = handle_crash, .sa_flags = SA_NODEFER};
+
+   for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+      sigaction(numbers[i], &action, NULL);
+}
+
+static size_t
+run_guarded(const struct disassembler *disassembler, const uint8_t *bytes, size_t size_B,
+            char line[INSTRUCTION_TEXT_B])
+{
+   sigjmp_buf here;
+
+   if (sigsetjmp(here, false)) {
+      escape = NULL;
+      return 0;
+   }
+
+   escape = &here;
+   const size_t used_B =
+      disassembler->run(disassembler->context, bytes, size_B, 0, line, INSTRUCTION_TEXT_B);
+   escape = NULL;
+   return used_B;
+}
+
 static const struct disassembler *
 get_disassembler(const char *target)
 {
@@ -166,6 +210,7 @@ get_disassembler(const char *target)
 
    const enum support support = probe(disassembler);
    explain(support == SUPPORTED ? load(disassembler) : support, target);
+   catch_crashes();
    return disassembler;
 }
 
@@ -179,8 +224,7 @@ disassemble(void *data, const char *target, const uint8_t *bytes, size_t size_B,
    if (!disassembler->context)
       return -ENOTSUP;
 
-   const size_t used_B =
-      disassembler->run(disassembler->context, bytes, size_B, 0, line, sizeof(line));
+   const size_t used_B = run_guarded(disassembler, bytes, size_B, line);
    const char *start = line + strspn(line, " \t");
    int length = strlen(start);
 

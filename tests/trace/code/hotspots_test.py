@@ -12,7 +12,7 @@ from cases import case
 from tools import command
 
 ELF_FLAGS = 48
-GFX1101, GFX11_GENERIC = 0x46, 0x54
+GFX900, GFX1101, GFX11_GENERIC = 0x2c, 0x46, 0x54
 
 
 class TestCase(command.TestCase):
@@ -175,6 +175,17 @@ class BadInput(TestCase):
                 (self.write(plus.elf.read_bytes()[:2000], "cut"), 1, "damaged")):
             self.assert_refused(["report", *plus.engines, "--view", "hotspots", "--code", value],
                                 status, phrase)
+
+    def test_bytes_that_crash_llvm(self):
+        gemm = case("gfx950-gemm")
+        data = bytearray(gemm.elf.read_bytes())
+        data[ELF_FLAGS] = GFX900
+        text_offset = gemm.facts["code"]["first_vaddr"] - 0x1000
+        for words in ("a45934d0ff46fd43", "3e2e6de9c40b72ff"):
+            data[text_offset:text_offset + 8] = bytes.fromhex(words)
+            done = self.report(gemm, f"{self.write(data)}@{gemm.load_address}", chip="gfx900",
+                               status=1)
+            self.assert_no_spots(done, "does not match the trace")
 
     def test_damaged_code_objects(self):
         plus, generator = case("gfx1100-plus"), random.Random(4)
