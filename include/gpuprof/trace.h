@@ -81,7 +81,7 @@ struct gpuprof_instruction {
    uint32_t idle;
 };
 
-/** Counters that the hardware wrote into the trace. */
+/** Counters that the hardware wrote into the trace. It leaves out samples of all zeroes. */
 struct gpuprof_trace_counters {
    uint64_t time;
    uint32_t cu;
@@ -129,6 +129,7 @@ struct gpuprof_trace_visitor {
 struct gpuprof_trace_totals {
    size_t struct_size;
    uint64_t num_waves;
+   /** Counted only for a visitor that has end_wave or instructions. */
    uint64_t num_traced_waves;
    /** Traced waves that gave no instructions, when those were asked for. */
    uint64_t num_waves_without_code;
@@ -141,6 +142,7 @@ struct gpuprof_trace_totals {
 /**
  * Open .att files, which are the engines of one trace and are numbered by their names, such as
  * se3.att. The desc's chip, which may be a target such as "gfx942", is needed for instructions.
+ * Returns -ENOKEY if that is not known, or is of another generation than the files.
  */
 GPUPROF_API int
 gpuprof_capture_open_engines(const char *const *paths, uint32_t num_paths,

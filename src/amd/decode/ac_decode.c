@@ -40,7 +40,7 @@ get_needed_kinds(const struct gpuprof_trace_visitor *visitor, bool matches)
       kinds |= 1u << AC_TOKEN_REG_CS;
    else
       kinds &= ~(1u << AC_TOKEN_READY | 1u << AC_TOKEN_PC);
-   if (matches || visitor->marker || visitor->realtime || visitor->counters)
+   if (matches || visitor->marker || visitor->realtime)
       kinds |= 1u << AC_TOKEN_REG;
    if (visitor->realtime)
       kinds |= 1u << AC_TOKEN_REALTIME;
@@ -91,21 +91,6 @@ decode_realtime(struct ac_decoder *decoder, const struct ac_token *token)
    return decoder->visitor->realtime(decoder->data, token->time, ticks);
 }
 
-/* A sample of all zeroes has no token. Give the first after a bank's last values, if it is before
- * the time.
- */
-static int
-report_idle_counters(struct ac_decoder *decoder, uint32_t cu, uint32_t bank, uint64_t before)
-{
-   const uint64_t last = decoder->state.counter_times[cu][bank];
-   const struct gpuprof_trace_counters zeroes = {
-      .time = last + decoder->state.counter_interval, .cu = cu, .bank = bank};
-
-   if (!last || !decoder->state.counter_interval || zeroes.time >= before)
-      return 0;
-   return decoder->visitor->counters(decoder->data, &zeroes);
-}
-
 static int
 decode_counters(struct ac_decoder *decoder, const struct ac_token *token)
 {
@@ -122,9 +107,7 @@ decode_counters(struct ac_decoder *decoder, const struct ac_token *token)
    for (uint32_t i = 0; i < ARRAY_SIZE(counters.values); i++)
       counters.values[i] = ac_get_bits(token->bits, COUNTER(i));
 
-   const int result = report_idle_counters(decoder, counters.cu, counters.bank, counters.time);
-   decoder->state.counter_times[counters.cu][counters.bank] = counters.time;
-   return result ? result : decoder->visitor->counters(decoder->data, &counters);
+   return decoder->visitor->counters(decoder->data, &counters);
 }
 
 static int
@@ -265,8 +248,6 @@ end_piece(struct ac_decoder *decoder)
    int result = ac_decode_flush_markers(decoder, time);
    if (!result)
       result = ac_decode_cut_waves(decoder);
-   for (uint32_t i = 0; i < AC_COUNTER_CUS * AC_COUNTER_BANKS && !result; i++)
-      result = report_idle_counters(decoder, i / AC_COUNTER_BANKS, i % AC_COUNTER_BANKS, time + 1);
    if (!result && decoder->visitor->end_piece)
       result = decoder->visitor->end_piece(decoder->data, time, state->flags);
    return result;

@@ -35,8 +35,6 @@ report_marker(struct ac_decoder *decoder, uint64_t time, const struct gpuprof_ma
    const struct gpuprof_trace_visitor *visitor = decoder->visitor;
    int result = decoder->match ? ac_match_marker(decoder->match, time, marker) : 0;
 
-   if (marker->kind == GPUPROF_MARKER_AGENT_INFO && marker->code == ROC_AGENT_COUNTER_INTERVAL)
-      decoder->state.counter_interval = marker->id;
    if (!result && visitor->marker)
       result = visitor->marker(decoder->data, time, marker);
    if (!result && visitor->realtime && marker->kind == GPUPROF_MARKER_REALTIME)
@@ -81,11 +79,11 @@ decode_gfx9_register(struct ac_decoder *decoder, const struct ac_token *token)
                             ac_get_bits(bits, GFX9_CS_VALUE));
    }
 
+   /* The first write of a sound trace may say this too, so it is not counted as a loss. */
    if (ac_get_bits(bits, GFX9_REG_FOLLOWS_GAP)) {
       const int result = ac_decode_flush_markers(decoder, token->time);
       if (result)
          return result;
-      decoder->state.flags |= GPUPROF_FLAG_LOST;
    }
    if (!ac_get_bits(bits, GFX9_REG_IS_WRITE))
       return 0;

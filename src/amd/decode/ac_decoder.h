@@ -14,8 +14,6 @@
 /* As many as the tokens can name: 2 arrays of 16 CUs, with 4 SIMDs of 32 slots. */
 #define AC_NUM_WAVE_SLOTS 4096
 #define AC_NUM_PIPES      16
-#define AC_COUNTER_CUS    16
-#define AC_COUNTER_BANKS  4
 
 struct ac_match;
 
@@ -50,10 +48,6 @@ struct ac_piece_state {
    uint32_t traced_cu;
    uint32_t traced_simd_mask;
    bool omits_barrier_wait;
-
-   /* In clocks, or 0 if unknown; and when each bank of counters last had values, or 0. */
-   uint32_t counter_interval;
-   uint64_t counter_times[AC_COUNTER_CUS][AC_COUNTER_BANKS];
 
    struct ac_pipe pipes[AC_NUM_PIPES];
    struct ac_wave_slot slots[AC_NUM_WAVE_SLOTS];
