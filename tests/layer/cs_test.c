@@ -141,6 +141,23 @@ test_flags(void **state)
 }
 
 static void
+test_copies_replace_ibs_and_are_not_preempted(void **state)
+{
+   const struct gp_amdgpu_ib copies[] = {{0}, {0x3000, 96}};
+   const struct gp_amdgpu_splice ours = {.after_preamble = true, .copies = copies};
+
+   make_job(AMDGPU_HW_IP_GFX, 2, AMDGPU_IB_FLAG_PREEMPT | AMDGPU_IB_FLAG_EMIT_MEM_SYNC);
+   void *memory = gp_amdgpu_cs_splice(&job, &ours, &spliced);
+
+   assert_ptr_equal(get_spliced_ib(0), &ibs[0]);
+   assert_int_equal(get_spliced_ib(2)->va_start, 0x3000);
+   assert_int_equal(get_spliced_ib(2)->ib_bytes, 96);
+   assert_int_equal(get_spliced_ib(2)->flags, AMDGPU_IB_FLAG_EMIT_MEM_SYNC);
+   assert_int_equal(ibs[1].va_start, 0);
+   free(memory);
+}
+
+static void
 test_preamble(void **state)
 {
    for (uint32_t num_ibs = 1; num_ibs <= 3; num_ibs++) {
@@ -178,6 +195,7 @@ main(void)
       cmocka_unit_test(test_jobs_in_doubt),
       cmocka_unit_test(test_gang_belongs_to_its_leader),
       cmocka_unit_test(test_flags),
+      cmocka_unit_test(test_copies_replace_ibs_and_are_not_preempted),
       cmocka_unit_test(test_preamble),
       cmocka_unit_test(test_signals_share_one_chunk),
    };

@@ -2,7 +2,7 @@
 
 layer_unit_tests = {'options' : idep_options}
 if with_vulkan_layer
-  layer_unit_tests += {'session' : idep_backend, 'trigger' : idep_backend}
+  layer_unit_tests += {'note' : idep_backend, 'session' : idep_backend, 'trigger' : idep_backend}
 endif
 if with_vulkan_layer and with_amd
   layer_unit_tests += {'cs' : idep_backend}
@@ -73,6 +73,7 @@ scene_shaders = []
 foreach stage, source : {
   'comp' : '../programs/vk_compute.comp',
   'mesh' : 'vk_scenes.mesh',
+  'rgen' : 'vk_scenes.rgen',
   'vert' : 'vk_scenes.vert',
 }
   scene_shaders += custom_target(

@@ -92,6 +92,19 @@ test_ranges(void **state)
 }
 
 static void
+test_trace_options(void **state)
+{
+   assert_int_equal(parse("trace-engines", " 0, 2 - 3,31 "), 0);
+   assert_int_equal(options.trace_engines, 0x8000000d);
+
+   assert_int_equal(READ("GPUPROF_TRACE=1", "GPUPROF_NO_INSTRUCTIONS=1"), 0);
+   assert_true(options.trace && options.no_instructions);
+   assert_int_equal(READ("GPUPROF_TRACE_ENGINES=1"), -EINVAL);
+   assert_non_null(strstr(error.text, "needs --trace"));
+   assert_int_equal(READ("GPUPROF_TRACE=1", "GPUPROF_PER=frame"), -EINVAL);
+}
+
+static void
 test_bad_values_change_nothing(void **state)
 {
    static const char *const cases[][3] = {
@@ -100,6 +113,9 @@ test_bad_values_change_nothing(void **state)
       {"frames", "1,2", "not a number or a range"},
       {"frames", "1-2-3", "not a number or a range"},
       {"submits", "18446744073709551616", "too large"},
+      {"trace-engines", "32", "too large"},
+      {"trace-engines", "3-1", "not a list of engines"},
+      {"trace-engines", "0 1", "not a list of engines"},
       {"interval", "0", "above zero"},
       {"interval", "0us", "above zero"},
       {"interval", "40.5", "whole clocks"},
@@ -178,7 +194,7 @@ main(void)
       cmocka_unit_test(test_sizes),          cmocka_unit_test(test_intervals),
       cmocka_unit_test(test_ranges),         cmocka_unit_test(test_bad_values_change_nothing),
       cmocka_unit_test(test_outputs),        cmocka_unit_test(test_environment),
-      cmocka_unit_test(test_mesa_variables),
+      cmocka_unit_test(test_mesa_variables), cmocka_unit_test(test_trace_options),
    };
    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -250,6 +250,12 @@ class SecondRadvTraceTest(TraceTest):
     def test_mesh_draws(self):
         self.assertEqual(self.play("mesh"), "[ w41 w43 w42 ]")
 
+    def test_rays(self):
+        self.assertEqual(self.play("rays"), "[ 1 w30 2 ]")
+        first, rays, again = [row["id"] for row in self.markers("pipeline-bind")]
+        self.assertEqual(first, again)
+        self.assertNotIn(rays, (first, "0x0"))
+
 
 if __name__ == "__main__":
     tap.main()

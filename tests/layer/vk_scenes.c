@@ -268,6 +268,21 @@ play_mesh(void)
 }
 
 static void
+play_rays(void)
+{
+   const VkBufferDeviceAddressInfo buffer = {TYPE(BUFFER_DEVICE_ADDRESS_INFO), NULL, stage.buffer};
+   const VkStridedDeviceAddressRegionKHR table = {vkGetBufferDeviceAddress(stage.device, &buffer),
+                                                  32, 32},
+                                         none = {0};
+   VkCommandBuffer commands = dispatch(begin(NULL), 1);
+
+   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR, create_ray_pipeline());
+   EXT(CmdTraceRaysKHR)(commands, &table, &none, &none, &none, 8, 8, 1);
+   vkCmdDispatch(commands, 2, 1, 1);
+   SUBMIT(end(commands));
+}
+
+static void
 play_suspended(void)
 {
    VkCommandBuffer halves[] = {begin(NULL), begin(NULL)};
@@ -389,6 +404,7 @@ main(int argc, char **argv)
       {"names", play_names},
       {"own-markers", play_own_markers, false, VK_AMD_BUFFER_MARKER_EXTENSION_NAME},
       {"protected", play_protected},
+      {"rays", play_rays, false, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME},
       {"reuse", play_reuse},
       {"secondary", play_secondary},
       {"secondary-dynamic", play_secondary, true},

@@ -9,6 +9,7 @@
 #include "util/macros.h"
 #include "vk_scenes.comp.h"
 #include "vk_scenes.mesh.h"
+#include "vk_scenes.rgen.h"
 #include "vk_scenes.vert.h"
 
 struct stage stage;
@@ -39,20 +40,38 @@ create_instance(void)
    SUCCEED(vkEnumeratePhysicalDevices(stage.instance, &(uint32_t){1}, &stage.gpu));
 }
 
+static bool
+has_rays(const char *extension)
+{
+   return extension && !strcmp(extension, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
+}
+
 static void
 create_device(bool has_dynamic_rendering, const char *extension)
 {
-   const char *const extensions[] = {VK_EXT_MULTI_DRAW_EXTENSION_NAME,
-                                     VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME, extension};
+   const char *const extensions[] = {
+      VK_EXT_MULTI_DRAW_EXTENSION_NAME, VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME, extension,
+      VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME};
    VkPhysicalDeviceMeshShaderFeaturesEXT mesh = {TYPE(PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT),
                                                  .meshShader = true};
-   VkPhysicalDeviceMultiDrawFeaturesEXT multi_draw = {
-      TYPE(PHYSICAL_DEVICE_MULTI_DRAW_FEATURES_EXT),
-      extension && !strcmp(extension, VK_EXT_MESH_SHADER_EXTENSION_NAME) ? &mesh : NULL, true};
+   VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays = {
+      TYPE(PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR), .rayTracingPipeline = true};
+   VkPhysicalDeviceMultiDrawFeaturesEXT multi_draw = {TYPE(PHYSICAL_DEVICE_MULTI_DRAW_FEATURES_EXT),
+                                                      .multiDraw = true};
+   uint32_t num_extensions = extension ? 3 : 2;
+
+   if (extension && !strcmp(extension, VK_EXT_MESH_SHADER_EXTENSION_NAME))
+      multi_draw.pNext = &mesh;
+   if (has_rays(extension)) {
+      multi_draw.pNext = &rays;
+      num_extensions = ARRAY_SIZE(extensions);
+   }
+
    VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions = {
       TYPE(PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT), &multi_draw, true};
    VkPhysicalDeviceVulkan12Features older = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), &conditions,
-                                             .drawIndirectCount = true};
+                                             .drawIndirectCount = true,
+                                             .bufferDeviceAddress = true};
    const VkPhysicalDeviceVulkan13Features features = {
       TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES), &older, .synchronization2 = true,
       .dynamicRendering = has_dynamic_rendering, .maintenance4 = true};
@@ -64,20 +83,24 @@ create_device(bool has_dynamic_rendering, const char *extension)
                                     &features,
                                     .queueCreateInfoCount = ARRAY_SIZE(queues),
                                     .pQueueCreateInfos = queues,
-                                    .enabledExtensionCount = ARRAY_SIZE(extensions) - !extension,
+                                    .enabledExtensionCount = num_extensions,
                                     .ppEnabledExtensionNames = extensions};
 
    SUCCEED(vkCreateDevice(stage.gpu, &info, NULL, &stage.device));
 }
 
 static void
-create_buffer(void)
+create_buffer(VkBufferUsageFlags more_usage)
 {
    const VkBufferCreateInfo info = {
       TYPE(BUFFER_CREATE_INFO), .size = BUFFER_SIZE_B,
-      .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
-               VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT};
-   VkMemoryAllocateInfo memory = {TYPE(MEMORY_ALLOCATE_INFO), .allocationSize = BUFFER_SIZE_B};
+      .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+               more_usage | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
+               VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT};
+   const VkMemoryAllocateFlagsInfo flags = {TYPE(MEMORY_ALLOCATE_FLAGS_INFO), NULL,
+                                            VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+   VkMemoryAllocateInfo memory = {TYPE(MEMORY_ALLOCATE_INFO), &flags,
+                                  .allocationSize = BUFFER_SIZE_B};
    VkPhysicalDeviceMemoryProperties properties;
 
    vkGetPhysicalDeviceMemoryProperties(stage.gpu, &properties);
@@ -126,7 +149,7 @@ create_stage(bool has_dynamic_rendering, const char *extension)
 
    create_instance();
    create_device(has_dynamic_rendering, extension);
-   create_buffer();
+   create_buffer(has_rays(extension) ? VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR : 0);
    create_pass();
    use_family(0, 0);
    SUCCEED(vkCreatePipelineLayout(stage.device, &layout, NULL, &stage.layout));
@@ -169,6 +192,27 @@ create_compute_pipeline(void)
    SUCCEED(vkCreateComputePipelines(stage.device, VK_NULL_HANDLE, 1, &info, NULL,
                                     &pipelines[num_pipelines]));
    vkDestroyShaderModule(stage.device, info.stage.module, NULL);
+   return pipelines[num_pipelines++];
+}
+
+VkPipeline
+create_ray_pipeline(void)
+{
+   const VkPipelineShaderStageCreateInfo shader =
+      load_shader(VK_SHADER_STAGE_RAYGEN_BIT_KHR, rgen_code, sizeof(rgen_code));
+   const VkRayTracingShaderGroupCreateInfoKHR group = {
+      TYPE(RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR), .closestHitShader = VK_SHADER_UNUSED_KHR,
+      .anyHitShader = VK_SHADER_UNUSED_KHR, .intersectionShader = VK_SHADER_UNUSED_KHR};
+   const VkRayTracingPipelineCreateInfoKHR info = {TYPE(RAY_TRACING_PIPELINE_CREATE_INFO_KHR),
+                                                   .stageCount = 1,
+                                                   .pStages = &shader,
+                                                   .groupCount = 1,
+                                                   .pGroups = &group,
+                                                   .layout = stage.layout};
+
+   SUCCEED(EXT(CreateRayTracingPipelinesKHR)(stage.device, VK_NULL_HANDLE, VK_NULL_HANDLE, 1, &info,
+                                             NULL, &pipelines[num_pipelines]));
+   vkDestroyShaderModule(stage.device, shader.module, NULL);
    return pipelines[num_pipelines++];
 }
 

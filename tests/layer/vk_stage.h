@@ -54,6 +54,9 @@ use_family(uint32_t family, VkCommandPoolCreateFlags flags);
 VkPipeline
 create_compute_pipeline(void);
 
+VkPipeline
+create_ray_pipeline(void);
+
 /* Without a pass it is for dynamic rendering. */
 VkPipeline
 create_graphics_pipeline(VkShaderStageFlagBits shader_stage, VkRenderPass pass, uint32_t subpass);
