@@ -47,25 +47,37 @@ get_row(const struct ac_walk *walk)
    return (void *)((char *)walk->rows->data + walk->rows->size_B);
 }
 
+/* Fill in all but the place. Returns when all instructions up to this one had ended. */
+static inline uint64_t
+set_times(struct gpuprof_instruction *row, uint64_t busy_until, uint64_t time, uint32_t stall,
+          uint32_t duration)
+{
+   row->issue = time + stall;
+   row->stall = stall;
+   row->latency = duration;
+   row->idle = MIN2(MAX2(time, busy_until) - busy_until, UINT32_MAX);
+   return MAX2(busy_until, time + duration);
+}
+
 static inline void
+set_place(struct gpuprof_instruction *row, uint32_t code, const struct ac_cursor *cursor)
+{
+   row->code = code;
+   row->vaddr = ac_cursor_get_vaddr(cursor);
+   row->size_B = 4 * cursor->ops[cursor->offset_dw].size_dw;
+}
+
+static void
 add_row(struct ac_walk *walk, uint64_t time, uint32_t stall, uint32_t duration)
 {
    struct gpuprof_instruction *row = get_row(walk);
 
    walk->rows->size_B += sizeof(*row);
-   *row = (struct gpuprof_instruction){
-      .code = walk->code,
-      .size_B = 4 * walk->cursor.ops[walk->cursor.offset_dw].size_dw,
-      .vaddr = ac_cursor_get_vaddr(&walk->cursor),
-      .issue = time + stall,
-      .stall = stall,
-      .latency = duration,
-      .idle = time > walk->busy_until ? MIN2(time - walk->busy_until, UINT32_MAX) : 0,
-   };
-   walk->busy_until = MAX2(walk->busy_until, time + duration);
+   set_place(row, walk->code, &walk->cursor);
+   walk->busy_until = set_times(row, walk->busy_until, time, stall, duration);
 }
 
-static inline void
+static void
 take(struct ac_walk *walk, const struct ac_step *step)
 {
    add_row(walk, step->time, step->stall, step->duration);
@@ -258,21 +270,43 @@ reserve_rows(struct ac_walk *walk)
    return 0;
 }
 
+/* Nearly all the work: a run of known instructions that need no thought, with all in registers. */
+static void
+take_plain_steps(struct ac_walk *walk)
+{
+   const struct ac_step *step = walk->wave->steps + walk->num_taken;
+   const struct ac_step *end = walk->wave->steps + walk->wave->num_steps;
+   struct gpuprof_instruction *row = get_row(walk);
+   struct ac_cursor cursor = walk->cursor;
+   uint64_t busy_until = walk->busy_until;
+
+   for (; step < end && cursor.offset_dw < cursor.size_dw; step++, row++) {
+      const struct ac_op op = cursor.ops[cursor.offset_dw];
+
+      if (op.kind >= AC_OP_CONTROL || step->sets_pc ||
+          !(ac_isa_categories[op.kind] & BITFIELD_BIT(step->category)))
+         break;
+      set_place(row, walk->code, &cursor);
+      busy_until = set_times(row, busy_until, step->time, step->stall, step->duration);
+      cursor.offset_dw += op.size_dw;
+   }
+
+   walk->rows->size_B = (char *)row - (char *)walk->rows->data;
+   walk->num_taken = step - walk->wave->steps;
+   walk->cursor.offset_dw = cursor.offset_dw;
+   walk->busy_until = busy_until;
+}
+
 int
 ac_walk_run(struct ac_walk *walk)
 {
    int result = reserve_rows(walk);
 
-   for (const struct ac_step *step; !result && (step = peek(walk, 0));) {
-      const struct ac_op op = ac_cursor_read(&walk->cursor);
-
-      if (likely(op.kind < AC_OP_CONTROL && !step->sets_pc &&
-                 ac_isa_categories[op.kind] & BITFIELD_BIT(step->category))) {
-         take(walk, step);
-         walk->cursor.offset_dw += op.size_dw;
-      } else {
-         result = advance(walk, op, step);
-      }
+   while (!result) {
+      take_plain_steps(walk);
+      if (!peek(walk, 0))
+         break;
+      result = advance(walk, ac_cursor_read(&walk->cursor), peek(walk, 0));
    }
 
    if (result && (result != AC_WALK_JUMP || peek(walk, 0)))
