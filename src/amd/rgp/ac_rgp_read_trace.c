@@ -293,8 +293,6 @@ ac_rgp_index_trace(struct gpuprof_capture *capture, struct ac_rgp_trace *trace)
    }
    gp_array_finish(&found);
 
-   /* From gfx10 on, a stream says itself what its tokens are. */
-   capture->trace.decode = ac_vendor.decode_trace;
    gp_capture_set_decoder(capture);
    if (trace->jobs.size_B && !capture->info.num_jobs)
       describe_jobs(&capture->info, &trace->jobs);

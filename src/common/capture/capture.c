@@ -208,9 +208,19 @@ gp_capture_set_decoder(struct gpuprof_capture *capture)
 {
    const struct gpuprof_chip *chip = capture->info.chip;
 
-   if (chip && capture->info.num_trace_pieces) {
+   if (!capture->info.num_trace_pieces)
+      return;
+
+   if (chip) {
       capture->trace.decode = chip->vendor->decode_trace;
       snprintf(capture->trace.target, sizeof(capture->trace.target), "%s", chip->info.target);
+      return;
+   }
+
+   /* Most pieces say themselves what their tokens are. */
+   for (const struct gp_vendor *const *vendor = gp_vendors; *vendor; vendor++) {
+      if ((*vendor)->decode_trace)
+         capture->trace.decode = (*vendor)->decode_trace;
    }
 }
 

@@ -123,7 +123,7 @@ gp_capture_add_chunk(struct gpuprof_capture *capture, const struct gpuprof_chunk
 int
 gp_capture_add_clocks(struct gpuprof_capture *capture, const struct gpuprof_clocks *clocks);
 
-/* Have the trace, if there is one, decoded as that of the capture's chip, if it has one. */
+/* Once the pieces have been added, say how they are decoded: by the capture's chip, if any. */
 void
 gp_capture_set_decoder(struct gpuprof_capture *capture);
 

@@ -215,6 +215,23 @@ class Damaged(Case):
                 self.assertRegex(done.stderr,
                                  f"trace chunk at offset {edited.offset}: .*{reason}")
 
+    def test_the_waves_outlast_the_chip(self):
+        chip = find(capture_chunks(TRACED.read_bytes()), formats.CHIP)[0]
+        done = self.report(patch(TRACED.read_bytes(), chip.offset + 50, "I", 12345))
+        self.assertEqual(len(command.parse_csv(done.stdout)), 12)
+
+    def test_an_address_that_another_writer_reuses_is_reported(self):
+        chunks = self.export(TRACED)
+        code, events = find(chunks, CODE)[0], find(chunks, EVENTS)[0]
+        (stable,), (elf,) = struct.unpack_from("<Q", events.data, 48), code_objects(chunks)
+        other = elf.replace(struct.pack(">Q", stable), struct.pack(">Q", 7))
+        loads = events.data[32:] + patch(events.data, 48, "Q", 7)[32:]
+        name = self.write(formats.build_rgp(
+            formats.asic_info(), code.data, code.data.replace(elf, other),
+            formats.rgp_chunk(EVENTS, (1, 0), struct.pack("<4I", 0, 0, 40, 2) + loads)))
+
+        self.assertIn("loads several code objects at address", self.gpuprof("report", name).stderr)
+
     def test_each_defect_of_an_rgp_is_named_and_costs_no_wave(self):
         chunks = self.export(TRACED)
         data = (self.folder / "out.rgp").read_bytes()
