@@ -104,10 +104,12 @@ show_survey(const struct view_input *input, struct table *table, struct survey *
                                totals->num_waves, totals->num_traced_waves,
                                survey->num_matched_waves, survey->num_instructions);
 
-   /* What a trace lacks may have been any instruction's. */
+   /* What a trace lacks, or did not match, may have been any instruction's. */
+   const uint32_t flags = totals->flags | (totals->num_mismatched_waves ? GPUPROF_FLAG_LOST : 0);
+
    spots_sort(&survey->spots);
    for (size_t i = 0; i < survey->spots.count; i++)
-      survey->spots.all[i].flags |= totals->flags;
+      survey->spots.all[i].flags |= flags;
 
    const int status = show_listing(table, title, input->capture, &survey->spots);
    free(title);

@@ -12,6 +12,11 @@
 #include "common/capture/capture.h"
 #include "common/log.h"
 
+/* Many kernels start alike. A cut wave has no end to check, so it needs this many instructions,
+ * unless a whole wave has shown that the code is right.
+ */
+#define MIN_UNCONFIRMED_STEPS 32
+
 /* What became of a wave. Where several code objects were tried, the lowest counts. */
 enum outcome {
    MATCHED,
@@ -24,6 +29,7 @@ enum outcome {
    AMBIGUOUS,
    NO_ADDRESS,
    LOST_TOKENS,
+   UNCONFIRMED,
    NUM_OUTCOMES,
 };
 
@@ -37,6 +43,7 @@ static const char *const reasons[NUM_OUTCOMES] = {
    [MISFIT] = "the code does not match the trace; is it the one that ran, at its load address?",
    [OTHER_TARGET] = "the code does not match the trace, as it is for another GPU",
    [AMBIGUOUS] = "several code objects fit them; give each its id or its load address",
+   [UNCONFIRMED] = "they are cut off, and do not show that the code is the one that ran",
    [LOST_TOKENS] = "the hardware lost some of their tokens",
 };
 
@@ -293,6 +300,23 @@ count_failure(struct ac_match *match, uint64_t time, const struct attempt *attem
       match->totals->num_waves_without_code++;
 }
 
+/* Learn from a wave about its code object, and judge a cut wave by what has been learnt. */
+static void
+weigh(struct ac_match *match, const struct ac_wave_steps *steps, struct attempt *attempt)
+{
+   struct ac_program *program = &match->programs[attempt->place.code];
+
+   if (attempt->outcome == MISFIT)
+      program->has_misfit = true;
+   if (attempt->outcome != MATCHED)
+      return;
+
+   if (steps->is_complete)
+      program->has_fit = true;
+   else if (!program->has_fit && (program->has_misfit || steps->num_steps < MIN_UNCONFIRMED_STEPS))
+      attempt->outcome = UNCONFIRMED;
+}
+
 int
 ac_match_wave(struct ac_match *match, const struct gpuprof_wave *wave,
               const struct ac_wave_steps *steps)
@@ -313,6 +337,8 @@ ac_match_wave(struct ac_match *match, const struct gpuprof_wave *wave,
          return result;
    }
 
+   if (!steps->may_be_untraced)
+      weigh(match, steps, &attempt);
    if (attempt.outcome == MATCHED) {
       return match->visitor->instructions(match->data, wave, match->rows.data,
                                           gp_array_count(&match->rows, struct gpuprof_instruction));

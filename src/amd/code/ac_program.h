@@ -22,6 +22,9 @@ struct ac_program {
    struct ac_op **ops;
    /* The disassembler has refused the target. Every op is then invalid. */
    bool is_unreadable;
+   /* A whole wave has fitted it, and some wave has not. */
+   bool has_fit;
+   bool has_misfit;
 };
 
 /* A position in one section. It may be moved outside, where it finds invalid ops. */

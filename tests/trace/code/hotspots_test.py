@@ -117,7 +117,37 @@ class Showing(TestCase):
                       self.report(plus, code, form="text").stdout)
 
 
+class VirtualGpu(TestCase):
+    def record(self, chip, program, *flags, window=False):
+        if not (harness.SIM.exists() and harness.VK_COMPUTE.exists()):
+            harness.skip("needs the virtual GPU and Vulkan")
+        self.assert_clean(self.run_on(
+            chip, [command.GPUPROF, "record", "--trace", *flags, "-o", "out.rgp", "--", *program],
+            window=window))
+        done = self.gpuprof("report", "out.rgp", "--view", "hotspots", "--format", "csv")
+        self.assertNotIn("warning", done.stderr)
+        return done
+
+    def test_waves_without_instructions_are_no_mismatch(self):
+        self.assert_no_spots(self.record("navi21", harness.vkcube(3), "--frames", "1", window=True),
+                             "runs no shaders")
+
+    def test_waves_find_their_pipeline(self):
+        """Its shader is only s_endpgm, which needs no token."""
+        rows = command.parse_csv(self.record("navi21", [harness.VK_COMPUTE]).stdout)
+        self.assertEqual([(row["symbol"], row["text"], row["flags"]) for row in rows],
+                         [("_amdgpu_cs_main", "s_endpgm", "simulated")])
+
+
 class BadInput(TestCase):
+    def test_a_cut_trace(self):
+        gemm = case("gfx1100-gemm")
+        whole = {row["vaddr"]: row["text"] for row in self.spots(gemm, gemm.code)}
+        name = self.write(gemm.engines[0].read_bytes()[:-400], "se0.att")
+        rows = self.rows("hotspots", name, "--code", gemm.code, status=1)
+        self.assertEqual({row["vaddr"]: row["text"] for row in rows}, whole)
+        self.assertEqual(set(command.column(rows, "flags")), {"truncated"})
+
     def test_another_kernel(self):
         for name, other in (("gfx1151-plus", "gfx1151-eye"), ("gfx1201-gemm", "gfx1201-plus"),
                             ("gfx950-gemm", "gfx950-plus")):

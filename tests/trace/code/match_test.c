@@ -16,7 +16,7 @@
 #define OTHER_BASE  (BASE + 0x10000)
 #define START       (BASE + TEXT_VADDR)
 #define STEP_CLOCKS 10
-#define MAX_STEPS   16
+#define MAX_STEPS   32
 
 enum {
    PAD,
@@ -178,10 +178,15 @@ static void
 test_cut_and_lost_waves(void **state)
 {
    begin("gfx1100");
-   CODE(BASE, MOV, ADD, ADD, END);
-   set_steps("Sv");
+   CODE(BASE, ADD, LOOP, -2, END);
+   set_steps("vJv");
    run.wave.is_complete = false;
-   assert_string_equal(match(), "0 1");
+   assert_string_equal(match(), "");
+   assert_non_null(strstr(last_message, "cut off"));
+
+   set_steps("vJvJvJvJvJvJvJvJvJvJvJvJvJvJvJvJ");
+   run.wave.is_complete = false;
+   assert_memory_equal(match(), "0 1 0 1", 7);
 
    run.flags = GPUPROF_FLAG_LOST;
    assert_string_equal(match(), "");
