@@ -134,7 +134,7 @@ struct gpuprof_trace_totals {
    /** Traced waves that gave no instructions, when those were asked for. */
    uint64_t num_waves_without_code;
    uint64_t num_mismatched_waves;
-   /** Pieces that are cut or corrupt. Each is logged as a warning, with the offset. */
+   /** Pieces that are cut or corrupt. The first are logged as warnings, with the offset. */
    uint64_t num_damaged_pieces;
    uint32_t flags;
 };

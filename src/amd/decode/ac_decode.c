@@ -174,8 +174,8 @@ find_cut(const struct ac_decoder *decoder)
       return NULL;
    if (piece->size_B % AC_TRACE_BLOCK_B)
       return "it ends inside a block";
-   /* Where the end of tracing was recorded, such waves are other work, which went on. */
-   if (decoder->state.num_running && !piece->end_ticks && !decoder->state.has_switches &&
+   /* A container vouches for its pieces' sizes, so there such waves are work that went on. */
+   if (decoder->piece->path && decoder->state.num_running && !decoder->state.has_switches &&
        !(decoder->state.flags & GPUPROF_FLAG_LOST))
       return "it ends while waves are running";
    return NULL;
@@ -200,6 +200,9 @@ report_damage(struct ac_decoder *decoder)
               get_path(decoder), piece->info.se,
               reader->damage ? "corrupt at or before" : "cut off at",
               gp_extents_get_file_offset_B(&piece->bytes, offset_B), reason);
+   } else if (decoder->totals->num_damaged_pieces == MAX_WARNED_PIECES + 1) {
+      gp_warn(&decoder->capture->log, "%s: more of the trace is damaged, which is not listed",
+              decoder->capture->path);
    }
 }
 

@@ -15,7 +15,7 @@ struct gp_piece {
    struct gpuprof_trace_piece info;
    /* The hardware's bytes, without a header of any software. */
    struct gp_extents bytes;
-   /* The file to name in messages; NULL for the capture's. */
+   /* The file that holds it and nothing else; NULL if it is a part of the capture's. */
    const char *path;
 };
 

@@ -91,8 +91,8 @@ def steps_by_wave(case):
 
 class Recordings(unittest.TestCase):
     def cases(self, wanted="waves"):
-        found = [(path.parent, json.loads(path.read_text()))
-                 for path in sorted(harness.reference("reference/captures").glob("gfx*/expected.json"))]
+        paths = sorted(harness.reference("reference/captures").glob("gfx*/expected.json"))
+        found = [(path.parent, json.loads(path.read_text())) for path in paths]
         found = [(case, facts) for case, facts in found if wanted in facts["files"]]
         self.assertTrue(found)
         return found
@@ -146,7 +146,8 @@ class Recordings(unittest.TestCase):
 
     def test_call_goes_to_the_next_row(self):
         case = harness.reference("reference/captures") / "gfx1100-ops"
-        facts, rows = json.loads((case / "expected.json").read_text()), read_table(case, "insts.csv")
+        facts = json.loads((case / "expected.json").read_text())
+        rows = read_table(case, "insts.csv")
         target = rows[[row["category"] for row in rows].index("CALL") + 1]["vaddr"]
         self.assertEqual([step[5] for step in select(case, "step", "steps") if len(step) > 5],
                          [hex(int(facts["code"]["load_address"], 0) + int(target))])
@@ -180,8 +181,8 @@ class Recordings(unittest.TestCase):
     def test_counters(self):
         for case, _ in self.cases("perf"):
             with self.subTest(case.name):
-                self.assert_same(sorted(select(case, "counters")),
-                                 sorted(tuple(row.values()) for row in read_table(case, "perf.csv")))
+                wanted = [tuple(row.values()) for row in read_table(case, "perf.csv")]
+                self.assert_same(sorted(select(case, "counters")), sorted(wanted))
 
     def test_roc_markers(self):
         for case, facts in self.cases():

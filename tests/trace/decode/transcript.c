@@ -170,6 +170,7 @@ wrap_pieces(const char *target, const struct bytes *pieces, uint32_t count, uint
 
       if (!piece || gp_piece_add_bytes(capture, piece, &extent))
          abort();
+      piece->path = capture->path;
    }
    return capture;
 }
