@@ -38,19 +38,19 @@ struct ac_token_reader {
    const struct gpuprof_capture *capture;
    const struct gp_extents *bytes;
    const struct ac_token_format *format;
-   /* Read a last token that the piece has only the start of as if zeroes followed. */
-   bool completes_last_token;
 
    uint64_t time;
    /* On gfx9, the timestamp of time 0. */
-   bool has_base;
    uint64_t base;
+   bool has_base;
+   /* The piece has had a header, or needs none. */
+   bool has_header;
+   /* Read a last token that the piece has only the start of as if zeroes followed. */
+   bool completes_last_token;
 
    /* There are no more tokens. Then damage says why, or is NULL if the bytes ran out. */
    bool is_done;
    const char *damage;
-   /* The piece has had a header, or needs none. */
-   bool has_header;
 
    uint64_t window_offset_B;
    uint32_t window_size_B;
