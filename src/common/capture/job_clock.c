@@ -120,12 +120,12 @@ static int
 add_point(struct gp_job_clock *clock, double clocks, double ticks)
 {
    const size_t count = gp_array_count(&clock->points, struct point);
-   const struct point *points = clock->points.data;
+   const struct point *points = count ? clock->points.data : NULL;
    const struct point point = {clocks, ticks};
 
-   if (count && (clocks <= points[count - 1].clocks || ticks <= points[count - 1].ticks))
+   if (points && (clocks <= points[count - 1].clocks || ticks <= points[count - 1].ticks))
       return 0;
-   if (count)
+   if (points)
       clock->ticks_per_clock = (ticks - points[0].ticks) / (clocks - points[0].clocks);
    return gp_array_append(&clock->points, &point, sizeof(point));
 }

@@ -32,6 +32,7 @@ struct piece {
    uint64_t offset;
    /* The job's clock is its own. */
    bool leads;
+   bool has_waves;
 
    uint32_t command_buffer_depth;
    bool follows_barrier;
@@ -43,6 +44,8 @@ struct merger {
    const struct gpuprof_capture *capture;
    struct gp_marks *job;
    struct piece piece;
+   /* An engine had waves but no markers, so nothing says whose they are. */
+   bool has_unplaced_waves;
 };
 
 static enum gp_mark_kind
@@ -232,6 +235,7 @@ begin_wave(void *data, const struct gpuprof_wave *wave)
       *burst = (struct gp_burst){num_works, num_events, wave->begin, wave->begin};
    }
    burst->num_waves++;
+   merger->piece.has_waves = true;
    merger->job->num_waves++;
    return 0;
 }
@@ -302,6 +306,7 @@ end_piece(void *data, uint64_t time, uint32_t flags)
 
    job->flags |= flags;
    job->end = MAX2(job->end, get_job_time(&merger->piece, time));
+   merger->has_unplaced_waves |= merger->piece.has_waves && !merger->piece.next_mark;
    gp_marks_add_waves(job, &merger->piece.engine);
    return 0;
 }
@@ -327,6 +332,8 @@ gp_marks_read(const struct gpuprof_capture *capture, uint32_t first, uint32_t en
 
    clear_piece(&merger.piece);
    gp_marks_flag_guesses(job);
+   if (merger.has_unplaced_waves && job->marks.size_B)
+      job->flags |= GPUPROF_FLAG_LOST;
    job->is_damaged = totals->num_damaged_pieces > num_damaged_pieces;
    return result;
 }

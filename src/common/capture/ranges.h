@@ -13,16 +13,16 @@ gp_ranges_create(struct gpuprof_reader *reader, enum gpuprof_rows rows, struct g
 
 /* As gpuprof_reader_next(). */
 int
-gp_ranges_next(struct gp_ranges *ranges, const struct gpuprof_batch **out);
+gp_ranges_next(struct gp_ranges *self, const struct gpuprof_batch **out);
 
 /* Give no more, since someone else takes the reader's samples. */
 void
-gp_ranges_stop(struct gp_ranges *ranges);
+gp_ranges_stop(struct gp_ranges *self);
 
 const struct gpuprof_trace_totals *
-gp_ranges_get_totals(const struct gp_ranges *ranges);
+gp_ranges_get_totals(const struct gp_ranges *self);
 
 void
-gp_ranges_destroy(struct gp_ranges *ranges);
+gp_ranges_destroy(struct gp_ranges *self);
 
 #endif

@@ -118,6 +118,7 @@ an_engine_that_lost_a_marker_finds_its_place_again(void **state)
 {
    expect_ranges(PIECES({"0 draw, 5 vs 10, 100 dispatch"}, {"100 dispatch, 110 cs 150"}),
                  "draw 0 1 waves in 10 lost; dispatch 1 1 waves in 50 lost");
+   expect_ranges(PIECES({"5 vs 10"}, {"0 draw, 5 vs 20"}), "draw 0 1 waves in 20 lost");
 }
 
 static void
