@@ -42,11 +42,12 @@ test_texts_of_every_length(void **state)
 
    memset(text, 'a', sizeof(text));
    for (size_t length = sizeof(text); length--;) {
+      text[GPUPROF_MAX_LABEL_B] = 'a';
       text[length] = '\0';
 
       const struct gp_note out = carry(&(struct gp_note){GP_NOTE_LABEL_BEGIN, .text = text});
-      assert_int_equal(strlen(out.text),
-                       length < GPUPROF_MAX_LABEL_B ? length : GPUPROF_MAX_LABEL_B);
+      text[GPUPROF_MAX_LABEL_B] = '\0';
+      assert_string_equal(out.text, text);
    }
 }
 
@@ -59,7 +60,8 @@ test_text_is_cut_between_characters(void **state)
    memcpy(&text[GPUPROF_MAX_LABEL_B - 1], "\u20ac", sizeof("\u20ac"));
 
    const struct gp_note out = carry(&(struct gp_note){GP_NOTE_LABEL_INSERT, .text = text});
-   assert_int_equal(strlen(out.text), GPUPROF_MAX_LABEL_B - 1);
+   text[GPUPROF_MAX_LABEL_B - 1] = '\0';
+   assert_string_equal(out.text, text);
 }
 
 static void

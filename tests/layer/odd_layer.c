@@ -2,7 +2,7 @@
 
 /* A Vulkan layer for one device, which stands in for a driver whose buffer markers differ. With
  * ODD_MARKERS=stage they are all written at the end of the pipe. With ODD_MARKERS=value, all but
- * those of the first command buffer get another value. It also has VK_EXT_debug_marker.
+ * those of the first command buffer get another value.
  */
 
 #include <stdlib.h>
@@ -32,12 +32,6 @@ write_marker(VkCommandBuffer commands, VkPipelineStageFlagBits stage, VkBuffer b
    next_write(commands, stage, buffer, offset, value);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-ignore(void)
-{
-   return VK_SUCCESS;
-}
-
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
 get_device_function(VkDevice device, const char *name)
 {
@@ -45,8 +39,6 @@ get_device_function(VkDevice device, const char *name)
 
    if (!strcmp(name, "vkGetDeviceProcAddr"))
       return (PFN_vkVoidFunction)get_device_function;
-   if (strstr(name, "DebugMarker"))
-      return (PFN_vkVoidFunction)ignore;
    if (strcmp(name, "vkCmdWriteBufferMarkerAMD") != 0)
       return next;
    next_write = (PFN_vkCmdWriteBufferMarkerAMD)next;

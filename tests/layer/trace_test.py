@@ -8,7 +8,8 @@ import harness
 import tap
 from layer_case import OUTPUT, LayerCase, compute, messages
 
-VALIDATION = {"VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
+SYSTEM_LAYERS = Path("/usr/share/vulkan/explicit_layer.d")
+VALIDATION = {"VK_LAYER_PATH": SYSTEM_LAYERS, "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
               "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"}
 
 # RGP's numbers for kinds of work.
@@ -22,7 +23,7 @@ def scene(name):
 
 
 def validation():
-    if not Path("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json").exists():
+    if not (SYSTEM_LAYERS / "VkLayer_khronos_validation.json").exists():
         harness.skip("the validation layer is not installed")
     return VALIDATION
 
@@ -82,8 +83,7 @@ class TraceTest(LayerCase):
         manifest = {"file_format_version": "1.1.2", "layer": {
             "name": "VK_LAYER_TEST_odd", "type": "GLOBAL", "api_version": "1.3.0",
             "library_path": str(harness.BUILD / "tests/layer/libodd_layer.so"),
-            "implementation_version": "1", "description": "odd buffer markers",
-            "device_extensions": [{"name": "VK_EXT_debug_marker", "spec_version": "4"}]}}
+            "implementation_version": "1", "description": "odd buffer markers"}}
         (self.folder / "odd.json").write_text(json.dumps(manifest))
         return {"VK_LAYER_PATH": self.folder, "VK_INSTANCE_LAYERS": "VK_LAYER_TEST_odd",
                 "ODD_MARKERS": mode}
@@ -101,6 +101,18 @@ class TraceTest(LayerCase):
         traced = self.trace(harness.vkcube(3), env=validation())
         self.assert_says(traced, "wrote")
         self.assertLessEqual(complaints(traced), complaints(plain))
+
+    def test_validation_is_below_and_checks_synchronisation(self):
+        result = self.trace(scene("secondary"), env={**validation(), "VK_LOADER_DEBUG": "layer"})
+        stack = result.stderr[result.stderr.index("vkCreateDevice layer callstack"):]
+        self.assertLess(stack.index("GPUPROF_capture"), stack.index("KHRONOS_validation"))
+
+        result = self.trace(scene("secondary-twice"), env=validation())
+        self.assertEqual(complaints(result), {"SYNC-HAZARD-WRITE-AFTER-WRITE"})
+
+    def test_a_secondary_that_runs_twice(self):
+        self.assert_says(self.trace(scene("secondary-twice")), "wrote")
+        self.assertEqual(self.outline(), "[ [ 2 ] [ 2 ] ]")
 
     def test_three_dispatches_on_each_generation(self):
         newest = ["gfx1151", "gfx1201"] if self.radv == harness.SECOND_RADV else []
@@ -189,8 +201,7 @@ class TraceTest(LayerCase):
         self.assertRegex(names[2], "[0-9a-f]{8}")
 
     def test_debug_marker_extension(self):
-        self.assert_says(self.trace(scene("debug-marker"), env=self.odd_driver("")), "wrote")
-        self.assertEqual(self.outline(), "[ <old 1 > 2 ]")
+        self.assertEqual(self.play("debug-marker"), "[ <old 1 > 2 ]")
         self.assertEqual([row["name"] for row in self.ranges("dispatch")], ["old", "blur"])
 
     def test_the_program_s_own_buffer_markers_arrive(self):
@@ -229,8 +240,14 @@ class TraceTest(LayerCase):
         self.assert_says(result, "40 jobs")
         self.assertEqual(self.outline(), " ".join(["[ 1 2 3 ]"] * 40))
 
+    def test_queues_on_their_own_threads(self):
+        result = self.trace(compute("--queues both --threads --submit2 --submits 5 --devices 2"))
+        self.assert_says(result, "20 jobs")
+        self.assertEqual(self.outline(), " ".join(["[ 1 2 3 ]"] * 20))
+
     def test_no_trace_without_a_power_state(self):
-        self.assert_says(self.trace(compute(), inject="set_pstate=EINVAL"), "not profiling", "power state")
+        result = self.trace(compute(), inject="set_pstate=EINVAL")
+        self.assert_says(result, "not profiling", "power state")
         self.assertEqual(self.files(), [])
 
     def test_no_trace_beside_radv_s_own(self):

@@ -122,6 +122,16 @@ play_secondary(void)
 }
 
 static void
+play_secondary_twice(void)
+{
+   const VkCommandBufferInheritanceInfo nothing = {TYPE(COMMAND_BUFFER_INHERITANCE_INFO)};
+   VkCommandBuffer inner = end(dispatch(begin(&nothing), 2)), commands = begin(NULL);
+
+   vkCmdExecuteCommands(commands, 2, (VkCommandBuffer[]){inner, inner});
+   SUBMIT(end(commands));
+}
+
+static void
 play_compute_queue(void)
 {
    use_family(1, 0);
@@ -174,7 +184,10 @@ play_dispatches(void)
 
    /* RADV copies results with a shader of its own. */
    vkCmdResetQueryPool(commands, queries, 0, 1);
-   vkCmdCopyQueryPoolResults(commands, queries, 0, 1, stage.buffer, 1024, 4, 0);
+   vkCmdBeginQuery(commands, queries, 0, 0);
+   vkCmdEndQuery(commands, queries, 0);
+   vkCmdCopyQueryPoolResults(commands, queries, 0, 1, stage.buffer, 1024, 4,
+                             VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
    vkCmdDispatch(commands, 6, 1, 1);
    SUBMIT(end(commands));
    vkDestroyQueryPool(stage.device, queries, NULL);
@@ -408,6 +421,7 @@ main(int argc, char **argv)
       {"reuse", play_reuse},
       {"secondary", play_secondary},
       {"secondary-dynamic", play_secondary, true},
+      {"secondary-twice", play_secondary_twice},
       {"subpasses", play_subpasses},
       {"suspended", play_suspended, true},
    };

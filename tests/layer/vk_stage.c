@@ -38,6 +38,10 @@ create_instance(void)
 
    SUCCEED(vkCreateInstance(&info, NULL, &stage.instance));
    SUCCEED(vkEnumeratePhysicalDevices(stage.instance, &(uint32_t){1}, &stage.gpu));
+
+   /* Validation knows only the families that were asked for. */
+   vkGetPhysicalDeviceQueueFamilyProperties(stage.gpu, &(uint32_t){2},
+                                            (VkQueueFamilyProperties[2]){0});
 }
 
 static bool
@@ -186,7 +190,8 @@ VkPipeline
 create_compute_pipeline(void)
 {
    const VkComputePipelineCreateInfo info = {
-      TYPE(COMPUTE_PIPELINE_CREATE_INFO), .layout = stage.layout,
+      TYPE(COMPUTE_PIPELINE_CREATE_INFO), .flags = VK_PIPELINE_CREATE_DISPATCH_BASE,
+      .layout = stage.layout,
       .stage = load_shader(VK_SHADER_STAGE_COMPUTE_BIT, comp_code, sizeof(comp_code))};
 
    SUCCEED(vkCreateComputePipelines(stage.device, VK_NULL_HANDLE, 1, &info, NULL,

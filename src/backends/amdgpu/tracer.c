@@ -21,6 +21,7 @@ struct copying {
    /* NULL once the IBs are copied. */
    struct gp_amdgpu_copier *copier;
    uint32_t num_unseen_calls;
+   bool has_unreadable_code;
    bool ending_is_cut;
    struct gp_note_reader reader;
    struct gp_amdgpu_markers markers;
@@ -99,7 +100,10 @@ on_carrier(void *data, struct gp_amdgpu_copier *copier, uint64_t offset_B, uint3
 static int
 before_work(void *data, struct gp_amdgpu_copier *copier, const struct gp_amdgpu_work *work)
 {
-   gp_amdgpu_markers_begin_work(&((struct copying *)data)->markers, work);
+   struct copying *copying = data;
+
+   copying->has_unreadable_code |= work->binding->num_unreadable > 0;
+   gp_amdgpu_markers_begin_work(&copying->markers, work);
    return 0;
 }
 
@@ -184,6 +188,14 @@ copy_job(struct gp_amdgpu_tracer *tracer, struct copying *copying)
    return result;
 }
 
+static void
+tell_once(bool *has_told, const char *text, const char *cause)
+{
+   if (!*has_told)
+      gp_message("%s%s", text, cause);
+   *has_told = true;
+}
+
 void
 gp_amdgpu_tracer_copy(struct gp_amdgpu_tracer *tracer, amdgpu_device_handle device,
                       const struct gp_amdgpu_request *request, struct gp_amdgpu_copy *copy)
@@ -210,14 +222,17 @@ gp_amdgpu_tracer_copy(struct gp_amdgpu_tracer *tracer, amdgpu_device_handle devi
 
    if (result) {
       gp_amdgpu_copy_reset(copy);
-      if (!tracer->has_told_of_failure)
-         gp_message("tracing a job without markers, since its commands cannot be copied: %s",
-                    gp_get_error());
-      tracer->has_told_of_failure = true;
-   } else if (copying.num_unseen_calls && !tracer->has_told_of_calls) {
-      gp_message("commands that the GPU generates are traced without markers or code");
-      tracer->has_told_of_calls = true;
+      tell_once(
+         &tracer->has_told_of_failure,
+         "tracing a job without markers, since its commands cannot be copied: ", gp_get_error());
+      return;
    }
+   if (copying.num_unseen_calls)
+      tell_once(&tracer->has_told_of_calls,
+                "commands that the GPU generates are traced without markers or code", "");
+   if (copying.has_unreadable_code)
+      tell_once(&tracer->has_told_of_code,
+                "some shaders cannot be read, so the trace lacks their code", "");
 }
 
 void

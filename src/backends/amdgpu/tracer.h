@@ -33,6 +33,7 @@ struct gp_amdgpu_tracer {
    uint32_t num_buffers;
    bool has_told_of_failure;
    bool has_told_of_calls;
+   bool has_told_of_code;
 };
 
 /* If this fails, the copy is empty, and the user is told the first time. */
