@@ -46,8 +46,6 @@ struct ac_generation {
    uint32_t simds_per_cu;
    /* In a WGP, or 1 where there are none. */
    uint32_t cus_per_unit;
-   /* gpuprof has no tables for its counters, so the members about SPM are unset. */
-   bool trace_only;
 
    struct ac_muxsel_ram global_ram;
    struct ac_muxsel_ram se_ram;
@@ -84,6 +82,9 @@ struct ac_generation {
    bool sync_engines;
    /* Selects precede the ring, and the other enables precede CP_PERFMON_CNTL. */
    bool enable_from_blocks_up;
+
+   /* gpuprof has no tables for its counters, so the members about SPM are unset. */
+   bool trace_only;
 };
 
 extern const struct ac_generation ac_generations[];
