@@ -25,8 +25,10 @@ gp_labels_pop(struct gp_labels *labels)
       labels->num_dropped--;
       return false;
    }
-   if (!labels->count)
+   if (!labels->count) {
+      labels->num_outer_ends++;
       return false;
+   }
 
    const char *texts = labels->texts.data;
    const char *previous_end = memrchr(texts, '\0', labels->texts.size_B - 1);
@@ -45,14 +47,28 @@ gp_labels_next(const struct gp_labels *labels, const char *text)
    return offset_B < labels->texts.size_B ? texts + offset_B : NULL;
 }
 
+static void
+push_all(struct gp_labels *to, const struct gp_labels *from)
+{
+   for (const char *text = NULL; (text = gp_labels_next(from, text));)
+      gp_labels_push(to, text);
+   to->num_dropped += from->num_dropped;
+}
+
+void
+gp_labels_apply(struct gp_labels *to, const struct gp_labels *from)
+{
+   for (uint64_t i = 0; i < from->num_outer_ends; i++)
+      gp_labels_pop(to);
+   push_all(to, from);
+}
+
 void
 gp_labels_copy(struct gp_labels *to, const struct gp_labels *from)
 {
    gp_labels_finish(to);
-   for (const char *text = NULL; (text = gp_labels_next(from, text));)
-      gp_labels_push(to, text);
+   push_all(to, from);
    to->num_old = MIN2(from->num_old, to->count);
-   to->num_dropped += from->num_dropped;
 }
 
 void

@@ -21,6 +21,8 @@ struct gp_labels {
    uint32_t num_old;
    /* Those on top, for which there was no room. */
    uint64_t num_dropped;
+   /* Ends that found the stack empty. A command buffer's are for the labels of earlier ones. */
+   uint64_t num_outer_ends;
 };
 
 /* Returns false if the label is dropped. */
@@ -34,6 +36,10 @@ gp_labels_pop(struct gp_labels *labels);
 /* From the outermost inwards. NULL stands before the first and after the last. */
 const char *
 gp_labels_next(const struct gp_labels *labels, const char *text);
+
+/* End and begin on to what was ended and begun on from. */
+void
+gp_labels_apply(struct gp_labels *to, const struct gp_labels *from);
 
 /* Replace what to has. */
 void

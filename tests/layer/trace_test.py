@@ -191,8 +191,14 @@ class TraceTest(LayerCase):
         self.assertEqual([row["name"] for row in self.ranges("label")],
                          ["queue", "outer", 'größer, "x"'])
 
-    def test_a_label_from_before_the_capture_is_not_ended(self):
-        self.assertEqual(self.play("labels", submits="1"), "<queue [ 2 3 ] >")
+    def test_a_label_from_before_the_capture_is_kept(self):
+        self.assertEqual(self.play("labels", submits="1"), "[ <queue <outer 2 > 3 ] >")
+        self.assertEqual([row["name"] for row in self.ranges("dispatch")], ["outer", "queue"])
+
+    def test_labels_are_not_joined_across_submits_outside_the_capture(self):
+        self.assert_says(self.trace(scene("label-gaps"), trigger="go"), "2 jobs")
+        self.assertEqual([(row["name"], row["waves"]) for row in self.ranges("label")],
+                         [("frame", "1"), ("early", "1"), ("frame", "3"), ("late", "3")])
 
     def test_pipelines_that_share_a_shader_keep_their_names(self):
         self.play("names")

@@ -353,6 +353,34 @@ play_labels(void)
    SUBMIT(end(dispatch(begin(NULL), 4)));
 }
 
+static void
+fire_trigger(void)
+{
+   FILE *file = fopen("go", "w");
+
+   SUCCEED(file && !fclose(file) ? VK_SUCCESS : VK_ERROR_UNKNOWN);
+}
+
+/* The trigger file "go" captures the first and third submits. The second starts a new frame. */
+static void
+play_label_gaps(void)
+{
+   VkCommandBuffer early = begin(NULL), between = begin(NULL), late = begin(NULL);
+
+   push(early, "early");
+   pop(between);
+   push(late, "late");
+
+   fire_trigger();
+   EXT(QueueBeginDebugUtilsLabelEXT)(stage.queue, LABEL("frame"));
+   SUBMIT(end(dispatch(early, 1)));
+   EXT(QueueEndDebugUtilsLabelEXT)(stage.queue);
+   EXT(QueueBeginDebugUtilsLabelEXT)(stage.queue, LABEL("frame"));
+   SUBMIT(end(between), end(dispatch(late, 2)));
+   fire_trigger();
+   SUBMIT(end(dispatch(begin(NULL), 3)));
+}
+
 /* The pipelines all have the same shader. The first is named only once it has been recorded. */
 static void
 play_names(void)
@@ -411,6 +439,7 @@ main(int argc, char **argv)
       {"debug-marker", play_debug_marker, false, VK_EXT_DEBUG_MARKER_EXTENSION_NAME},
       {"dispatches", play_dispatches},
       {"draws", play_draws, true},
+      {"label-gaps", play_label_gaps},
       {"labels", play_labels},
       {"many", play_many},
       {"mesh", play_mesh, true, VK_EXT_MESH_SHADER_EXTENSION_NAME},

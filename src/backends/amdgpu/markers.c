@@ -82,16 +82,18 @@ emit_labels(const struct gp_amdgpu_markers *markers, enum gpuprof_marker_kind ki
 }
 
 /* A reader joins the labels that come before a job's first command buffer to those that came after
- * the last job's last. So only labels that go on come before it.
+ * the last job's last. So only labels that go on, with no work missing, come before it.
  */
 static void
 open_labels(const struct gp_amdgpu_markers *markers, bool is_before)
 {
    const struct gp_labels *queue = &markers->notes->queue_labels;
+   const bool can_go_on = !markers->notes->follows_unseen_work;
+   const uint32_t num_old = can_go_on ? queue->num_old : 0;
 
-   emit_labels(markers, GPUPROF_MARKER_LABEL_BEGIN, queue, is_before ? 0 : queue->num_old,
-               is_before ? queue->num_old : queue->count);
-   if (is_before == (queue->num_old == queue->count))
+   emit_labels(markers, GPUPROF_MARKER_LABEL_BEGIN, queue, is_before ? 0 : num_old,
+               is_before ? num_old : queue->count);
+   if (is_before == (can_go_on && num_old == queue->count))
       emit_labels(markers, GPUPROF_MARKER_LABEL_BEGIN, &markers->labels, 0, GP_MAX_LABELS);
    if (!is_before)
       emit_labels(markers, GPUPROF_MARKER_LABEL_INSERT, &markers->notes->inserted_labels, 0,

@@ -35,11 +35,11 @@ struct gp_amdgpu_notes {
 
    /* The old ones were open during the last job too. */
    struct gp_labels queue_labels;
+   /* Those that command buffers have left open. Each job brings them up to date for the next. */
+   struct gp_labels command_labels;
    /* These two hold for the first job, which clears them. */
    struct gp_labels inserted_labels;
    bool follows_unseen_work;
-   /* Those that command buffers have left open. It is the queue's, and only jobs touch it. */
-   struct gp_labels *open_labels;
 };
 
 #endif

@@ -210,8 +210,7 @@ gp_amdgpu_tracer_copy(struct gp_amdgpu_tracer *tracer, amdgpu_device_handle devi
       .reserve = reserve,
       .data = &copying,
    };
-   if (!request->notes->follows_unseen_work)
-      gp_labels_copy(&copying.markers.labels, request->notes->open_labels);
+   gp_labels_copy(&copying.markers.labels, &request->notes->command_labels);
 
    int result = copy_job(tracer, &copying);
    if (!result)
@@ -242,7 +241,7 @@ gp_amdgpu_tracer_commit(struct gp_amdgpu_tracer *tracer, const struct gp_amdgpu_
    if (tracer->ids.shaders)
       copy->new_code = gp_amdgpu_pipeline_ids_take_new(&tracer->ids);
 
-   gp_labels_copy(request->notes->open_labels, &copy->open_labels);
+   gp_labels_copy(&request->notes->command_labels, &copy->open_labels);
    gp_labels_finish(&request->notes->inserted_labels);
    request->notes->queue_labels.num_old = request->notes->queue_labels.count;
    request->notes->follows_unseen_work = false;

@@ -95,6 +95,7 @@ struct gp_vk_queue {
    /* The recorder's. */
    struct gp_labels open_labels;
    struct gp_labels inserted_labels;
+   struct gp_labels command_labels;
 };
 
 struct gp_vk_device {

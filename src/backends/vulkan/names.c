@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "backends/vulkan/recorder.h"
+#include "backends/vulkan/submit.h"
 
 static const struct gp_vk_device *
 note_label(VkCommandBuffer handle, enum gp_note_kind kind, const char *text)
@@ -81,18 +82,33 @@ hook_QueueEndDebugUtilsLabelEXT(VkQueue handle)
 }
 
 void
-gp_vk_recorder_take_labels(struct gp_vk_queue *queue, struct gp_labels *open,
-                           struct gp_labels *inserted)
+gp_vk_recorder_copy_labels(const struct gp_vk_queue *queue, struct gp_labels *open,
+                           struct gp_labels *of_commands, struct gp_labels *inserted)
 {
    struct gp_vk_recorder *recorder = queue->device->recorder;
 
    pthread_mutex_lock(&recorder->lock);
-   if (open) {
-      gp_labels_copy(open, &queue->open_labels);
-      gp_labels_copy(inserted, &queue->inserted_labels);
-   }
+   gp_labels_copy(open, &queue->open_labels);
+   gp_labels_copy(of_commands, &queue->command_labels);
+   gp_labels_copy(inserted, &queue->inserted_labels);
+   pthread_mutex_unlock(&recorder->lock);
+}
+
+void
+gp_vk_recorder_follow_submit(struct gp_vk_queue *queue, const struct gp_vk_submit *submit)
+{
+   struct gp_vk_recorder *recorder = queue->device->recorder;
+   struct gp_vk_cursor cursor = {0};
+
+   pthread_mutex_lock(&recorder->lock);
    queue->open_labels.num_old = queue->open_labels.count;
    gp_labels_finish(&queue->inserted_labels);
+   for (VkCommandBuffer handle; (handle = gp_vk_submit_next_buffer(submit, &cursor));) {
+      const struct gp_vk_commands *commands = gp_vk_commands_find(handle);
+
+      if (commands)
+         gp_labels_apply(&queue->command_labels, &commands->labels);
+   }
    pthread_mutex_unlock(&recorder->lock);
 }
 

@@ -82,6 +82,11 @@ gp_vk_commands_note(struct gp_vk_commands *commands, const struct gp_note *note)
    if (!commands || !commands->is_followed)
       return;
 
+   if (note->kind == GP_NOTE_LABEL_BEGIN)
+      gp_labels_push(&commands->labels, note->text);
+   else if (note->kind == GP_NOTE_LABEL_END)
+      gp_labels_pop(&commands->labels);
+
    /* Between a suspended pass and its resumption no action command may be added. A label is one
     * already, and a bind is not.
     */
@@ -123,6 +128,7 @@ free_commands(struct gp_vk_commands *commands)
 {
    gp_vk_table_remove(&all_commands, (uintptr_t)commands->handle);
    gp_array_finish(&commands->late_notes);
+   gp_labels_finish(&commands->labels);
    free(commands);
 }
 
@@ -213,6 +219,7 @@ begin_buffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
       commands->is_followed = result == VK_SUCCESS && gp_session_is_selecting();
       commands->has_begin_note = commands->is_closed = commands->is_suspended = false;
       gp_array_finish(&commands->late_notes);
+      gp_labels_finish(&commands->labels);
 
       /* Otherwise it may turn out to resume a render pass, and nothing may come before that. */
       if (!device->recorder->can_suspend ||
@@ -392,6 +399,7 @@ gp_vk_recorder_finish(struct gp_vk_device *device)
    for (uint32_t i = 0; i < device->num_queues; i++) {
       gp_labels_finish(&device->queues[i].open_labels);
       gp_labels_finish(&device->queues[i].inserted_labels);
+      gp_labels_finish(&device->queues[i].command_labels);
    }
    gp_vk_table_finish(&device->recorder->pools, free_pool);
    gp_vk_table_finish(&device->recorder->pipeline_names, free);

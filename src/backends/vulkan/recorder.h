@@ -14,6 +14,7 @@
 #include "backends/vulkan/registry.h"
 
 struct gp_vk_pool;
+struct gp_vk_submit;
 
 /* A command buffer that takes notes. Vulkan has the program serialise its use. */
 struct gp_vk_commands {
@@ -37,6 +38,8 @@ struct gp_vk_commands {
    bool is_suspended;
    /* The words of the notes that came where none is allowed. */
    struct gp_array late_notes;
+   /* What running it does to the queue's command_labels. */
+   struct gp_labels labels;
 };
 
 /* The driver's code sets add_note. Then gp_vk_recorder_init() does the rest. */
@@ -73,12 +76,16 @@ void
 gp_vk_recorder_get_name(struct gp_vk_recorder *recorder, uint64_t pipeline,
                         char name[GPUPROF_MAX_LABEL_B]);
 
-/* At a submit: copy the queue's open labels, and move those inserted since the last submit. With
- * NULL for both, only forget the latter.
+/* Copy the labels that a submit starts with: those open on the queue, those that command buffers
+ * have left open, and those inserted since the last submit.
  */
 void
-gp_vk_recorder_take_labels(struct gp_vk_queue *queue, struct gp_labels *open,
-                           struct gp_labels *inserted);
+gp_vk_recorder_copy_labels(const struct gp_vk_queue *queue, struct gp_labels *open,
+                           struct gp_labels *of_commands, struct gp_labels *inserted);
+
+/* Call this after that, for every submit with commands, captured or not. */
+void
+gp_vk_recorder_follow_submit(struct gp_vk_queue *queue, const struct gp_vk_submit *submit);
 
 /* The hooks of a device that has a recorder. */
 extern const struct gp_vk_hook gp_vk_recorder_hooks[];

@@ -116,8 +116,11 @@ hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandB
 
    for (uint32_t i = 0; commands && i < count; i++) {
       const struct gp_vk_commands *secondary = gp_vk_commands_find(buffers[i]);
+      if (!secondary)
+         continue;
 
-      if (secondary && (secondary->has_begin_note || secondary->is_suspended))
+      gp_labels_apply(&commands->labels, &secondary->labels);
+      if (secondary->has_begin_note || secondary->is_suspended)
          commands->is_suspended = secondary->is_suspended;
    }
    if (commands && !commands->is_suspended && commands->has_begin_note)

@@ -149,7 +149,7 @@ submit_work(struct gp_vk_queue *base, const struct gp_vk_submit *submit)
    queue->has_unmarked_work |= has_commands;
    if (unlikely(queue->carriers) && has_commands) {
       queue->has_skipped_work = !marker;
-      gp_vk_recorder_take_labels(base, NULL, NULL);
+      gp_vk_recorder_follow_submit(base, submit);
    }
 
    const VkResult result = gp_vk_submit_pass_down(base, submit);

@@ -76,6 +76,7 @@ static void
 clear_notes(struct gp_amdgpu_notes *notes)
 {
    gp_labels_finish(&notes->queue_labels);
+   gp_labels_finish(&notes->command_labels);
    gp_labels_finish(&notes->inserted_labels);
    *notes = (struct gp_amdgpu_notes){0};
 }
@@ -85,8 +86,8 @@ take_notes(struct gp_radv_queue *queue, struct gp_amdgpu_notes *notes)
 {
    notes->carriers = queue->carriers;
    notes->follows_unseen_work = queue->has_skipped_work;
-   notes->open_labels = &queue->open_labels;
-   gp_vk_recorder_take_labels(queue->base, &notes->queue_labels, &notes->inserted_labels);
+   gp_vk_recorder_copy_labels(queue->base, &notes->queue_labels, &notes->command_labels,
+                              &notes->inserted_labels);
 }
 
 /* desc is NULL for a span whose jobs are not sampled, and probe for all but a probe's. */
@@ -200,5 +201,4 @@ gp_radv_queue_finish(struct gp_radv_queue *queue)
       clear_notes(&marker->span.notes);
       free(marker);
    }
-   gp_labels_finish(&queue->open_labels);
 }

@@ -25,7 +25,6 @@ struct gp_radv_queue {
    const struct gp_amdgpu_carriers *carriers;
    /* The last submit with commands was not selected. */
    bool has_skipped_work;
-   struct gp_labels open_labels;
 };
 
 static inline bool
