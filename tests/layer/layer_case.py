@@ -63,6 +63,16 @@ class LayerCase(harness.TestCase):
         return self.run_on(chip, command, self.radv, window="vkcube" in str(command[0]),
                            trace=trace, env=variables)
 
+    def validation(self):
+        """The variables that put the validation layer below ours.
+
+        layer_variables() hides the system's layers, and the loader skips one that it cannot find.
+        """
+        folder = "/usr/share/vulkan/explicit_layer.d"
+        if not os.path.exists(f"{folder}/VkLayer_khronos_validation.json"):
+            harness.skip("the validation layer is not installed")
+        return {"VK_LAYER_PATH": folder, "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"}
+
     def gpuprof(self, *arguments, window=False):
         return self.run_on(None, [GPUPROF, *arguments], self.radv, window, trace=True)
 

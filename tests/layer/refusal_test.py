@@ -123,13 +123,8 @@ class Loading(LayerCase):
         self.assertIn("NODELETE", subprocess.check_output(["readelf", "-d", LAYER], text=True))
 
     def test_own_calls_are_valid(self):
-        manifest = "/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"
-        if not glob.glob(manifest):
-            harness.skip("the validation layer is not installed")
-        result = self.capture(compute("--timeline --submits 8"), submits="3-12", env={
-            "VK_LAYER_PATH": "/usr/share/vulkan/explicit_layer.d",
-            "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
-        })
+        result = self.capture(compute("--timeline --submits 8"), submits="3-12",
+                              env=self.validation())
         self.assert_says(result, "10 jobs")
         self.assertNotIn("VUID", result.stdout + result.stderr)
 

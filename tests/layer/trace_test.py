@@ -2,15 +2,12 @@
 """Thread traces through the layer: markers for each kind of command buffer, and the ways out."""
 import json
 import re
-from pathlib import Path
 
 import harness
 import tap
 from layer_case import OUTPUT, LayerCase, compute, messages
 
-SYSTEM_LAYERS = Path("/usr/share/vulkan/explicit_layer.d")
-VALIDATION = {"VK_LAYER_PATH": SYSTEM_LAYERS, "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
-              "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"}
+SYNCHRONIZATION = "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"
 
 # RGP's numbers for kinds of work.
 DRAW, DISPATCH, DISPATCH_INDIRECT, INTERNAL = 0, 6, 7, 26
@@ -20,12 +17,6 @@ SIGNS = {"command-buffer-begin": "[", "command-buffer-end": "]", "label-end": ">
 
 def scene(name):
     return [harness.BUILD / "tests/layer/vk_scenes", name]
-
-
-def validation():
-    if not (SYSTEM_LAYERS / "VkLayer_khronos_validation.json").exists():
-        harness.skip("the validation layer is not installed")
-    return VALIDATION
 
 
 def complaints(result):
@@ -39,6 +30,9 @@ def marker_writes(trace):
 
 
 class TraceTest(LayerCase):
+    def validation(self):
+        return {**super().validation(), "VK_LAYER_ENABLES": SYNCHRONIZATION}
+
     def trace(self, command, chip="navi21", env=None, sim_trace=False, **options):
         options = {"counters": "none", "buffer_size": "1M", "force": 1, **options}
         return self.capture(command, chip, env={"GPUPROF_TRACE": 1, **(env or {})},
@@ -46,7 +40,7 @@ class TraceTest(LayerCase):
 
     def play(self, name, **options):
         """Traces a scene, to which validation has no objection, and returns its outline."""
-        result = self.trace(scene(name), env=validation(), **options)
+        result = self.trace(scene(name), env=self.validation(), **options)
         self.assert_says(result, "wrote")
         self.assertEqual(complaints(result), set(), result.stdout)
         return self.outline()
@@ -97,17 +91,19 @@ class TraceTest(LayerCase):
                 self.assertEqual(len(self.ranges("draw", f"{chip}.rgp")), 1)
 
     def test_validation_finds_nothing_new_in_vkcube(self):
-        plain = self.run_on("navi21", harness.vkcube(3), self.radv, window=True, env=validation())
-        traced = self.trace(harness.vkcube(3), env=validation())
+        plain = self.run_on("navi21", harness.vkcube(3), self.radv, window=True,
+                            env=self.validation())
+        traced = self.trace(harness.vkcube(3), env=self.validation())
         self.assert_says(traced, "wrote")
         self.assertLessEqual(complaints(traced), complaints(plain))
 
     def test_validation_is_below_and_checks_synchronisation(self):
-        result = self.trace(scene("secondary"), env={**validation(), "VK_LOADER_DEBUG": "layer"})
+        result = self.trace(scene("secondary"),
+                            env={**self.validation(), "VK_LOADER_DEBUG": "layer"})
         stack = result.stderr[result.stderr.index("vkCreateDevice layer callstack"):]
         self.assertLess(stack.index("GPUPROF_capture"), stack.index("KHRONOS_validation"))
 
-        result = self.trace(scene("secondary-twice"), env=validation())
+        result = self.trace(scene("secondary-twice"), env=self.validation())
         self.assertEqual(complaints(result), {"SYNC-HAZARD-WRITE-AFTER-WRITE"})
 
     def test_a_secondary_that_runs_twice(self):

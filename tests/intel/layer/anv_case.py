@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
 """Running programs under the layer on ANV and hasvk."""
 import collections
-import os
 
 import harness
 from layer_case import GPUPROF, LayerCase, OUTPUT, compute, messages
@@ -62,13 +61,6 @@ class AnvCase(LayerCase):
         env = harness.environment(None, self.radv, window, driver_for=self.chip)
         command = [GPUPROF, "record", "--sim", self.chip, "--force", *arguments]
         return harness.run(command, env, self.folder, trace=True)
-
-    def validation(self):
-        """The variables that put the validation layer below ours."""
-        folder = "/usr/share/vulkan/explicit_layer.d"
-        if not os.path.exists(f"{folder}/VkLayer_khronos_validation.json"):
-            harness.skip("the validation layer is not installed")
-        return {"VK_LAYER_PATH": folder, "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"}
 
     def assert_valid(self, result):
         self.assertNotIn("VUID", result.stdout + result.stderr)
