@@ -213,6 +213,50 @@ merged_draws_are_not_parted(void **state)
    check_refusal(-EBADMSG, "merged");
 }
 
+/* As RADV writes it after a draw, if nothing is selected. */
+static void
+put_end_of_pipe_event(uint32_t data_select)
+{
+   PUT(0xc0064900, 0x528, EOP_DATA_SEL(data_select), 0, 0, 0, 0, 0);
+}
+
+/* End the IB and copy it. Returns the opcode of the packet that follows its draw in the copy. */
+static uint32_t
+get_opcode_after_draw(void)
+{
+   assert_int_equal(bench_copy(bench_end_ib(), NULL), 0);
+
+   const uint32_t *packet = &bench.memory[BENCH_DRIVER_DW];
+   while (PKT3_IT_OPCODE_G(*packet) != PKT3_DRAW_INDEX_AUTO)
+      packet += PKT_COUNT_G(*packet) + 2;
+   return PKT3_IT_OPCODE_G(packet[3]);
+}
+
+static void
+the_hiz_workaround_stays_behind_its_draw(void **state)
+{
+   bench_mark_work();
+   put_draw(0);
+   put_end_of_pipe_event(EOP_DATA_SEL_DISCARD);
+   assert_int_equal(get_opcode_after_draw(), PKT3_RELEASE_MEM);
+   assert_int_equal(bench.memory[BENCH_DRIVER_DW + 3 + 3 + 8], PKT3(PKT3_NOP, 0, 0));
+
+   put_cond_exec(0, 3 + 8);
+   put_draw(0);
+   put_end_of_pipe_event(EOP_DATA_SEL_DISCARD);
+   assert_int_equal(get_opcode_after_draw(), PKT3_RELEASE_MEM);
+   assert_int_equal(bench.memory[BENCH_DRIVER_DW + 4], 3 + 3 + 8 + 2);
+
+   put_cond_exec(0, 3);
+   put_draw(0);
+   put_end_of_pipe_event(EOP_DATA_SEL_DISCARD);
+   assert_int_equal(check_copy(0), 8);
+
+   put_draw(0);
+   put_end_of_pipe_event(EOP_DATA_SEL_TIMESTAMP);
+   assert_int_equal(get_opcode_after_draw(), PKT3_NOP);
+}
+
 static void
 dispatches_give_their_groups(void **state)
 {
@@ -472,6 +516,7 @@ main(void)
       TEST(skips_may_overlap),
       TEST(skipped_work_takes_its_packets_with_it),
       TEST(merged_draws_are_not_parted),
+      TEST(the_hiz_workaround_stays_behind_its_draw),
       TEST(dispatches_give_their_groups),
       TEST(indirect_draws_give_their_registers),
       TEST(malformed_commands_are_refused),

@@ -17,6 +17,7 @@
 #include "backends/amdgpu/ib_work.h"
 #include "backends/amdgpu/ib_writer.h"
 #include "backends/message.h"
+#include "util/macros.h"
 
 #define CARRIER_DW         6
 #define INDIRECT_BUFFER_DW 4
@@ -167,12 +168,28 @@ begin_work(struct gp_amdgpu_copier *copier, const struct cursor *at)
                          desc->before_work ? desc->before_work(desc->data, copier, work) : 0);
 }
 
+/* Make what must follow the draw a part of it, unless only one of the two may be skipped. */
+static void
+take_in_trailer(struct cursor *at)
+{
+   uint32_t limit_dw = at->ib->size_dw;
+   for (unsigned i = 0; i < at->num_skips; i++)
+      limit_dw = MIN2(limit_dw, MAX2(at->skips[i].end_dw, at->end_dw));
+
+   const uint32_t size_dw =
+      gp_amdgpu_work_get_trailer_size_dw(&at->ib->commands[at->end_dw], limit_dw - at->end_dw);
+   at->size_dw += size_dw;
+   at->end_dw += size_dw;
+}
+
 static int
-copy_work(struct gp_amdgpu_copier *copier, const struct cursor *at)
+copy_work(struct gp_amdgpu_copier *copier, struct cursor *at)
 {
    const struct gp_amdgpu_copier_desc *desc = &copier->desc;
 
    int result = copier->is_work_open ? 0 : begin_work(copier, at);
+   if (copier->work.kind != GP_AMDGPU_WORK_DISPATCH)
+      take_in_trailer(at);
    if (!result)
       result = keep_packet(copier, at);
 

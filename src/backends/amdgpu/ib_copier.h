@@ -40,7 +40,9 @@ enum gp_amdgpu_work_kind {
    GP_AMDGPU_WORK_DISPATCH,
 };
 
-/* A draw or a dispatch. Draws that the driver merged (NOT_EOP) are one. */
+/* A draw or a dispatch. Draws that the driver merged (NOT_EOP) are one, and the event that keeps
+ * gfx12 from hanging after a draw is part of it.
+ */
 struct gp_amdgpu_work {
    enum gp_amdgpu_work_kind kind;
    bool is_indirect;

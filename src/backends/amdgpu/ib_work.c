@@ -5,6 +5,8 @@
 #include "registers/amd_shader.h"
 #include "util/macros.h"
 
+#define RELEASE_MEM_DW 8
+
 /* Members that end in _at are the index of a dword in the packet, or 0 if it has none such. */
 struct work_packet {
    /* The least that it has; 0 for a packet that is no work. */
@@ -58,6 +60,20 @@ gp_amdgpu_work_is_continued(const uint32_t *packet)
 {
    const struct work_packet *form = get_form(packet);
    return form->not_eop_at && (packet[form->not_eop_at] & DRAW_INITIATOR_NOT_EOP);
+}
+
+/* gfx12's HiZ can hang unless each draw is followed by an end-of-pipe event, which writes nothing.
+ * Both drivers send it ahead of their own marker event (IssueHiSZWarEvent in PAL's
+ * gfx12UniversalCmdBuffer.cpp, radv_gfx12_emit_hiz_his_wa in Mesa's radv_cmd_buffer.c).
+ */
+uint32_t
+gp_amdgpu_work_get_trailer_size_dw(const uint32_t *next, uint32_t available_dw)
+{
+   if (available_dw < RELEASE_MEM_DW || next[0] != PKT3(PKT3_RELEASE_MEM, RELEASE_MEM_DW - 2, 0) ||
+       EVENT_TYPE_G(next[1]) != V_028A90_BOTTOM_OF_PIPE_TS ||
+       EOP_DATA_SEL_G(next[2]) != EOP_DATA_SEL_DISCARD)
+      return 0;
+   return RELEASE_MEM_DW;
 }
 
 /* A packet names an SH register; 0, which is no user data, stands for none. */
