@@ -364,6 +364,26 @@ writable_ibs_are_copied_unless_patched(void **state)
 }
 
 static void
+a_generated_ib_of_the_job_is_refused(void **state)
+{
+   put_draw(0);
+   const struct gp_amdgpu_ib preamble = bench_end_ib();
+   put_draw(0);
+   const struct gp_amdgpu_ib other = bench_end_ib();
+
+   for (unsigned is_generated = 0; is_generated < 2; is_generated++) {
+      struct gp_amdgpu_copier *copier = gp_amdgpu_copier_create(&bench.desc);
+      struct gp_amdgpu_ib copy;
+
+      bench.writable_dw = is_generated ? preamble.size_B / 4 : 0;
+      assert_int_equal(gp_amdgpu_copier_scan(copier, &preamble), 0);
+      assert_int_equal(gp_amdgpu_copier_copy(copier, &other, &copy), is_generated ? -ENOTSUP : 0);
+      gp_amdgpu_copier_destroy(copier);
+   }
+   assert_non_null(strstr(gp_get_error(), "generates"));
+}
+
+static void
 jobs_past_the_limits_are_refused(void **state)
 {
    for (unsigned i = 0; i < 60; i++)
@@ -522,6 +542,7 @@ main(void)
       TEST(malformed_commands_are_refused),
       TEST(commands_that_cannot_move_are_refused),
       TEST(writable_ibs_are_copied_unless_patched),
+      TEST(a_generated_ib_of_the_job_is_refused),
       TEST(jobs_past_the_limits_are_refused),
       TEST(a_copy_runs_what_the_original_does),
       TEST(damaged_jobs_are_copied_or_refused),

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
 /* RADV keeps its own IBs where the GPU cannot write, and has the GPU generate commands in the
- * program's memory: it calls those on a graphics queue, and chains to them on a compute queue (Mesa
- * src/amd/vulkan/winsys/amdgpu/radv_amdgpu_cs.c). So a step into writable memory is never followed,
- * unless it is a chain from other such memory, which is how radeonsi's IBs grow.
+ * program's memory: it calls those on a graphics queue, and on a compute queue chains to them or,
+ * in Mesa 24.1, gives them to the kernel as an IB of the job (src/amd/vulkan/winsys/amdgpu/
+ * radv_amdgpu_cs.c). So writable memory is never read for commands, unless all of the job's IBs so
+ * far were in such memory, as radeonsi's are.
  */
 
 #include "backends/amdgpu/ib_copier.h"
@@ -33,6 +34,7 @@ struct gp_amdgpu_copier {
 
    bool is_copying;
    bool is_in_call;
+   bool has_read_only_ib;
    uint32_t num_chains;
    uint32_t num_unseen_calls;
 
@@ -377,6 +379,19 @@ walk_chain(struct gp_amdgpu_copier *copier, uint64_t address, uint32_t size_dw)
    }
 }
 
+/* What a generated IB holds now is left over from an earlier job, and may well look valid. */
+static int
+check_job_ib(struct gp_amdgpu_copier *copier, uint64_t address)
+{
+   const struct gp_amdgpu_memory *memory = &copier->desc.memory;
+
+   if (!memory->is_writable(memory->data, address))
+      copier->has_read_only_ib = true;
+   else if (copier->has_read_only_ib)
+      return gp_set_error(-ENOTSUP, "the GPU generates the commands at 0x%" PRIx64, address);
+   return 0;
+}
+
 static int
 walk_job_ib(struct gp_amdgpu_copier *copier, const struct gp_amdgpu_ib *ib, bool is_copying)
 {
@@ -387,8 +402,10 @@ walk_job_ib(struct gp_amdgpu_copier *copier, const struct gp_amdgpu_ib *ib, bool
 
    copier->is_copying = is_copying;
 
-   int result =
-      walk_chain(copier, gp_amdgpu_trim_address(ib->gpu_address), ib->size_B / sizeof(uint32_t));
+   const uint64_t address = gp_amdgpu_trim_address(ib->gpu_address);
+   int result = check_job_ib(copier, address);
+   if (!result)
+      result = walk_chain(copier, address, ib->size_B / sizeof(uint32_t));
    if (!result && copier->is_work_open)
       result = gp_set_error(-EBADMSG, "an IB ends amid draws that are merged");
    if (!result)
