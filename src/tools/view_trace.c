@@ -75,7 +75,7 @@ count_overflows(const struct gpuprof_capture *capture, uint64_t *needed_size_MiB
    uint32_t count = 0;
 
    for (uint32_t i = 0; (piece = gpuprof_capture_get_trace_piece(capture, i)); i++) {
-      if (piece->flags & GPUPROF_FLAG_TRUNCATED) {
+      if (piece->flags & GPUPROF_FLAG_TRUNCATED && !piece->is_cut) {
          size_B = MAX2(size_B, piece->needed_size_B ? piece->needed_size_B : 2 * piece->size_B);
          count++;
       }
@@ -128,6 +128,11 @@ show_trace(const struct view_input *input, struct table *table, const struct tra
 
    if (!result && table->num_rows == num_earlier_rows)
       say("the trace in %s has no %s", input->path, view->subject);
+   if (totals.flags & GPUPROF_FLAG_LOST && !listing.info->num_defects) {
+      say("%s: tokens were lost or waves were switched out, so rows may be missing and counts "
+          "may be wrong",
+          input->path);
+   }
    warn_of_overflow(input);
    return result ? STATUS_FAILED : totals.num_damaged_pieces ? STATUS_DAMAGED : STATUS_DONE;
 }

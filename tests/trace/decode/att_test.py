@@ -67,6 +67,12 @@ class Att(unittest.TestCase):
                 self.assertEqual((status, waves), (1, [(0, 1, 3)]))
                 self.assertRegex(message, f"se1.att: .*{cause}")
 
+    def test_lost_tokens_are_announced(self):
+        loss = struct.pack("<H", 2 << 13)
+        status, waves, message = self.report({"se0.att": GFX9[:12] + loss + GFX9[12:38]})
+        self.assertEqual((status, waves), (0, [(0, 4, 8)]))
+        self.assertIn("tokens were lost", message)
+
     def test_offsets_are_of_the_file(self):
         status, waves, message = self.report({"se0.att": GFX9[:13]})
         self.assertEqual((status, waves), (1, [(0, 4, -1)]))
