@@ -14,6 +14,8 @@
 struct survey {
    struct spots spots;
    uint64_t num_matched_waves;
+   /* Those that are only s_endpgm have no token, so the totals do not have them as traced. */
+   uint64_t num_silent_waves;
    uint64_t num_instructions;
    /* A wave has come to an instruction of some code object. */
    bool has_reached_code;
@@ -39,6 +41,7 @@ add_instructions(void *data, const struct gpuprof_wave *wave,
       spots_add(&survey->spots, &hit);
    }
    survey->num_matched_waves++;
+   survey->num_silent_waves += !wave->is_traced;
    survey->num_instructions += count;
    return 0;
 }
@@ -58,6 +61,7 @@ static int
 advise_on_code(const struct view_input *input, const struct survey *survey)
 {
    const struct gpuprof_code_info *code;
+   bool has_addresses = true;
    uint32_t count = 0;
 
    for (; (code = gpuprof_capture_get_code(input->capture, count)); count++) {
@@ -65,8 +69,13 @@ advise_on_code(const struct view_input *input, const struct survey *survey)
          return STATUS_DONE;
       if (!*gpuprof_capture_get_code_target(input->capture, count))
          return fail(STATUS_FAILED, "%s does not say which GPU it is for; give --chip", code->name);
+      has_addresses &= code->has_load_address;
    }
 
+   if (!has_addresses) {
+      return fail(STATUS_FAILED, "no marker in the trace loads this code; if it is the one that "
+                                 "ran, give it as --code ELF@LOAD_ADDRESS");
+   }
    if (count) {
       return fail(STATUS_FAILED, "the code does not match the trace: no wave ran in it; check "
                                  "--code ELF@LOAD_ADDRESS");
@@ -88,9 +97,9 @@ judge(const struct view_input *input, const struct survey *survey,
 
    if (!survey->num_matched_waves) {
       say("%s has no instruction tokens: %s", input->path,
-          totals->flags & GPUPROF_FLAG_SIMULATED ? "the virtual GPU runs no shaders"
-          : totals->num_traced_waves             ? "it was recorded without them"
-                                                 : "no wave ran where instructions are traced");
+          totals->flags & GPUPROF_FLAG_SIMULATED
+             ? "the virtual GPU runs no shaders"
+             : "it was recorded without them, or no wave ran on the traced unit");
    }
    return STATUS_DONE;
 }
@@ -99,10 +108,11 @@ static int
 show_survey(const struct view_input *input, struct table *table, struct survey *survey,
             const struct gpuprof_trace_totals *totals)
 {
-   char *title = format_string("Waves: %" PRIu64 " in all, %" PRIu64 " traced, %" PRIu64
-                               " matched to code. Instructions: %" PRIu64 ". Times are in clocks.",
-                               totals->num_waves, totals->num_traced_waves,
-                               survey->num_matched_waves, survey->num_instructions);
+   char *title =
+      format_string("Waves: %" PRIu64 " in all, %" PRIu64 " traced, %" PRIu64
+                    " matched to code. Instructions: %" PRIu64 ". Times are in clocks.",
+                    totals->num_waves, totals->num_traced_waves + survey->num_silent_waves,
+                    survey->num_matched_waves, survey->num_instructions);
 
    /* What a trace lacks, or did not match, may have been any instruction's. */
    const uint32_t flags = totals->flags | (totals->num_mismatched_waves ? GPUPROF_FLAG_LOST : 0);

@@ -3,6 +3,7 @@
 #include "amd/code/ac_code_map.h"
 
 #include <stdlib.h>
+#include <xxhash.h>
 
 #include "common/capture/capture.h"
 #include "common/log.h"
@@ -20,6 +21,8 @@ struct object {
    const struct gp_code *code;
    void *bytes;
    struct gp_elf elf;
+   /* Tells copies of one file. */
+   uint64_t hash;
 };
 
 /* Code whose load address the capture knows, by the low bits of its addresses. */
@@ -53,6 +56,7 @@ struct ac_code_map {
 
 /* The places of the highest rank so far. */
 struct choice {
+   const struct object *objects;
    struct ac_place *places;
    uint32_t count;
    uint64_t rank;
@@ -76,6 +80,15 @@ add_spans(struct ac_code_map *map, uint32_t index)
    return 0;
 }
 
+/* A container may have padded the file with zeroes. */
+static uint64_t
+hash_file(const uint8_t *bytes, size_t size_B)
+{
+   while (size_B && !bytes[size_B - 1])
+      size_B--;
+   return XXH64(bytes, size_B, 0);
+}
+
 static int
 read_object(struct ac_code_map *map, const struct gpuprof_capture *capture, uint32_t index)
 {
@@ -88,6 +101,8 @@ read_object(struct ac_code_map *map, const struct gpuprof_capture *capture, uint
       gp_warn(&capture->log, "%s: code object %u is damaged", capture->path, index);
       return 0;
    }
+   if (!result)
+      object->hash = hash_file(object->bytes, object->code->info.elf_size_B);
    if (!result && object->code->info.has_load_address && add_spans(map, index))
       result = gp_fail_no_memory(&capture->log);
    return result;
@@ -247,6 +262,12 @@ offer(struct choice *choice, uint64_t rank, uint32_t code, uint64_t vaddr)
       choice->rank = rank;
       choice->count = 0;
    }
+   for (uint32_t i = 0; i < choice->count; i++) {
+      const struct ac_place *other = &choice->places[i];
+
+      if (other->vaddr == vaddr && choice->objects[other->code].hash == choice->objects[code].hash)
+         return;
+   }
    if (rank && rank == choice->rank && choice->count < AC_MAX_PLACES)
       choice->places[choice->count++] = (struct ac_place){code, vaddr};
 }
@@ -328,11 +349,32 @@ ac_code_map_find(const struct ac_code_map *map, uint64_t time, uint64_t address,
                  struct ac_place places[AC_MAX_PLACES])
 {
    const struct load *load = find_last_load(map, time, address & ADDRESS_MASK);
-   struct choice choice = {places};
+   struct choice choice = {map->objects, places};
 
    if (!load)
       choose_by_span(map, address & ADDRESS_MASK, &choice);
    else if (time < load->unload_time)
       choose_by_load(map, load, address & ADDRESS_MASK, &choice);
    return choice.count;
+}
+
+bool
+ac_code_map_guess(const struct ac_code_map *map, uint64_t address, struct ac_place *place)
+{
+   uint32_t count = 0;
+
+   for (uint32_t i = 0; i < map->num_objects; i++) {
+      const struct gp_elf *elf = &map->objects[i].elf;
+
+      if (map->objects[i].code->is_pipeline)
+         continue;
+      gp_array_foreach(elf->functions.size_B ? &elf->functions : &elf->sections,
+                       const struct gp_elf_part, part) {
+         if (part->vaddr <= address && (address - part->vaddr) % PAGE_B == 0) {
+            *place = (struct ac_place){i, part->vaddr};
+            count++;
+         }
+      }
+   }
+   return count == 1;
 }

@@ -50,6 +50,10 @@ uint32_t
 ac_code_map_find(const struct ac_code_map *map, uint64_t time, uint64_t address,
                  struct ac_place places[AC_MAX_PLACES]);
 
+/* Code is loaded at the start of a page. Find the only function that could then start there. */
+bool
+ac_code_map_guess(const struct ac_code_map *map, uint64_t address, struct ac_place *place);
+
 /* What the runtime had loaded there, whether or not the capture has that code. */
 bool
 ac_code_map_find_load(const struct ac_code_map *map, uint64_t time, uint64_t address, uint64_t *id,

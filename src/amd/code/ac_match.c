@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "amd/code/ac_code_map.h"
 #include "amd/code/ac_target.h"
@@ -148,6 +149,12 @@ ac_match_marker(struct ac_match *match, uint64_t time, const struct gpuprof_mark
    return result ? gp_fail_no_memory(&match->capture->log) : 0;
 }
 
+static bool
+is_of_generation(const char *target, const struct ac_wave_steps *steps)
+{
+   return !steps->generation || strncmp(target, steps->generation, strlen(steps->generation)) == 0;
+}
+
 /* Put the walk at a place. Returns an outcome, MATCHED if it can go on, or -ENOMEM. */
 static int
 enter(struct ac_match *match, struct ac_walk *walk, struct ac_place place, struct attempt *attempt)
@@ -157,7 +164,8 @@ enter(struct ac_match *match, struct ac_walk *walk, struct ac_place place, struc
    attempt->place = place;
    if (!*program->target)
       return NO_TARGET;
-   if (!ac_code_runs_on(program->elf, program->target))
+   if (!ac_code_runs_on(program->elf, program->target) ||
+       !is_of_generation(program->target, walk->wave))
       return OTHER_TARGET;
 
    walk->code = place.code;
@@ -245,6 +253,7 @@ static int
 try_stages(struct ac_match *match, const struct ac_walk *start, struct attempt *best)
 {
    const uint64_t *addresses = start->wave->stage_addresses;
+   uint32_t num_with_code = 0;
    int result = 0;
 
    for (uint32_t stage = 0; !result && stage < GPUPROF_STAGE_UNKNOWN; stage++) {
@@ -252,15 +261,39 @@ try_stages(struct ac_match *match, const struct ac_walk *start, struct attempt *
 
       while (addresses[first] != addresses[stage])
          first++;
-      if (addresses[stage] && first == stage)
+      if (addresses[stage] && first == stage) {
+         struct ac_place places[AC_MAX_PLACES];
+
+         num_with_code +=
+            !!ac_code_map_find(match->map, start->busy_until, addresses[stage], places);
          result = try_address(match, start, addresses[stage], best);
+      }
    }
+
+   /* A wave without tokens may have been of any stage, not just of the one with an empty shader. */
+   if (start->wave->may_be_untraced && num_with_code > 1)
+      best->outcome = AMBIGUOUS;
    return result;
 }
 
+/* A guess is good enough for advice, though not for numbers. */
 static void
-describe(const struct ac_match *match, uint64_t time, const struct attempt *attempt,
-         char text[GP_REASON_B])
+describe_address(const struct ac_match *match, uint64_t address, char text[GP_REASON_B])
+{
+   struct ac_place place;
+
+   if (ac_code_map_guess(match->map, address, &place)) {
+      snprintf(text, GP_REASON_B,
+               " (the first ran at 0x%" PRIx64 ", which suggests %s@0x%" PRIx64 ")", address,
+               gpuprof_capture_get_code(match->capture, place.code)->name, address - place.vaddr);
+   } else {
+      snprintf(text, GP_REASON_B, " (the first ran at 0x%" PRIx64 ")", address);
+   }
+}
+
+static void
+describe(const struct ac_match *match, const struct ac_wave_steps *steps, uint64_t time,
+         const struct attempt *attempt, char text[GP_REASON_B])
 {
    const struct gpuprof_code_info *code =
       gpuprof_capture_get_code(match->capture, attempt->place.code);
@@ -273,9 +306,11 @@ describe(const struct ac_match *match, uint64_t time, const struct attempt *atte
                attempt->num_steps, attempt->place.vaddr, name);
    } else if (attempt->outcome == OTHER_TARGET) {
       const struct ac_program *program = &match->programs[attempt->place.code];
+      const char *own = ac_get_code_target(program->elf);
 
-      snprintf(text, GP_REASON_B, " (%s is for %s, not %s)", name, ac_get_code_target(program->elf),
-               program->target);
+      snprintf(text, GP_REASON_B, " (%s is for %s, not %s)", name,
+               own && *own ? own : program->target,
+               is_of_generation(program->target, steps) ? program->target : steps->generation);
    } else if (attempt->outcome != NO_CODE && attempt->outcome != AMBIGUOUS) {
       *text = '\0';
    } else if (ac_code_map_find_load(match->map, time, attempt->address, &id, &load_address)) {
@@ -283,17 +318,18 @@ describe(const struct ac_match *match, uint64_t time, const struct attempt *atte
                " (the first ran code object %" PRIu64 ", which was loaded at 0x%" PRIx64 ")", id,
                load_address);
    } else {
-      snprintf(text, GP_REASON_B, " (the first ran at 0x%" PRIx64 ")", attempt->address);
+      describe_address(match, attempt->address, text);
    }
 }
 
 static void
-count_failure(struct ac_match *match, uint64_t time, const struct attempt *attempt)
+count_failure(struct ac_match *match, const struct ac_wave_steps *steps, uint64_t time,
+              const struct attempt *attempt)
 {
    struct tally *tally = &match->tallies[attempt->outcome];
 
    if (!tally->num_waves++)
-      describe(match, time, attempt, tally->example);
+      describe(match, steps, time, attempt, tally->example);
    if (attempt->outcome == MISFIT || attempt->outcome == OTHER_TARGET)
       match->totals->num_mismatched_waves++;
    else
@@ -305,6 +341,13 @@ static void
 weigh(struct ac_match *match, const struct ac_wave_steps *steps, struct attempt *attempt)
 {
    struct ac_program *program = &match->programs[attempt->place.code];
+
+   /* One without tokens teaches nothing, and fits any code that starts with s_endpgm. */
+   if (steps->may_be_untraced) {
+      if (program->has_misfit)
+         attempt->outcome = UNCONFIRMED;
+      return;
+   }
 
    if (attempt->outcome == MISFIT)
       program->has_misfit = true;
@@ -337,14 +380,13 @@ ac_match_wave(struct ac_match *match, const struct gpuprof_wave *wave,
          return result;
    }
 
-   if (!steps->may_be_untraced)
-      weigh(match, steps, &attempt);
+   weigh(match, steps, &attempt);
    if (attempt.outcome == MATCHED) {
       return match->visitor->instructions(match->data, wave, match->rows.data,
                                           gp_array_count(&match->rows, struct gpuprof_instruction));
    }
 
    if (!steps->may_be_untraced)
-      count_failure(match, begin, &attempt);
+      count_failure(match, steps, begin, &attempt);
    return 0;
 }

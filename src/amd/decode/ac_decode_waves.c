@@ -141,7 +141,7 @@ begin_steps(struct ac_decoder *decoder, const struct gpuprof_wave *wave)
    struct ac_wave_steps *steps = &decoder->starts[timed - decoder->timing.waves];
 
    ac_timed_wave_reset(timed, AC_TIMED_RUNNING, wave->begin);
-   *steps = (struct ac_wave_steps){0};
+   *steps = (struct ac_wave_steps){.generation = decoder->reader.format->name};
 
    for (uint32_t stage = 0; stage < GPUPROF_STAGE_UNKNOWN; stage++) {
       const uint32_t *halves = decoder->state.pipes[wave->pipe].programs[stage];

@@ -58,6 +58,8 @@ struct ac_step {
 };
 
 struct ac_wave_steps {
+   /* How the names of the targets that write such tokens start, as "gfx11"; NULL for any. */
+   const char *generation;
    /* The GPU address from the PGM registers of the wave's stage; 0 if the trace has none. */
    uint64_t start_address;
    /* Where the tokens do not say the stage, it began at one of these, by enum gpuprof_stage. */

@@ -128,7 +128,7 @@ static void
 test_code_that_nothing_tells_apart(void **state)
 {
    add(*state, SIZE_B, 0, BASE);
-   add(*state, SIZE_B, 0, BASE);
+   add(*state, 2 * SIZE_B, 0, BASE);
    assert_int_equal(find(create_map(*state), 0, START), SEVERAL);
 }
 

@@ -283,7 +283,7 @@ test_exactly_one_of_several_must_fit(void **state)
    begin("gfx1100");
    CODE(BASE, ADD, END);
    CODE(BASE, MOV, END);
-   CODE(BASE, MOV, END);
+   CODE(BASE, MOV, END, ADD);
    CODE(OTHER_BASE, LOAD, END);
    assert_string_equal(match_steps("vM"), "0 1");
    assert_string_equal(match_steps("SM"), "");
@@ -309,6 +309,20 @@ test_a_wave_without_tokens_is_no_mismatch(void **state)
    assert_string_equal(last_message, "");
 }
 
+static void
+test_a_wave_without_tokens_is_not_given_to_the_empty_stage(void **state)
+{
+   begin("gfx1100");
+   CODE(BASE, ADD, END);
+   CODE(OTHER_BASE, END);
+   set_steps("M");
+   run.steps[0].is_end = run.wave.may_be_untraced = true;
+   run.wave.start_address = 0;
+   run.wave.stage_addresses[GPUPROF_STAGE_GS] = START;
+   run.wave.stage_addresses[GPUPROF_STAGE_PS] = OTHER_BASE + TEXT_VADDR;
+   assert_string_equal(match(), "");
+}
+
 static int
 tear_down(void **state)
 {
@@ -331,6 +345,7 @@ main(void)
       cmocka_unit_test(test_a_scaled_mfma_starts_early),
       cmocka_unit_test(test_exactly_one_of_several_must_fit),
       cmocka_unit_test(test_a_wave_without_tokens_is_no_mismatch),
+      cmocka_unit_test(test_a_wave_without_tokens_is_not_given_to_the_empty_stage),
    };
 
    return cmocka_run_group_tests(tests, NULL, tear_down);
