@@ -12,6 +12,7 @@
 #include "tools/message.h"
 #include "tools/source_text.h"
 #include "tools/text.h"
+#include "util/ascii.h"
 
 #define NUM_COSTLIEST 5
 
@@ -124,17 +125,37 @@ print_heading(const struct printer *printer)
    fprintf(printer->file, "  %*s  instruction\n", printer->vaddr_width, "vaddr");
 }
 
+/* LLVM writes a branch's distance as an unsigned number of dwords, which hides where a loop is. */
+static void
+describe_branch(const char *text, uint64_t next_vaddr, char target[VALUE_TEXT_B])
+{
+   static const char *const branches[] = {"s_branch ", "s_cbranch_", "s_call_"};
+   const char *operand = strrchr(text, ' ');
+
+   *target = '\0';
+   for (size_t i = 0; i < ARRAY_SIZE(branches); i++) {
+      if (strncmp(text, branches[i], strlen(branches[i])) != 0 || !operand ||
+          !gp_ascii_is_digit(operand[1]))
+         continue;
+
+      const int16_t distance_dw = (int16_t)strtoul(operand + 1, NULL, 0);
+      snprintf(target, VALUE_TEXT_B, "  ; %sto 0x%" PRIx64, distance_dw < 0 ? "back " : "",
+               next_vaddr + INT64_C(4) * distance_dw);
+   }
+}
+
 /* The columns are those before the address. Returns the instruction's size. */
 static uint32_t
 print_instruction(const struct printer *printer, const char *colour, const char *columns,
                   const struct code_object *object, const struct spot *spot, const char *remark)
 {
-   char address[VALUE_TEXT_B], text[INSTRUCTION_TEXT_B];
+   char address[VALUE_TEXT_B], target[VALUE_TEXT_B], text[INSTRUCTION_TEXT_B];
    const uint32_t size_B = read_instruction(object, spot->vaddr, spot->size_B, text);
 
    snprintf(address, sizeof(address), "0x%" PRIx64, spot->vaddr);
-   print_line(printer, colour, "%*s  %*s  %s%s", printer->margin, columns, printer->vaddr_width,
-              address, text, remark);
+   describe_branch(text, spot->vaddr + size_B, target);
+   print_line(printer, colour, "%*s  %*s  %s%s%s", printer->margin, columns, printer->vaddr_width,
+              address, text, target, remark);
    return size_B;
 }
 
@@ -236,9 +257,12 @@ print_routine(struct printer *printer, const struct routine *routine)
    const struct source_line *last_line = NULL;
    uint64_t highest_cost = 0, next_vaddr = routine->spots[0].vaddr;
    char flags_text[VALUE_TEXT_B];
+   uint64_t sums[NUM_NUMBERS] = {0};
    uint32_t flags = 0;
 
    for (size_t i = 0; i < routine->count; i++) {
+      for (uint32_t n = 0; n < NUM_NUMBERS; n++)
+         sums[n] += get_number(&routine->spots[i], n);
       highest_cost = MAX2(highest_cost, get_cost(printer->spots, &routine->spots[i]));
       flags |= routine->spots[i].flags;
    }
@@ -249,6 +273,12 @@ print_routine(struct printer *printer, const struct routine *routine)
               get_percent(routine->cost, printer->total_cost),
               number_names[printer->spots->has_times ? NUMBER_LATENCY : NUMBER_HITS],
               flags ? "; " : "", format_flags(flags, flags_text));
+   if (printer->spots->has_times) {
+      print_line(printer, NULL,
+                 "  latency %" PRIu64 ", of which %.1f%% is stall; idle %" PRIu64 " besides",
+                 sums[NUMBER_LATENCY], get_percent(sums[NUMBER_STALL], sums[NUMBER_LATENCY]),
+                 sums[NUMBER_IDLE]);
+   }
    print_heading(printer);
 
    for (const struct spot *spot = routine->spots; spot < routine->spots + routine->count; spot++) {

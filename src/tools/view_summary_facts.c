@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include "tools/message.h"
 #include "tools/text.h"
@@ -270,7 +271,12 @@ summary_describe_capture(struct table *table, const struct view_input *input,
    for (uint32_t i = 0; i < num_counters; i++)
       flags |= totals->columns[i].flags[0];
 
-   summary_add_fact(table, CAPTURE, "File", "%s", input->path);
+   if (strcmp(info->format, "att") == 0 && info->num_trace_pieces > 1) {
+      summary_add_fact(table, CAPTURE, "File", "%s and %u more", input->path,
+                       info->num_trace_pieces - 1);
+   } else {
+      summary_add_fact(table, CAPTURE, "File", "%s", input->path);
+   }
    if (*info->program)
       summary_add_fact(table, CAPTURE, "Program", "%s", info->program);
    add_gpu(table, info);

@@ -18,6 +18,7 @@
 struct survey {
    uint64_t counts[GPUPROF_RANGE_DISPATCH + 1];
    uint64_t num_waves;
+   uint64_t num_traced_waves;
    uint64_t num_damaged_pieces;
    /* Longest first. Their names are copies. */
    struct gpuprof_range longest[NUM_LONGEST];
@@ -65,6 +66,7 @@ survey_ranges(const struct gpuprof_capture *capture, struct survey *survey)
 
    gpuprof_reader_get_trace_totals(reader, &totals);
    survey->num_waves = totals.num_waves;
+   survey->num_traced_waves = totals.num_traced_waves;
    survey->num_damaged_pieces = totals.num_damaged_pieces;
    gpuprof_reader_destroy(reader);
    return result ? STATUS_FAILED : STATUS_DONE;
@@ -115,6 +117,10 @@ add_contents(struct table *table, const struct gpuprof_capture *capture,
                        survey->num_damaged_pieces, plural(survey->num_damaged_pieces));
    }
    summary_add_fact(table, SECTION, "Waves", "%" PRIu64, survey->num_waves);
+   if (survey->num_traced_waves) {
+      summary_add_fact(table, SECTION, "Instructions", "of %" PRIu64 " wave%s; see --view hotspots",
+                       survey->num_traced_waves, plural(survey->num_traced_waves));
+   }
    summary_add_fact(table, SECTION, "Code objects", "%u%s", num_codes,
                     num_codes ? "" : "; --view hotspots needs --code");
 

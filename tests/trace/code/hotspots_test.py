@@ -62,6 +62,12 @@ class Finding(TestCase):
         name = self.write(gemm.elf.read_bytes(), "k@2")
         self.assertEqual(self.spots(gemm, name), self.spots(gemm, f"{name}@{gemm.load_address}"))
 
+    def test_copies_of_the_code_are_not_rivals(self):
+        plus = case("gfx1100-plus")
+        wanted = self.spots(plus, plus.code)
+        copy = f"{self.write(plus.elf.read_bytes() + bytes(3))}@{plus.load_address}"
+        self.assertEqual(self.spots(plus, plus.code, copy), wanted)
+
     def test_generic_code(self):
         plus = case("gfx1100-plus")
         self.assertEqual(self.spots(plus, self.retarget(plus, GFX11_GENERIC)),
@@ -91,6 +97,33 @@ class Showing(TestCase):
         self.assertEqual(len(re.findall(r"% +\d", listing)), len(rows))
         self.assertLess(listing.count("\n#"), len(rows) / 10)
         self.assertNotIn("\033", text)
+
+    def test_branches_name_their_targets(self):
+        mul = case("gfx950-torch-mul")
+        rows = mul.table("insts.csv")
+        steps = [(int(a["vaddr"]), int(b["vaddr"])) for a, b in zip(rows, rows[1:])
+                 if a["wave"] == b["wave"] and not 0 <= int(b["vaddr"]) - int(a["vaddr"]) <= 16]
+        text = self.report(mul, mul.code, form="text").stdout
+        self.assertTrue(steps)
+        for source, target in set(steps):
+            way = "back to" if target < source else "to"
+            self.assertRegex(text, rf"{source:#x}  s_c?branch.*  ; {way} {target:#x}\n")
+
+    def test_totals_of_a_function(self):
+        gemm = case("gfx950-wave-gemm")
+        latency, stall, idle = (sum(int(row[key]) for row in gemm.table("pcs.csv"))
+                                for key in ("latency", "stall", "idle"))
+        self.assertIn(f"latency {latency}, of which {stall / latency:.1%} is stall; idle {idle} ",
+                      self.report(gemm, gemm.code, form="text").stdout)
+
+    def test_a_wave_without_tokens_is_traced_if_it_matches(self):
+        empty = case("gfx1100-empty")
+        self.assertIn("1 traced, 1 matched", self.report(empty, empty.code, form="text").stdout)
+
+    def test_the_summary_tells_of_files_and_instructions(self):
+        text = self.gpuprof("report", *case("gfx1201-gemm").engines).stdout
+        self.assertIn("se0.att and 3 more", text)
+        self.assertRegex(text, r"Instructions +of 16 waves")
 
     def test_source_lines_and_a_cpp_name(self):
         """The traced kernel is built again, with one instruction on each line."""
@@ -150,7 +183,7 @@ class BadInput(TestCase):
 
     def test_another_kernel(self):
         for name, other in (("gfx1151-plus", "gfx1151-eye"), ("gfx1201-gemm", "gfx1201-plus"),
-                            ("gfx950-gemm", "gfx950-plus")):
+                            ("gfx950-gemm", "gfx950-plus"), ("gfx1100-gemm", "gfx1100-empty")):
             trace, other = case(name), case(other)
             shift = trace.facts["code"]["first_vaddr"] - other.facts["code"]["first_vaddr"]
             self.assert_no_spots(
@@ -172,12 +205,29 @@ class BadInput(TestCase):
         self.assert_no_spots(self.report(plus, self.retarget(plus, GFX1101), status=1),
                              "is for gfx1101, not gfx1100")
 
+    def test_another_generation_without_a_chip(self):
+        plus, other = case("gfx1100-plus"), case("gfx1201-plus")
+        shift = plus.facts["code"]["first_vaddr"] - other.facts["code"]["first_vaddr"]
+        self.assert_no_spots(
+            self.report(plus, f"{other.elf}@{plus.load_address + shift}", chip=None, status=1),
+            "is for gfx1201, not gfx11)")
+
+    def test_a_cut_file_is_no_overflow(self):
+        gemm = case("gfx1100-gemm")
+        self.gpuprof("export", *gemm.engines, "--chip", gemm.chip, "-o", "a.rgp")
+        name = self.write((self.folder / "a.rgp").read_bytes()[:-3000], "cut.rgp")
+        for view in ("waves", "summary"):
+            done = self.gpuprof("report", name, "--view", view, status=1)
+            self.assertIn("the file ends", done.stderr)
+            self.assertNotIn("--buffer-size", done.stdout + done.stderr)
+
     def test_no_code(self):
         self.assert_no_spots(self.report(case("gfx1100-plus")), "--code")
 
     def test_no_load_address(self):
         plus = case("gfx1100-plus")
-        self.assert_no_spots(self.report(plus, plus.elf, status=1), "LOAD_ADDRESS")
+        self.assert_no_spots(self.report(plus, plus.elf, status=1), "LOAD_ADDRESS",
+                             f"suggests {plus.code})")
 
     def test_no_target(self):
         bare = case("gfx1100-lds-sync")
