@@ -53,7 +53,8 @@ enum gpuprof_packets {
 /**
  * A job that takes more samples than ring_size_B holds keeps the newest, and is flagged. Each
  * traced engine gets as much again, rounded up to 4096 bytes, and keeps its oldest tokens. Returns
- * -ERANGE if the ring is too small for the plan or too large for the hardware.
+ * -ERANGE if the ring is too small for the plan or too large for the hardware, and -EINVAL if the
+ * driver's buffer is misaligned.
  */
 GPUPROF_API int
 gpuprof_stream_create(const struct gpuprof_plan *plan, uint64_t ring_size_B,

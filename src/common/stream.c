@@ -10,6 +10,8 @@
 #include "common/log.h"
 #include "common/plan.h"
 
+#define BUFFER_ALIGNMENT_B 4096
+
 int
 gpuprof_stream_create(const struct gpuprof_plan *plan, uint64_t ring_size_B,
                       const struct gpuprof_driver_ops *ops, void *data, struct gpuprof_stream **out)
@@ -52,6 +54,13 @@ gpuprof_stream_create(const struct gpuprof_plan *plan, uint64_t ring_size_B,
       return gp_fail(&chip->log, result,
                      "no GPU memory for %s of %" PRIu64 " bytes: %m; try a smaller buffer size",
                      plan->info.num_traced_engines ? "trace buffers" : "a ring", size_B);
+   }
+
+   /* The hardware drops an address's low bits, and would write over what lies before it. */
+   if (stream->buffer.gpu_address % BUFFER_ALIGNMENT_B) {
+      gpuprof_stream_destroy(stream);
+      return gp_fail(&chip->log, -EINVAL, "the driver's buffer is not aligned to %d bytes",
+                     BUFFER_ALIGNMENT_B);
    }
 
    gpuprof_stream_reset(stream);

@@ -125,6 +125,53 @@ every_chip_has_packets_and_some_never_wait_for_finish_done(void **state)
    }
 }
 
+static int
+create_buffer(void *address, uint64_t size_B, struct gpuprof_buffer *out)
+{
+   *out = (struct gpuprof_buffer){.gpu_address = *(uint64_t *)address, .map = test_malloc(size_B)};
+   return 0;
+}
+
+static void
+destroy_buffer(void *address, const struct gpuprof_buffer *buffer)
+{
+   test_free(buffer->map);
+}
+
+static uint32_t *
+reserve_nothing(void *address, void *command_buffer, uint32_t size_dw)
+{
+   return NULL;
+}
+
+static void
+a_misaligned_buffer_is_refused(void **state)
+{
+   const struct gpuprof_driver_ops ops = {
+      .struct_size = sizeof(ops),
+      .create_buffer = create_buffer,
+      .destroy_buffer = destroy_buffer,
+      .reserve_commands = reserve_nothing,
+   };
+   const struct gpuprof_plan_desc desc = {sizeof(desc), "none", .trace = TRACE()};
+   const struct ac_chip *chip = chip_from_desc(&chip_named("navi21")->desc);
+   uint64_t address = BUFFER_ADDRESS + 256;
+   struct gpuprof_catalog *catalog;
+   struct gpuprof_stream *stream;
+   struct gpuprof_plan *plan;
+
+   assert_int_equal(gpuprof_catalog_create(&chip->base, &catalog), 0);
+   assert_int_equal(gpuprof_plan_create(catalog, &desc, &plan), 0);
+   assert_int_equal(gpuprof_stream_create(plan, ENGINE_SIZE_B, &ops, &address, &stream), -EINVAL);
+   assert_message_has("not aligned to 4096");
+
+   address = BUFFER_ADDRESS;
+   assert_int_equal(gpuprof_stream_create(plan, ENGINE_SIZE_B, &ops, &address, &stream), 0);
+   gpuprof_stream_destroy(stream);
+   gpuprof_plan_destroy(plan);
+   gpuprof_catalog_destroy(catalog);
+}
+
 static struct gpuprof_trace_piece
 read_back(const char *chip, uint64_t end_ticks, uint32_t pointer, uint32_t status, uint32_t counter)
 {
@@ -226,6 +273,7 @@ main(void)
       CHIP_TEST(what_the_chip_lacks_is_refused),
       CHIP_TEST(a_trace_needs_no_counters),
       CHIP_TEST(every_chip_has_packets_and_some_never_wait_for_finish_done),
+      CHIP_TEST(a_misaligned_buffer_is_refused),
       CHIP_TEST(the_results_give_a_size_and_flags),
       CHIP_TEST(a_job_that_never_stopped_is_lost),
       CHIP_TEST(the_gfx9_header_is_that_of_real_traces),
