@@ -27,7 +27,10 @@ struct gpuprof_trace_piece {
    /** enum gpuprof_flag bits. A buffer that filled up is GPUPROF_FLAG_TRUNCATED. */
    uint32_t flags;
    uint64_t size_B;
-   /** For a buffer that filled up, a size that would have held it all; 0 if unknown. */
+   /**
+    * For a buffer that filled up, a size that would have held it all, or twice its own if the GPU
+    * does not say. Otherwise 0, as for a piece that is truncated because its file is.
+    */
    uint64_t needed_size_B;
    /** The CU, or from gfx10 on the WGP, whose instructions were traced. */
    uint32_t unit;

@@ -119,14 +119,8 @@ find_overflow(struct gp_output *output)
 
    if (gpuprof_capture_open(output->recording_path, NULL, &capture))
       return;
-   for (uint32_t i = 0; (piece = gpuprof_capture_get_trace_piece(capture, i)); i++) {
-      /* The hardware does not always say how much it dropped. */
-      const uint64_t needed_B = piece->needed_size_B ? piece->needed_size_B : 2 * piece->size_B;
-
-      /* The last piece of a full file is cut too. */
-      if (piece->needed_size_B || ((piece->flags & GPUPROF_FLAG_TRUNCATED) && !output->is_full))
-         output->needed_size_B = MAX2(output->needed_size_B, needed_B);
-   }
+   for (uint32_t i = 0; (piece = gpuprof_capture_get_trace_piece(capture, i)); i++)
+      output->needed_size_B = MAX2(output->needed_size_B, piece->needed_size_B);
    gpuprof_capture_close(capture);
 }
 

@@ -75,10 +75,8 @@ count_overflows(const struct gpuprof_capture *capture, uint64_t *needed_size_MiB
    uint32_t count = 0;
 
    for (uint32_t i = 0; (piece = gpuprof_capture_get_trace_piece(capture, i)); i++) {
-      if (piece->flags & GPUPROF_FLAG_TRUNCATED && !piece->is_cut) {
-         size_B = MAX2(size_B, piece->needed_size_B ? piece->needed_size_B : 2 * piece->size_B);
-         count++;
-      }
+      size_B = MAX2(size_B, piece->needed_size_B);
+      count += piece->needed_size_B > 0;
    }
    *needed_size_MiB = MAX2(size_B / BYTES_PER_MIB + !!(size_B % BYTES_PER_MIB), 1);
    return count;

@@ -225,6 +225,13 @@ class TraceTest(LayerCase):
         size = re.search(r"--buffer-size (\w+)", result.stderr)[1]
         self.assertNotIn("overflowed", self.trace(command, buffer_size=size).stderr)
 
+    def test_a_full_file_is_not_blamed_on_the_buffers(self):
+        self.assert_says(self.trace(compute("--groups 20000"), max_size="64K"), "--max-size")
+        self.assertTrue(any("truncated" in row["flags"] for row in self.report("waves")))
+        for view in ("summary", "waves", "ranges"):
+            result = self.gpuprof("report", OUTPUT, "--view", view)
+            self.assertNotIn("--buffer-size", result.stdout + result.stderr)
+
     def test_unrecognised_carriers_give_whole_submits(self):
         result = self.trace(compute(), env=self.odd_driver("stage"))
         self.assert_clean(result)

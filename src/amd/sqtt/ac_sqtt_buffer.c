@@ -25,14 +25,15 @@ ac_sqtt_check_engine_size(const struct ac_sqtt *sqtt, uint64_t size_B)
                   size_B);
 }
 
-/* Returns 0 if the counter does not say. The next run will differ, so this adds a quarter. */
+/* The next run will differ, so this adds a quarter. The counter does not always say. */
 static uint64_t
-get_needed_size(const struct ac_sqtt_generation *generation, uint64_t written_B, uint32_t counter)
+get_needed_size(const struct ac_sqtt_generation *generation, uint64_t size_B, uint64_t written_B,
+                uint32_t counter)
 {
    const uint64_t produced_B =
       generation->counts_lines ? (uint64_t)counter * SQTT_LINE_B : written_B + counter;
    if (produced_B <= written_B)
-      return 0;
+      return 2 * size_B;
 
    return UINT64_C(1) << (64 - __builtin_clzll(produced_B + produced_B / 4));
 }
@@ -74,7 +75,8 @@ ac_sqtt_get_trace(const struct ac_sqtt *sqtt, const struct ac_sqtt_buffer *buffe
        (results[AC_SQTT_STATUS] & generation->full) ||
        (generation->counts_lines && results[AC_SQTT_COUNTER] > num_lines)) {
       out->flags |= GPUPROF_FLAG_TRUNCATED;
-      out->needed_size_B = get_needed_size(generation, out->size_B, results[AC_SQTT_COUNTER]);
+      out->needed_size_B =
+         get_needed_size(generation, buffer->engine_size_B, out->size_B, results[AC_SQTT_COUNTER]);
    }
    return tokens;
 }

@@ -201,15 +201,15 @@ the_results_give_a_size_and_flags(void **state)
       /* Dropped bytes, and the number of the buffer in the pointer's top bit, mean nothing. */
       {"navi21", 0x80000003, 0, 500, 96},
       {"navi21", last, 0, 9000, last_B, GPUPROF_FLAG_TRUNCATED, 32768},
-      {"navi21", last, 0, 0, last_B, GPUPROF_FLAG_TRUNCATED},
-      {"navi21", 0x1fffffff, 0, 0, ENGINE_SIZE_B, GPUPROF_FLAG_TRUNCATED},
+      {"navi21", last, 0, 0, last_B, GPUPROF_FLAG_TRUNCATED, 2 * ENGINE_SIZE_B},
+      {"navi21", 0x1fffffff, 0, 0, ENGINE_SIZE_B, GPUPROF_FLAG_TRUNCATED, 2 * ENGINE_SIZE_B},
       {"navi21", 3, GFX10_SQTT_WRITE_ERROR, 0, 96, GPUPROF_FLAG_LOST},
       /* The engine's buffer is a page past a multiple of the pointer's range. */
       {"navi31", 0x83, 0, 0, 96},
       {"strix_halo", 3, 0, 0, 96},
       {"navi48", 3, 0, 0, 96},
       {"vega10", 3, 0, 3, 96},
-      {"vega10", 200, GFX9_SQTT_FULL, 200, 6400, GPUPROF_FLAG_TRUNCATED},
+      {"vega10", 200, GFX9_SQTT_FULL, 200, 6400, GPUPROF_FLAG_TRUNCATED, 2 * ENGINE_SIZE_B},
       {"vega10", 200, 0, 512, 6400, GPUPROF_FLAG_TRUNCATED, 32768},
    };
 
