@@ -37,8 +37,6 @@ struct gpuprof_trace_piece {
    /** When tracing started and stopped, in the GPU's timestamps; 0 if unknown. */
    uint64_t begin_ticks;
    uint64_t end_ticks;
-   /** It is GPUPROF_FLAG_TRUNCATED only because the file lacks its end. */
-   bool is_cut;
 };
 
 struct gpuprof_wave {

@@ -189,7 +189,6 @@ add_found(const struct gpuprof_capture *capture, const struct ac_rgp_trace *trac
       piece->info = gp_array_at(&trace->jobs, struct ac_rgp_job, stored->job)->info;
    piece->info.se = stream->se;
    piece->info.unit = stream->unit;
-   piece->info.is_cut = stream->flags & GPUPROF_FLAG_TRUNCATED;
    piece->info.needed_size_B = stored->needed_size_B;
    piece->info.flags =
       (stored->flags & GP_FLAGS_MASK) | (capture->row_flags & GPUPROF_FLAG_SIMULATED);

@@ -45,7 +45,6 @@ close_piece(struct gpuprof_capture *capture, const struct gp_file_index *index)
    struct gp_piece *piece = get_last_piece(capture);
 
    if (piece && piece->info.size_B < index->piece.part.whole_size_B) {
-      piece->info.is_cut = !(piece->info.flags & GPUPROF_FLAG_TRUNCATED);
       piece->info.flags |= GPUPROF_FLAG_TRUNCATED;
       capture->info.flags |= GPUPROF_FLAG_TRUNCATED;
    }
