@@ -57,6 +57,8 @@ struct gpuprof_plan_desc {
     * are the default on a chip that is trace_only.
     */
    const struct gpuprof_trace_desc *trace;
+   /** With for_queries: counters that cannot run together take as few passes as possible. */
+   bool allow_passes;
 };
 
 struct gpuprof_plan_info {
@@ -74,6 +76,8 @@ struct gpuprof_plan_info {
    const char *notice;
    /** A stream has a ring, unless num_signals is 0, and a buffer as large for each of these. */
    uint32_t num_traced_engines;
+   /** How often the work must run. */
+   uint32_t num_passes;
 };
 
 /**
@@ -91,6 +95,13 @@ gpuprof_plan_get_info(const struct gpuprof_plan *plan);
 /** The counters that the list resolved to, in its order; NULL past the last. */
 GPUPROF_API const struct gpuprof_counter_info *
 gpuprof_plan_get_counter(const struct gpuprof_plan *plan, uint32_t index);
+
+/**
+ * The plan of one pass, which is what queries, results and OA configurations are made with. A plan
+ * of one pass gives itself. NULL past the last.
+ */
+GPUPROF_API const struct gpuprof_plan *
+gpuprof_plan_get_pass(const struct gpuprof_plan *plan, uint32_t index);
 
 /** Draw, for people, where each event is selected and where it lands in a sample. */
 GPUPROF_API void

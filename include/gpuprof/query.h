@@ -65,6 +65,18 @@ GPUPROF_API int
 gpuprof_result_add_query(struct gpuprof_result *result, const void *query_memory,
                          const struct gpuprof_reports *reports, uint32_t num_batches);
 
+/** Add all that another result of the same plan holds. */
+GPUPROF_API int
+gpuprof_result_add_result(struct gpuprof_result *result, const struct gpuprof_result *other);
+
+/**
+ * Compute each of the plan's counters from a result for each of its passes. A value that needs a
+ * result which is NULL is NaN. flags, which gets enum gpuprof_flag bits, may be NULL.
+ */
+GPUPROF_API int
+gpuprof_plan_evaluate(const struct gpuprof_plan *plan, const struct gpuprof_result *const *results,
+                      double *values, uint32_t *flags);
+
 /** The enum gpuprof_flag bits of all that was added. */
 GPUPROF_API uint32_t
 gpuprof_result_get_flags(const struct gpuprof_result *result);

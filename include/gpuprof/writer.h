@@ -34,6 +34,11 @@ struct gpuprof_job_desc {
    enum gpuprof_queue queue;
    /** What the driver knows to be wrong with it, as enum gpuprof_flag bits. */
    uint32_t flags;
+   /**
+    * Counts the runs of the work that passes take turns over, such as the captured frames. The
+    * job's pass is this modulo the plan's num_passes.
+    */
+   uint64_t turn;
 };
 
 enum gpuprof_range_kind {
@@ -47,10 +52,22 @@ enum gpuprof_range_kind {
 struct gpuprof_range_desc {
    size_t struct_size;
    enum gpuprof_range_kind kind;
-   /** The number of the frame or submit. */
+   /** A frame's or submit's number. Labels count from 0, and so do draws and dispatches together.
+    */
    uint64_t index;
    /** What the driver knows to be wrong with it, as enum gpuprof_flag bits. */
    uint32_t flags;
+
+   /** The job in which it began. It may be NULL for a plan of one pass. */
+   const struct gpuprof_job_desc *job;
+   /** Its own label or the innermost around it, and how many are around it. May be NULL. */
+   const char *label;
+   uint32_t depth;
+   /** For a draw or a dispatch, as far as they are known; otherwise zero. */
+   const char *pipeline_name;
+   uint64_t pipeline_hash;
+   bool has_groups;
+   uint32_t groups[3];
 };
 
 GPUPROF_API int
@@ -81,7 +98,7 @@ GPUPROF_API int
 gpuprof_writer_add_span(struct gpuprof_writer *writer, const struct gpuprof_job_desc *job,
                         uint64_t begin_ticks, uint64_t end_ticks);
 
-/** Add the totals of one range. The result must be of the writer's plan. */
+/** Add the totals of one range, as it ends. The result must be of a pass of the writer's plan. */
 GPUPROF_API int
 gpuprof_writer_add_result(struct gpuprof_writer *writer, const struct gpuprof_result *result,
                           const struct gpuprof_range_desc *range);

@@ -74,6 +74,7 @@ gp_config_create_plan(const struct gp_options *options, int drm_fd, struct gpupr
       .interval_ns = options->interval_ns,
       .long_run = gp_options_is_whole_run(options),
       .for_queries = options->per != GP_PER_NOTHING,
+      .allow_passes = options->per != GP_PER_NOTHING,
       .trace = options->trace ? &trace : NULL,
    };
    struct gpuprof_chip *chip = NULL;

@@ -12,6 +12,7 @@ backend_sources = files(
   'import_hook.c',
   'job.c',
   'labels.c',
+  'ledger.c',
   'message.c',
   'note.c',
   'output.c',

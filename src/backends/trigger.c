@@ -49,6 +49,10 @@ gp_trigger_take_submit(struct gp_trigger *trigger, bool can_be_sampled, struct g
    trigger->has_fired |= selected;
    *out = trigger->next;
    trigger->next.submit++;
+   if (selected && can_be_sampled) {
+      trigger->frame_has_selection = trigger->has_frames;
+      trigger->next.turn += !trigger->has_frames;
+   }
    return selected;
 }
 
@@ -58,6 +62,8 @@ gp_trigger_end_frame(struct gp_trigger *trigger)
    trigger->has_fired |= contains(&trigger->options->frames, trigger->next.frame);
    trigger->has_frames = true;
    trigger->next.frame++;
+   trigger->next.turn += trigger->frame_has_selection;
+   trigger->frame_has_selection = false;
    trigger->file_selects_frame = take_file(trigger);
 }
 

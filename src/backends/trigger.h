@@ -11,6 +11,8 @@
 struct gp_position {
    uint64_t frame;
    uint64_t submit;
+   /* As in struct gpuprof_job_desc. */
+   uint64_t turn;
 };
 
 struct gp_trigger {
@@ -22,6 +24,7 @@ struct gp_trigger {
    bool has_frames;
    bool file_selects_frame;
    bool has_fired;
+   bool frame_has_selection;
 };
 
 /* The options are borrowed. */

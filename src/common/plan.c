@@ -167,6 +167,7 @@ gpuprof_plan_create(const struct gpuprof_catalog *catalog,
       return result;
    }
 
+   plan->info.num_passes = 1;
    plan->info.interval_clocks = plan->layout.interval_clocks;
    plan->info.sample_size_B = plan->layout.sample_size_B;
    plan->info.num_signals = plan->layout.num_signals;
@@ -187,6 +188,12 @@ const struct gpuprof_counter_info *
 gpuprof_plan_get_counter(const struct gpuprof_plan *plan, uint32_t index)
 {
    return gp_selection_get_counter(plan->selection, index);
+}
+
+const struct gpuprof_plan *
+gpuprof_plan_get_pass(const struct gpuprof_plan *plan, uint32_t index)
+{
+   return index ? NULL : plan;
 }
 
 uint32_t

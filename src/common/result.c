@@ -3,6 +3,7 @@
 #include "common/result.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/chip.h"
 #include "common/log.h"
@@ -58,6 +59,20 @@ gpuprof_result_add_query(struct gpuprof_result *result, const void *query_memory
    if (num_batches && reports->struct_size < sizeof(*reports))
       return gp_fail(&chip->log, -EINVAL, "the periodic reports lack their struct_size");
    return chip->vendor->query->add_query(result, query_memory, reports, num_batches);
+}
+
+int
+gpuprof_result_add_result(struct gpuprof_result *result, const struct gpuprof_result *other)
+{
+   if (other->plan != result->plan)
+      return gp_fail(&result->plan->chip->log, -EINVAL, "the results are of different plans");
+
+   if (other->totals.num_queries) {
+      gp_result_add(result, &other->totals);
+      result->totals.num_queries += other->totals.num_queries - 1;
+      memcpy(result->totals.vendor_data, other->totals.vendor_data, GP_VENDOR_DATA_B);
+   }
+   return 0;
 }
 
 uint32_t

@@ -53,6 +53,7 @@ gp_vk_submit_select(const struct gp_vk_queue *queue, bool can_be_sampled,
       .struct_size = sizeof(*out),
       .frame = position.frame,
       .submit = position.submit,
+      .turn = position.turn,
       .queue = queue->properties.queueFlags & VK_QUEUE_GRAPHICS_BIT ? GPUPROF_QUEUE_GRAPHICS
                                                                     : GPUPROF_QUEUE_COMPUTE,
    };
