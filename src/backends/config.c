@@ -49,6 +49,8 @@ gp_config_read(struct gp_options *options)
       options->output = default_output;
 
    result = keep_text(&options->counters, false);
+   if (!result)
+      result = keep_text(&options->label, false);
    const char **paths[] = {&options->counter_file, &options->metrics, &options->trigger_file,
                            &options->output};
    for (size_t i = 0; i < ARRAY_SIZE(paths) && !result; i++)

@@ -11,6 +11,7 @@ backend_sources = files(
   'config.c',
   'import_hook.c',
   'job.c',
+  'label_watch.c',
   'labels.c',
   'ledger.c',
   'message.c',

@@ -364,6 +364,16 @@ gp_session_start(void)
 }
 
 bool
+gp_session_has_trigger(void)
+{
+   struct gp_option_error error;
+   struct gp_options options;
+
+   /* Options that cannot be read are reported by whoever goes on to start the session. */
+   return gp_options_read_environment(&options, &error) || !gp_options_is_whole_run(&options);
+}
+
+bool
 gp_session_is_inherited(void)
 {
    return session.state == STATE_INHERITED;
@@ -442,12 +452,12 @@ gp_session_is_selecting(void)
 }
 
 bool
-gp_session_begin_submit(bool can_be_sampled, struct gp_position *out)
+gp_session_begin_submit(bool can_be_sampled, bool is_labelled, struct gp_position *out)
 {
    if (!lock_trigger())
       return false;
 
-   const bool selected = gp_trigger_take_submit(&session.trigger, can_be_sampled, out);
+   const bool selected = gp_trigger_take_submit(&session.trigger, can_be_sampled, is_labelled, out);
    session.num_open_submits += selected;
    unlock_trigger();
    return selected;

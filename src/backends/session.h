@@ -12,6 +12,7 @@
 #define GP_SESSION_H
 
 #include "backends/job.h"
+#include "backends/label_watch.h"
 #include "backends/trigger.h"
 
 /* Read the options and start the worker, the first time. Returns NULL if nothing more will be
@@ -19,6 +20,12 @@
  */
 const struct gp_options *
 gp_session_start(void);
+
+/* Whether the user gave a trigger, as opposed to leaving the default of the whole run. It starts
+ * nothing and prints nothing.
+ */
+bool
+gp_session_has_trigger(void);
 
 /* Whether this is the child of a fork(), whose session and devices belong to its parent. */
 bool
@@ -43,10 +50,11 @@ bool
 gp_session_is_selecting(void);
 
 /* Count a submit. If it is selected, this returns true and the capture stays open until
- * gp_session_end_submit() says that all its jobs have reached the kernel.
+ * gp_session_end_submit() says that all its jobs have reached the kernel. is_labelled is for
+ * --label: some of its work is inside that label, as told by a struct gp_label_watch.
  */
 bool
-gp_session_begin_submit(bool can_be_sampled, struct gp_position *out);
+gp_session_begin_submit(bool can_be_sampled, bool is_labelled, struct gp_position *out);
 
 void
 gp_session_end_submit(void);

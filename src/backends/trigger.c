@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "backends/label_watch.h"
+
 static bool
 contains(const struct gp_range *range, uint64_t index)
 {
@@ -29,6 +31,7 @@ void
 gp_trigger_init(struct gp_trigger *trigger, const struct gp_options *options)
 {
    *trigger = (struct gp_trigger){.options = options};
+   gp_label_watch_set_name(options->label);
    if (options->trigger_file)
       gp_trigger_file_init(&trigger->file, options->trigger_file);
 }
@@ -41,10 +44,11 @@ gp_trigger_finish(struct gp_trigger *trigger)
 }
 
 bool
-gp_trigger_take_submit(struct gp_trigger *trigger, bool can_be_sampled, struct gp_position *out)
+gp_trigger_take_submit(struct gp_trigger *trigger, bool can_be_sampled, bool is_labelled,
+                       struct gp_position *out)
 {
-   const bool selected =
-      gp_trigger_is_open(trigger) || (can_be_sampled && !trigger->has_frames && take_file(trigger));
+   const bool selected = is_labelled || gp_trigger_is_open(trigger) ||
+                         (can_be_sampled && !trigger->has_frames && take_file(trigger));
 
    trigger->has_fired |= selected;
    *out = trigger->next;
@@ -81,7 +85,8 @@ gp_trigger_is_spent(const struct gp_trigger *trigger)
 {
    const struct gp_options *options = trigger->options;
 
-   return !options->trigger_file && !is_ahead(&options->frames, trigger->next.frame) &&
+   return !options->trigger_file && !options->label &&
+          !is_ahead(&options->frames, trigger->next.frame) &&
           !is_ahead(&options->submits, trigger->next.submit) && !gp_options_is_whole_run(options);
 }
 

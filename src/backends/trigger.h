@@ -38,7 +38,8 @@ gp_trigger_finish(struct gp_trigger *trigger);
  * sampled.
  */
 bool
-gp_trigger_take_submit(struct gp_trigger *trigger, bool can_be_sampled, struct gp_position *out);
+gp_trigger_take_submit(struct gp_trigger *trigger, bool can_be_sampled, bool is_labelled,
+                       struct gp_position *out);
 
 void
 gp_trigger_end_frame(struct gp_trigger *trigger);

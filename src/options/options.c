@@ -148,8 +148,8 @@ parse_per(const char *text, struct gp_options *options, struct gp_option_error *
 {
    const enum gp_per per = gp_per_from_name(text);
 
-   if (per != GP_PER_FRAME && per != GP_PER_SUBMIT)
-      return refuse_value(error, -EINVAL, text, "frame or submit");
+   if (per == GP_PER_NOTHING)
+      return refuse_value(error, -EINVAL, text, "frame, submit, label or draw");
    options->per = per;
    return 0;
 }
@@ -209,6 +209,18 @@ parse_trigger(const char *text, struct gp_options *options, struct gp_option_err
 }
 
 static int
+parse_label(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   return store_text(text, &options->label, error);
+}
+
+static int
+parse_control(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   return store_switch(text, &options->control, error);
+}
+
+static int
 parse_buffer_size(const char *text, struct gp_options *options, struct gp_option_error *error)
 {
    return store_size(text, &options->buffer_size_B, error);
@@ -264,7 +276,7 @@ static const struct gp_option table[] = {
       .name = "per",
       .variable = "GPUPROF_PER",
       .argument = "RANGE",
-      .help = "exact totals for each frame or submit, in place of samples (Intel)",
+      .help = "totals for each frame, submit, label or draw, in place of samples",
       .parse = parse_per,
    },
    {
@@ -308,12 +320,25 @@ static const struct gp_option table[] = {
       .parse = parse_submits,
    },
    {
+      .name = "label",
+      .variable = "GPUPROF_LABEL",
+      .argument = "NAME",
+      .help = "capture the submits inside each label NAME, or after AmdFrameBegin",
+      .parse = parse_label,
+   },
+   {
       .name = "trigger",
       .variable = "GPUPROF_TRIGGER",
       .argument = "FILE",
       .help = "capture the next frame or submit each time FILE is created",
       .is_path = true,
       .parse = parse_trigger,
+   },
+   {
+      .name = "control",
+      .variable = "GPUPROF_CONTROL",
+      .help = "capture only what the program asks for through gpuprof/control.h",
+      .parse = parse_control,
    },
    {
       .name = "buffer-size",
@@ -406,7 +431,7 @@ check_export(const struct gp_options *options, struct gp_option_error *error)
    const struct export_format *format = find_export(options->output);
 
    if (format && format->needs_per && !options->per)
-      return refuse(error, "a %s file holds totals, so it needs --per frame or --per submit",
+      return refuse(error, "a %s file holds totals, so it needs --per, such as --per submit",
                     format->extension);
    if (format && !format->needs_per && options->per)
       return refuse(error, "a %s file holds samples, and --per takes none", format->extension);
@@ -423,6 +448,13 @@ check_trace(const struct gp_options *options, struct gp_option_error *error)
    if (options->trace && options->per)
       return refuse(error, "choose one of --trace and --per (GPUPROF_TRACE, GPUPROF_PER)");
    return 0;
+}
+
+static int
+count_triggers(const struct gp_options *options)
+{
+   return options->frames.is_set + options->submits.is_set + !!options->label +
+          !!options->trigger_file + options->control;
 }
 
 const struct gp_option *
@@ -459,9 +491,10 @@ gp_options_read_environment(struct gp_options *options, struct gp_option_error *
 int
 gp_options_check(const struct gp_options *options, struct gp_option_error *error)
 {
-   if (options->frames.is_set + options->submits.is_set + !!options->trigger_file > 1) {
-      return refuse(error, "choose one of --frames, --submits and --trigger (GPUPROF_FRAMES, "
-                           "GPUPROF_SUBMITS, GPUPROF_TRIGGER)");
+   if (count_triggers(options) > 1) {
+      return refuse(error, "choose one of --frames, --submits, --label, --trigger and --control "
+                           "(GPUPROF_FRAMES, GPUPROF_SUBMITS, GPUPROF_LABEL, GPUPROF_TRIGGER, "
+                           "GPUPROF_CONTROL)");
    }
    if (options->per && (options->interval_clocks || options->interval_ns))
       return refuse(error, "--per takes no samples, so it has no use for --interval");
@@ -473,7 +506,7 @@ gp_options_check(const struct gp_options *options, struct gp_option_error *error
 bool
 gp_options_is_whole_run(const struct gp_options *options)
 {
-   return !options->frames.is_set && !options->submits.is_set && !options->trigger_file;
+   return !count_triggers(options);
 }
 
 bool

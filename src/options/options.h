@@ -31,8 +31,8 @@ enum gp_per {
    GP_PER_NOTHING,
    GP_PER_FRAME,
    GP_PER_SUBMIT,
-   /* Only reports take these two. Draws include dispatches. */
    GP_PER_LABEL,
+   /* Draws include dispatches. */
    GP_PER_DRAW,
 };
 
@@ -55,7 +55,10 @@ struct gp_options {
    uint64_t interval_ns;
    struct gp_range frames;
    struct gp_range submits;
+   const char *label;
    const char *trigger_file;
+   /* The program begins and ends the captures. */
+   bool control;
    uint64_t buffer_size_B;
    uint64_t max_size_B;
    const char *output;
@@ -101,7 +104,7 @@ gp_options_read_environment(struct gp_options *options, struct gp_option_error *
 int
 gp_options_check(const struct gp_options *options, struct gp_option_error *error);
 
-/* Whether the whole run is captured, there being no range and no trigger file. */
+/* Whether the whole run is captured, there being no trigger of any kind. */
 bool
 gp_options_is_whole_run(const struct gp_options *options);
 

@@ -44,7 +44,8 @@ set_path_variable(const char *name, const char *path)
 static int
 export_options(const struct flag *flags, size_t num_flags, struct gp_options *options)
 {
-   static const char *const triggers[] = {"GPUPROF_FRAMES", "GPUPROF_SUBMITS", "GPUPROF_TRIGGER"};
+   static const char *const triggers[] = {"GPUPROF_FRAMES", "GPUPROF_SUBMITS", "GPUPROF_LABEL",
+                                          "GPUPROF_TRIGGER", "GPUPROF_CONTROL"};
    struct gp_option_error error;
 
    const int status = read_option_flags(flags, num_flags, options);

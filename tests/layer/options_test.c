@@ -127,7 +127,7 @@ test_bad_values_change_nothing(void **state)
       {"buffer-size", "1\n2", "'1?2'"},
       {"output", "a.csv", ".gpuprof, .rgp, .record or .mdapi"},
       {"output", "a.rgp/b", "must end in"},
-      {"per", "draws", "frame or submit"},
+      {"per", "draws", "label or draw"},
       {"counters", "", "empty"},
       {"force", "maybe", "1 or 0"},
    };

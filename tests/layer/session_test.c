@@ -26,7 +26,7 @@ is_left_out(void)
 {
    struct gp_position position;
    return gp_session_is_inherited() && !gp_session_start() &&
-          !gp_session_begin_submit(true, &position);
+          !gp_session_begin_submit(true, false, &position);
 }
 
 /* The child ends by exit(), which must not wait for a worker thread that it does not have. */

@@ -19,7 +19,7 @@ take_step(struct gp_trigger *trigger, char *step)
 {
    struct gp_position position;
 
-   if (*step == 's' && gp_trigger_take_submit(trigger, true, &position))
+   if (*step == 's' && gp_trigger_take_submit(trigger, true, false, &position))
       *step = 'S';
    else if (*step == '|')
       gp_trigger_end_frame(trigger);
