@@ -82,24 +82,6 @@ create_queues(struct gp_vk_device *device, const struct gp_vk_request *request)
    return 0;
 }
 
-bool
-gp_vk_request_has_extension(const struct gp_vk_request *request, const char *name)
-{
-   const PFN_vkEnumerateDeviceExtensionProperties enumerate =
-      request->instance->EnumerateDeviceExtensionProperties;
-   uint32_t count = 0;
-   bool found = false;
-
-   enumerate(request->physical_device, NULL, &count, NULL);
-   VkExtensionProperties *extensions = calloc(MAX2(count, 1), sizeof(*extensions));
-   if (extensions && enumerate(request->physical_device, NULL, &count, extensions) >= 0) {
-      for (uint32_t i = 0; i < count && !found; i++)
-         found = !strcmp(extensions[i].extensionName, name);
-   }
-   free(extensions);
-   return found;
-}
-
 static const struct gp_vk_driver *
 find_driver(const VkPhysicalDeviceProperties *properties)
 {

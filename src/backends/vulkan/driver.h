@@ -27,6 +27,10 @@ struct gp_vk_request {
 bool
 gp_vk_request_has_extension(const struct gp_vk_request *request, const char *name);
 
+/* The path of its render node, which the caller frees. */
+int
+gp_vk_request_find_node(const struct gp_vk_request *request, char **out);
+
 struct gp_vk_driver {
    bool (*drives)(const VkPhysicalDeviceProperties *properties);
    /* Refuse a device that uses the counters itself. */
@@ -49,6 +53,9 @@ struct gp_vk_driver {
    void (*present)(struct gp_vk_queue *queue);
    /* Optional: a further hook for this device, or NULL. */
    PFN_vkVoidFunction (*find_hook)(const struct gp_vk_device *device, const char *name);
+
+   /* Optional: VK_KHR_performance_query on this driver. */
+   const struct gp_khr_driver *queries;
 };
 
 extern const struct gp_vk_driver gp_vk_radv;

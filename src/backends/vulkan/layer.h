@@ -108,6 +108,8 @@ struct gp_vk_device {
    /* NULL if the device is not profiled. The program then calls the next layer directly. */
    const struct gp_vk_driver *driver;
    void *driver_data;
+   /* NULL unless the program uses our VK_KHR_performance_query. There is then no driver. */
+   struct gp_khr_device *khr;
    /* NULL unless the driver's code wants notes. */
    struct gp_vk_recorder *recorder;
    uint32_t num_queues;

@@ -9,6 +9,7 @@ vulkan_layer_sources = files(
   'names.c',
   'recorder.c',
   'registry.c',
+  'request.c',
   'submit.c',
   'work.c',
 )
@@ -30,7 +31,11 @@ endif
 vulkan_layer = shared_library(
   'VkLayer_gpuprof',
   vulkan_layer_sources,
-  dependencies : [idep_backend, dependency('vulkan').partial_dependency(compile_args : true)],
+  dependencies : [
+    idep_backend,
+    dependency('libdrm'),
+    dependency('vulkan').partial_dependency(compile_args : true),
+  ],
   link_args : ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'layer.map'],
   link_depends : 'layer.map',
   install : true,
