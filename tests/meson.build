@@ -14,6 +14,8 @@ test_env = {
   'TEST_SECOND_RADV' : get_option('second-radv'),
 }
 
+add_test_setup('tap', exe_wrapper : find_program('pass-skips'), is_default : true)
+
 subdir('util')
 subdir('programs')
 subdir('sim')
