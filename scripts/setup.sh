@@ -34,6 +34,8 @@ install_dependencies() {
       libcmocka-dev libdrm-dev libdw-dev libelf-dev libexpat1-dev libjson-c-dev libmsgpack-dev \
       libvulkan-dev libxxhash-dev libllvm22 clang-22 lld-22 \
       intel-gpu-tools libegl1 libegl-mesa0 libgl1-mesa-dri \
+      libegl-dev libgl-dev libgles-dev glmark2-x11 glmark2-es2-x11 glmark2-es2-wayland \
+      mesa-utils weston xwayland \
       locales mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xauth xvfb
 }
 

@@ -19,8 +19,10 @@ import platform
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -141,6 +143,65 @@ def display():
     if not number:
         raise RuntimeError("Xvfb did not start")
     return f":{number}"
+
+
+def start_server(command, env, log_path, pass_fds=()):
+    """Starts a program that ends with this process, however that ends."""
+    prctl, set_parent_death_signal = ctypes.CDLL(None).prctl, 1
+    with open(log_path, "ab") as log:
+        server = subprocess.Popen(
+            command, env=env, pass_fds=pass_fds, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+            preexec_fn=lambda: prctl(set_parent_death_signal, signal.SIGTERM))
+    atexit.register(end_server, server)
+    return server
+
+
+def end_server(server):
+    server.terminate()
+    try:
+        server.wait(5)
+    except subprocess.TimeoutExpired:
+        server.kill()
+        server.wait()
+
+
+def wait_for_server(server, is_ready, log_path):
+    deadline = time.monotonic() + TIMEOUT_S
+    while not is_ready():
+        if server.poll() is not None or time.monotonic() > deadline:
+            raise RuntimeError(f"{server.args[0]} did not start:\n{log_path.read_text()}")
+        time.sleep(0.02)
+
+
+def is_listening(path):
+    with socket.socket(socket.AF_UNIX) as client:
+        return client.connect_ex(str(path)) == 0
+
+
+@functools.cache
+def desktop(chip):
+    """The variables that lead to a headless Weston and an Xwayland on a virtual chip.
+
+    They last as long as this process. Call it from the main thread. Under Xvfb, GL is llvmpipe.
+    """
+    weston, xwayland = require_program("weston"), require_program("Xwayland")
+    folder = Path(tempfile.mkdtemp(prefix="desktop-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    log_path, number_path = folder / "log", folder / "display"
+    variables = {"XDG_RUNTIME_DIR": str(folder), "WAYLAND_DISPLAY": "wayland"}
+    env = {**environment(chip, radv=None), **variables}
+
+    # This shell starts no clients of its own.
+    server = start_server([weston, "--backend=headless-backend.so", "--shell=kiosk-shell.so",
+                           "--use-gl", "--no-config", "--idle-time=0", "--width=800",
+                           "--height=600", "--socket=wayland"], env, log_path)
+    wait_for_server(server, lambda: is_listening(folder / "wayland"), log_path)
+
+    with open(number_path, "w") as number:
+        server = start_server([xwayland, "-displayfd", str(number.fileno()), "-noreset",
+                               "-nolisten", "tcp"], env, log_path, [number.fileno()])
+    wait_for_server(server, lambda: number_path.read_text().endswith("\n"), log_path)
+    return {**variables, "DISPLAY": f":{number_path.read_text().strip()}"}
 
 
 def environment(chip=None, radv=DEBIAN_RADV, window=False, driver_for=None):

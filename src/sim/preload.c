@@ -141,6 +141,8 @@ open_stream(const char *path, const char *mode)
    PUBLIC int fstat##size(int fd, struct stat##size *status)                                    \
    {                                                                                            \
       int result = NEXT(fstat##size)(fd, status);                                               \
+      if (!result && !status->st_nlink && sim_device_adopt(fd, status->st_dev, status->st_ino)) \
+         result = NEXT(fstat##size)(fd, status);                                                \
       int node = result ? -1 : sim_device_get_minor(fd, status->st_dev, status->st_ino);        \
       if (node >= 0) {                                                                          \
          status->st_mode = S_IFCHR | 0666;                                                      \

@@ -9,6 +9,7 @@
 #include <linux/sync_file.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -212,10 +213,47 @@ sim_device_open(unsigned minor, int flags)
    return result;
 }
 
+static bool
+is_own_memory(uint64_t file_system, uint64_t inode)
+{
+   return device.started && file_system == device.memory.st_dev && inode == device.memory.st_ino;
+}
+
+/* The file id of a node of any process, or 0. */
+static uint32_t
+get_any_file_id(int fd)
+{
+   static const char wanted[] = "/memfd:" SIM_MEMORY_NAME " (deleted)";
+   char path[48], target[sizeof(wanted) + 1] = "";
+
+   snprintf(path, sizeof(path), "/proc/thread-self/fd/%d", fd);
+   if (readlink(path, target, sizeof(target) - 1) < 0 || strcmp(target, wanted) != 0)
+      return 0;
+   return (uint32_t)lseek(fd, 0, SEEK_CUR);
+}
+
+bool
+sim_device_adopt(int fd, uint64_t file_system, uint64_t inode)
+{
+   if (is_own_memory(file_system, inode) || !sim_is_enabled())
+      return false;
+
+   int error = errno;
+   uint32_t id = get_any_file_id(fd);
+   int own = id ? sim_device_open(id & BITFIELD_MASK(ID_MINOR_BITS), O_CLOEXEC) : -1;
+
+   if (own >= 0) {
+      dup3(own, fd, fcntl(fd, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0);
+      close(own);
+   }
+   errno = error;
+   return own >= 0;
+}
+
 int
 sim_device_get_minor(int fd, uint64_t file_system, uint64_t inode)
 {
-   if (!device.started || file_system != device.memory.st_dev || inode != device.memory.st_ino)
+   if (!is_own_memory(file_system, inode))
       return -1;
    return (int)(lseek(fd, 0, SEEK_CUR) & BITFIELD_MASK(ID_MINOR_BITS));
 }
@@ -307,7 +345,7 @@ sim_device_ioctl(int fd, unsigned long request, void *argument, int *result)
    }
 
    bool is_merge = request == SYNC_IOC_MERGE;
-   if (!device.started || !(is_merge || (_IOC_TYPE(request) == DRM_IOCTL_BASE && is_node(fd))))
+   if (is_merge ? !device.started : _IOC_TYPE(request) != DRM_IOCTL_BASE || !is_node(fd))
       return false;
 
    if (device.forked) {

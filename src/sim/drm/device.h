@@ -72,6 +72,12 @@ sim_device_start(void);
 int
 sim_device_open(unsigned minor, int flags);
 
+/* If an open file with no name is a node that another process opened, as DRI3 hands out, puts a
+ * node of this process's device in its place and returns true.
+ */
+bool
+sim_device_adopt(int fd, uint64_t file_system, uint64_t inode);
+
 /* The minor number of the node that an open regular file stands for, or -1 if it is no node. */
 int
 sim_device_get_minor(int fd, uint64_t file_system, uint64_t inode);

@@ -42,15 +42,15 @@ fail_and_close(int fd)
 
 /* A lock of this kind lasts exactly as long as the open file does. */
 static struct flock
-get_lease(uint32_t id)
+get_lease(uint32_t id, short type)
 {
-   return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = id, .l_len = 1};
+   return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = id, .l_len = 1};
 }
 
 int
 sim_lend(int memfd, uint32_t id, int flags)
 {
-   struct flock lease = get_lease(id);
+   struct flock lease = get_lease(id, F_RDLCK);
    char path[48];
 
    snprintf(path, sizeof(path), "/proc/thread-self/fd/%d", memfd);
@@ -65,7 +65,7 @@ sim_lend(int memfd, uint32_t id, int flags)
 bool
 sim_is_lent(int memfd, uint32_t id)
 {
-   struct flock lease = get_lease(id);
+   struct flock lease = get_lease(id, F_WRLCK);
 
    return fcntl(memfd, F_OFD_GETLK, &lease) || lease.l_type != F_UNLCK;
 }
@@ -148,6 +148,16 @@ sim_export(void *object, void (*release)(void *object), uint64_t size_B, int fla
       return fd;
    }
    return add_export(&(struct export){.kept_fd = memfd, .object = object, .release = release}, fd);
+}
+
+int
+sim_export_again(const void *object, int flags)
+{
+   gp_array_foreach(&exports, const struct export, export) {
+      if (export->object == object)
+         return sim_lend(export->kept_fd, 0, flags);
+   }
+   return -ENOENT;
 }
 
 void *

@@ -28,6 +28,10 @@ sim_is_lent(int memfd, uint32_t id);
 int
 sim_export(void *object, void (*release)(void *object), uint64_t size_B, int flags);
 
+/* Another descriptor of the file that stands for an object, or -ENOENT if there is none. */
+int
+sim_export_again(const void *object, int flags);
+
 /* The object that was exported with this release function, or NULL. */
 void *
 sim_import(int fd, void (*release)(void *object));

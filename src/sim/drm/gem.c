@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "sim/drm/export.h"
@@ -29,7 +30,7 @@ int
 sim_gem_init(void)
 {
    if (memory.fd < 0)
-      memory.fd = memfd_create("gpuprof-sim", MFD_CLOEXEC);
+      memory.fd = memfd_create(SIM_MEMORY_NAME, MFD_CLOEXEC);
    return memory.fd < 0 ? -errno : 0;
 }
 
@@ -150,13 +151,40 @@ export_buffer(struct sim_file *file, void *data)
    if (bo->always_valid || !bo->offset_B)
       return -EPERM;
 
-   int fd = sim_export(bo, release_export, bo->size_B, (int)args->flags);
+   /* An importer tells by the file that two planes of an image are in one buffer. */
+   int fd = sim_export_again(bo, (int)args->flags);
+   if (fd == -ENOENT) {
+      fd = sim_export(bo, release_export, bo->size_B, (int)args->flags);
+      if (fd >= 0)
+         sim_bo_ref(bo);
+   }
    if (fd < 0)
       return fd;
 
-   sim_bo_ref(bo);
    args->fd = fd;
    return 0;
+}
+
+/* Each process has its own device, so a buffer of another arrives blank. */
+static int
+import_foreign_buffer(struct sim_file *file, int fd, uint32_t *handle)
+{
+   struct stat status;
+   if (fstat(fd, &status))
+      return -errno;
+
+   for (*handle = sim_handles_last(&file->buffers); *handle; --*handle) {
+      const struct sim_bo *bo = sim_handles_get(&file->buffers, *handle);
+      if (bo && bo->foreign_inode == status.st_ino)
+         return 0;
+   }
+
+   const struct sim_bo blank = {
+      .size_B = status.st_size,
+      .alignment_B = FOREIGN_ALIGNMENT_B,
+      .foreign_inode = status.st_ino,
+   };
+   return sim_gem_create(file, &blank, handle);
 }
 
 static int
@@ -165,12 +193,8 @@ import_buffer(struct sim_file *file, void *data)
    struct drm_prime_handle *args = data;
    struct sim_bo *bo = sim_import(args->fd, release_export);
 
-   /* Each process has its own device, so a buffer of another arrives blank. */
-   if (!bo) {
-      off_t size_B = lseek(args->fd, 0, SEEK_END);
-      const struct sim_bo blank = {.size_B = size_B, .alignment_B = FOREIGN_ALIGNMENT_B};
-      return size_B < 0 ? -errno : sim_gem_create(file, &blank, &args->handle);
-   }
+   if (!bo)
+      return import_foreign_buffer(file, args->fd, &args->handle);
 
    for (args->handle = sim_handles_last(&file->buffers); args->handle; args->handle--) {
       if (sim_handles_get(&file->buffers, args->handle) == bo)

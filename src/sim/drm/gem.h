@@ -11,7 +11,8 @@
 #include "sim/drm/device.h"
 #include "sim/drm/fence.h"
 
-#define SIM_PAGE_B 4096
+#define SIM_MEMORY_NAME "gpuprof-sim"
+#define SIM_PAGE_B      4096
 
 struct sim_bo {
    unsigned references;
@@ -25,6 +26,7 @@ struct sim_bo {
    /* What the driver was told about it. */
    uint64_t alignment_B, domains, flags;
    void *metadata;
+   uint64_t foreign_inode; /* of the file that another process exported it as, or 0 */
 };
 
 extern const struct sim_ioctl sim_gem_ioctls[];
