@@ -263,6 +263,32 @@ close_label(struct gp_ledger *ledger, struct queue *queue, uint32_t flags)
 }
 
 int
+gp_ledger_join_label(struct gp_ledger *ledger, const char *text)
+{
+   struct queue *queue = ledger->queue;
+   const uint32_t depth = queue->num_labels;
+   const int result = gp_ledger_begin_label(ledger, text);
+
+   if (queue->num_labels > depth)
+      queue->labels[depth].flags |= GPUPROF_FLAG_TRUNCATED;
+   return result;
+}
+
+int
+gp_ledger_keep_labels(struct gp_ledger *ledger, uint32_t *count)
+{
+   struct queue *queue = ledger->queue;
+   int result = 0;
+
+   if (queue->num_labels > *count)
+      queue->num_dropped = 0;
+   while (queue->num_labels > *count && !result)
+      result = close_label(ledger, queue, 0);
+   *count = queue->num_labels;
+   return result;
+}
+
+int
 gp_ledger_end_label(struct gp_ledger *ledger)
 {
    struct queue *queue = ledger->queue;

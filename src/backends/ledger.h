@@ -51,6 +51,15 @@ gp_ledger_end_job(struct gp_ledger *ledger);
 int
 gp_ledger_begin_label(struct gp_ledger *ledger, const char *text);
 
+/* The same for a label that has had work which the ledger did not see. It is flagged as truncated.
+ */
+int
+gp_ledger_join_label(struct gp_ledger *ledger, const char *text);
+
+/* End all but the queue's *count outermost labels, and set that to how many are left. */
+int
+gp_ledger_keep_labels(struct gp_ledger *ledger, uint32_t *count);
+
 /* An end without a begin is reported once. */
 int
 gp_ledger_end_label(struct gp_ledger *ledger);

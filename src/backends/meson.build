@@ -50,6 +50,7 @@ if with_intel
     'intel/hook.c',
     'intel/stream.c',
     'intel/totals.c',
+    'intel/tuner.c',
   )
 endif
 

@@ -20,6 +20,8 @@
 #include "util/clock.h"
 
 #define POLL_PERIOD_NS NS_PER_MS
+#define DEFAULT_ROOM_B (32u << 20)
+#define MAX_STRETCHES  (1u << 20)
 
 static pthread_mutex_t gpus_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gp_intel_gpu *gpus;
@@ -42,7 +44,13 @@ wait_job(struct gp_sampler *sampler, struct gp_job *base, uint64_t timeout_ns)
 static void
 recycle_job(struct gp_sampler *sampler, struct gp_job *base)
 {
-   free(container_of(base, struct gp_intel_job, base));
+   struct gp_intel_job *job = container_of(base, struct gp_intel_job, base);
+
+   gp_array_foreach(&job->steps, struct gp_intel_step, step)
+      free((char *)step->text);
+   gp_array_finish(&job->steps);
+   gp_labels_finish(&job->open_labels);
+   free(job);
    container_of(sampler, struct gp_intel_gpu, sampler)->num_jobs--;
 }
 
@@ -104,6 +112,15 @@ gp_intel_gpu_get(const char *node_path, const struct gp_options *options, struct
    return result;
 }
 
+uint32_t
+gp_intel_gpu_get_max_stretches(const struct gp_intel_gpu *gpu)
+{
+   const uint64_t size_B = gpu->options->buffer_size_B;
+
+   return MIN2(DIV_ROUND_UP(size_B ? size_B : DEFAULT_ROOM_B, GP_INTEL_STRETCH_SIZE_B),
+               MAX_STRETCHES);
+}
+
 struct gp_intel_job *
 gp_intel_job_begin(struct gp_intel_gpu *gpu, const struct gpuprof_job_desc *desc,
                    uint32_t num_readings)
@@ -112,8 +129,11 @@ gp_intel_job_begin(struct gp_intel_gpu *gpu, const struct gpuprof_job_desc *desc
       return NULL;
    gpu->num_jobs++;
 
+   const size_t reading_size_B = sizeof(struct gp_intel_reading) + gpu->mdapi_size_B;
    struct gp_intel_job *job =
-      calloc(1, sizeof(*job) + num_readings * (sizeof(*job->readings) + gpu->mdapi_size_B));
+      num_readings < (SIZE_MAX - sizeof(*job)) / reading_size_B
+         ? calloc(1, sizeof(*job) + num_readings * reading_size_B)
+         : NULL;
    if (job) {
       job->base.desc = *desc;
       job->num_readings = num_readings;
@@ -136,6 +156,22 @@ gp_intel_job_end(struct gp_intel_job *job)
 {
    gp_session_add_job(&job->base);
    gp_session_end_job();
+}
+
+void
+gp_intel_job_add_step(struct gp_intel_job *job, const struct gp_intel_step *step)
+{
+   char *text = step->text ? strdup(step->text) : NULL;
+   struct gp_intel_step *copy =
+      text || !step->text ? gp_array_add(&job->steps, struct gp_intel_step) : NULL;
+
+   if (!copy) {
+      free(text);
+      gp_intel_job_set_gap(job, GP_GAP_NO_MEMORY);
+      return;
+   }
+   *copy = *step;
+   copy->text = copy->work.pipeline_name = text;
 }
 
 void

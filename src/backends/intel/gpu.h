@@ -12,13 +12,38 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
-#include "backends/job.h"
+#include "backends/labels.h"
+#include "backends/ledger.h"
 #include "options/options.h"
+
+/* What a measured stretch takes of --buffer-size: about what a driver's raw query needs. */
+#define GP_INTEL_STRETCH_SIZE_B 1024
 
 /* A stretch of a job, in the GPU's timestamps. */
 struct gp_intel_reading {
    uint64_t begin_ticks;
    uint64_t end_ticks;
+};
+
+/* Stands for a reading where a stretch was not measured. */
+#define GP_INTEL_NO_READING UINT32_MAX
+
+enum gp_intel_step_kind {
+   GP_INTEL_STEP_STRETCH,
+   GP_INTEL_STEP_WORK,
+   GP_INTEL_STEP_LABEL_BEGIN,
+   GP_INTEL_STEP_LABEL_END,
+};
+
+/* One thing that a job did. */
+struct gp_intel_step {
+   enum gp_intel_step_kind kind;
+   /* Of a stretch, and of one that is a single draw or dispatch. */
+   uint32_t reading;
+   /* Its pipeline_name is the text. */
+   struct gp_ledger_work work;
+   /* The label's, or the pipeline's name. It may be NULL for the latter. */
+   const char *text;
 };
 
 struct gp_intel_job {
@@ -32,6 +57,25 @@ struct gp_intel_job {
    /* It was not measured. */
    bool is_gap;
    enum gp_gap_reason gap_reason;
+
+   /* Any number that tells its queue or context from the others. */
+   uint64_t queue;
+   /* Of struct gp_intel_step. A job without any is the sum of its readings. */
+   struct gp_array steps;
+   /* If some stretches found no room: the --buffer-size that holds them all. */
+   uint64_t needed_size_B;
+
+   /* Optional, where labels can change between jobs: those open as it starts, of which num_old are
+    * the ones that the queue's last job left open. The ledger's other labels end. This alone
+    * happens in a job that only_ends_labels.
+    */
+   bool has_open_labels;
+   bool only_ends_labels;
+   struct gp_labels open_labels;
+   /* As bits, from the outermost: those of them that have had work before this job. */
+   uint64_t used_labels;
+   /* Work has run on the queue since its last job. */
+   bool follows_unseen_work;
 
    /* The bits of a timestamp that count. */
    uint64_t tick_mask;
@@ -74,6 +118,10 @@ int
 gp_intel_gpu_get(const char *node_path, const struct gp_options *options,
                  struct gp_intel_gpu **out);
 
+/* How many stretches --buffer-size has room for. */
+uint32_t
+gp_intel_gpu_get_max_stretches(const struct gp_intel_gpu *gpu);
+
 /* Returns NULL if the job is not to be measured; the session knows why. Otherwise submit it, and
  * call gp_intel_job_end() whatever comes of that.
  */
@@ -84,6 +132,12 @@ gp_intel_job_begin(struct gp_intel_gpu *gpu, const struct gpuprof_job_desc *desc
 void
 gp_intel_job_end(struct gp_intel_job *job);
 
+/* Steps come in the order in which they run, and before gp_intel_job_end(). The text is copied. If
+ * memory runs out, the job becomes a gap.
+ */
+void
+gp_intel_job_add_step(struct gp_intel_job *job, const struct gp_intel_step *step);
+
 /* The first reason stands. */
 void
 gp_intel_job_set_gap(struct gp_intel_job *job, enum gp_gap_reason reason);
@@ -91,6 +145,15 @@ gp_intel_job_set_gap(struct gp_intel_job *job, enum gp_gap_reason reason);
 /* Write a job that is a gap. */
 int
 gp_intel_job_write_gap(const struct gp_intel_job *job, struct gp_output *output);
+
+/* Whether the counters ran during a raw query. */
+bool
+gp_intel_has_counted(const struct gp_intel_reading *reading, const uint8_t *mdapi);
+
+/* As gpuprof_result_add_mdapi(), for timestamps that may have wrapped. */
+int
+gp_intel_add_reading(struct gpuprof_result *result, const struct gp_intel_reading *reading,
+                     uint64_t tick_mask, const uint8_t *mdapi, size_t size_B);
 
 /* These make a GPU that is a copy of the model, with the rest of its functions. NULL if memory ran
  * out.

@@ -55,6 +55,7 @@ handle_stream_open(int fd, unsigned long request, void *argument)
    const int result = ioctl(fd, request, argument);
 
    thread_watch->has_stream = result >= 0;
+   thread_watch->stream_fd = result;
    thread_watch->stream_error = result >= 0 ? 0 : -errno;
    return result >= 0 || errno == EINTR || errno == EAGAIN ? result : eventfd(0, EFD_CLOEXEC);
 }

@@ -24,6 +24,7 @@ struct gp_intel_watch {
    /* What the hook saw: any call at all, and the kernel's answer to opening a stream. */
    bool has_seen_call;
    bool has_stream;
+   int stream_fd;
    int stream_error;
 };
 

@@ -1,27 +1,29 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Totals for each frame or submit, summed from the MDAPI structs of its jobs. */
+/* Totals for the ranges of --per: hands the ledger each job's labels and MDAPI structs. */
 
+#include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <gpuprof/intel.h>
 
 #include "backends/intel/gpu.h"
-#include "backends/output.h"
+#include "backends/message.h"
 #include "util/macros.h"
 
 /* From Gen8 on, the GPU's clock follows the time (Mesa src/intel/perf/intel_perf_mdapi.h). */
 #define MDAPI_CLOCKS_OFFSET_B 8
 
-/* All of it is the worker's. */
+/* All of it is the worker's, and is of one file. */
 struct totals {
    struct gp_intel_gpu gpu;
 
-   /* The range that is being summed. One in which nothing was measured is not written. */
-   struct gpuprof_range_desc range;
-   struct gpuprof_result *result;
-   bool has_measured;
+   /* Made for the first job. */
+   struct gp_ledger *ledger;
+   struct gpuprof_job_desc last_job;
+   uint64_t needed_size_B;
 };
 
 static struct totals *
@@ -30,55 +32,137 @@ get_totals(struct gp_sampler *sampler)
    return container_of(sampler, struct totals, gpu.sampler);
 }
 
-static int
-end_range(struct totals *totals, struct gp_output *output)
-{
-   int result = 0;
-
-   if (totals->has_measured) {
-      result = gp_output_begin_write(output, totals->gpu.plan);
-      if (!result)
-         result = gp_output_end_write(
-            output, gpuprof_writer_add_result(output->writer, totals->result, &totals->range));
-   }
-   gpuprof_result_reset(totals->result);
-   totals->has_measured = false;
-   totals->range.flags = 0;
-   return result;
-}
-
 /* Time passes and the clock does not if the driver's stream follows another context than the
  * queue's, which from Gen12 on alone has counters, or if the driver wrote no struct.
  */
-static bool
-has_counted(const struct totals *totals, const struct gp_intel_job *job)
+bool
+gp_intel_has_counted(const struct gp_intel_reading *reading, const uint8_t *mdapi)
 {
-   for (size_t i = 0; i < job->num_readings; i++) {
-      uint64_t clocks;
+   uint64_t clocks;
 
-      memcpy(&clocks, job->mdapi + i * totals->gpu.mdapi_size_B + MDAPI_CLOCKS_OFFSET_B,
-             sizeof(clocks));
-      if (!clocks && job->readings[i].end_ticks != job->readings[i].begin_ticks)
-         return false;
-   }
-   return true;
+   memcpy(&clocks, mdapi + MDAPI_CLOCKS_OFFSET_B, sizeof(clocks));
+   return clocks || reading->end_ticks == reading->begin_ticks;
+}
+
+int
+gp_intel_add_reading(struct gpuprof_result *result, const struct gp_intel_reading *reading,
+                     uint64_t tick_mask, const uint8_t *mdapi, size_t size_B)
+{
+   const uint64_t begin_ticks = reading->begin_ticks & tick_mask;
+   const uint64_t length_ticks = (reading->end_ticks - begin_ticks) & tick_mask;
+
+   return gpuprof_result_add_mdapi(result, mdapi, size_B, begin_ticks, begin_ticks + length_ticks);
 }
 
 static int
-add_readings(struct totals *totals, const struct gp_intel_job *job)
+add_stretch(struct totals *totals, struct gp_intel_job *job, uint32_t index,
+            const struct gp_ledger_work *work)
 {
    const size_t size_B = totals->gpu.mdapi_size_B;
+
+   if (!job->is_gap && index < job->num_readings) {
+      struct gpuprof_result *stretch = gp_ledger_get_stretch(totals->ledger);
+
+      gpuprof_result_set_mesa_version(stretch, totals->gpu.mesa_major, totals->gpu.mesa_minor);
+      if (!gp_intel_add_reading(stretch, &job->readings[index], job->tick_mask,
+                                job->mdapi + index * size_B, size_B))
+         return gp_ledger_add(totals->ledger, work);
+      gp_intel_job_set_gap(job, GP_GAP_FAILED);
+   }
+   gp_ledger_skip(totals->ledger, work);
+   return 0;
+}
+
+static int
+take_step(struct totals *totals, struct gp_intel_job *job, const struct gp_intel_step *step)
+{
+   switch (step->kind) {
+   case GP_INTEL_STEP_LABEL_BEGIN:
+      return gp_ledger_begin_label(totals->ledger, step->text);
+   case GP_INTEL_STEP_LABEL_END:
+      return gp_ledger_end_label(totals->ledger);
+   default:
+      return add_stretch(totals, job, step->reading,
+                         step->kind == GP_INTEL_STEP_WORK ? &step->work : NULL);
+   }
+}
+
+static int
+take_steps(struct totals *totals, struct gp_intel_job *job)
+{
    int result = 0;
 
-   gpuprof_result_set_mesa_version(totals->result, totals->gpu.mesa_major, totals->gpu.mesa_minor);
-   for (uint32_t i = 0; i < job->num_readings && !result; i++) {
-      const struct gp_intel_reading *reading = &job->readings[i];
-      const uint64_t begin_ticks = reading->begin_ticks & job->tick_mask;
-      const uint64_t length_ticks = (reading->end_ticks - begin_ticks) & job->tick_mask;
-
-      result = gpuprof_result_add_mdapi(totals->result, job->mdapi + i * size_B, size_B,
-                                        begin_ticks, begin_ticks + length_ticks);
+   if (job->is_gap)
+      gp_ledger_skip(totals->ledger, NULL);
+   gp_array_foreach(&job->steps, struct gp_intel_step, step) {
+      if (!result)
+         result = take_step(totals, job, step);
    }
+   if (job->steps.size_B || job->is_gap)
+      return result;
+
+   /* A job with no commands has totals too, of zero. */
+   if (!job->num_readings) {
+      gp_ledger_get_stretch(totals->ledger);
+      return gp_ledger_add(totals->ledger, NULL);
+   }
+   for (uint32_t i = 0; i < job->num_readings && !result; i++)
+      result = add_stretch(totals, job, i, NULL);
+   return result;
+}
+
+static int
+enter_labels(struct totals *totals, const struct gp_intel_job *job)
+{
+   const struct gp_labels *labels = &job->open_labels;
+   uint32_t num_kept = labels->num_old, depth = 0;
+
+   if (job->follows_unseen_work)
+      gp_ledger_skip(totals->ledger, NULL);
+
+   int result = gp_ledger_keep_labels(totals->ledger, &num_kept);
+   if (job->only_ends_labels)
+      return result;
+
+   for (const char *text = NULL; !result && (text = gp_labels_next(labels, text)); depth++) {
+      if (depth >= num_kept)
+         result = job->used_labels >> depth & 1 ? gp_ledger_join_label(totals->ledger, text)
+                                                : gp_ledger_begin_label(totals->ledger, text);
+   }
+   return result;
+}
+
+/* Another queue's thread may hand its gap over after a later range has begun. */
+static bool
+is_late_gap(const struct totals *totals, const struct gp_intel_job *job)
+{
+   const enum gp_per per = totals->gpu.options->per;
+
+   return job->is_gap &&
+          ((per == GP_PER_FRAME && job->base.desc.frame < totals->last_job.frame) ||
+           (per == GP_PER_SUBMIT && job->base.desc.submit < totals->last_job.submit));
+}
+
+static int
+enter_job(struct totals *totals, struct gp_intel_job *job, struct gp_output *output)
+{
+   if (!totals->ledger)
+      totals->ledger = gp_ledger_create(totals->gpu.plan, totals->gpu.options->per);
+   if (!totals->ledger)
+      return gp_output_end_write(output, gp_set_error(-ENOMEM, "%m"));
+
+   totals->last_job = job->base.desc;
+   totals->needed_size_B = MAX2(totals->needed_size_B, job->needed_size_B);
+
+   int result = gp_ledger_begin_job(totals->ledger, output, &job->base.desc, job->queue);
+   if (!result && job->has_open_labels)
+      result = enter_labels(totals, job);
+   if (!result && !job->only_ends_labels)
+      result = take_steps(totals, job);
+   if (!result)
+      result = gp_ledger_end_job(totals->ledger);
+   if (!result && totals->gpu.options->per == GP_PER_SUBMIT)
+      result = gp_ledger_flush(totals->ledger, output, 0);
    return result;
 }
 
@@ -87,30 +171,14 @@ write_job(struct gp_sampler *sampler, struct gp_job *base, struct gp_output *out
 {
    struct gp_intel_job *job = container_of(base, struct gp_intel_job, base);
    struct totals *totals = get_totals(sampler);
-   const bool is_per_frame = totals->range.kind == GPUPROF_RANGE_FRAME;
-   const uint64_t index = is_per_frame ? base->desc.frame : base->desc.submit;
 
-   /* Another queue's thread may hand its gap over after a later range has begun. */
-   if (job->is_gap && index < totals->range.index)
-      return gp_intel_job_write_gap(job, output);
-
-   int result = index == totals->range.index ? 0 : end_range(totals, output);
-   if (result)
-      return result;
-   totals->range.index = index;
-
-   if (!has_counted(totals, job))
-      gp_intel_job_set_gap(job, GP_GAP_NOT_COUNTING);
-   if (!job->is_gap && add_readings(totals, job))
-      gp_intel_job_set_gap(job, GP_GAP_FAILED);
-   if (job->is_gap) {
-      totals->range.flags |= GPUPROF_FLAG_LOST;
-      return gp_intel_job_write_gap(job, output);
+   for (size_t i = 0; i < job->num_readings; i++) {
+      if (!gp_intel_has_counted(&job->readings[i], job->mdapi + i * totals->gpu.mdapi_size_B))
+         gp_intel_job_set_gap(job, GP_GAP_NOT_COUNTING);
    }
 
-   totals->has_measured = true;
-   gp_output_count_job(output, &base->desc);
-   return is_per_frame ? 0 : end_range(totals, output);
+   const int result = is_late_gap(totals, job) ? 0 : enter_job(totals, job, output);
+   return !result && job->is_gap ? gp_intel_job_write_gap(job, output) : result;
 }
 
 /* A frame may go on with another device. But a trigger file may never fire again. */
@@ -119,8 +187,9 @@ rest(struct gp_sampler *sampler, struct gp_output *output)
 {
    struct totals *totals = get_totals(sampler);
 
-   return totals->gpu.options->trigger_file && !totals->gpu.num_jobs ? end_range(totals, output)
-                                                                     : 0;
+   return totals->ledger && totals->gpu.options->trigger_file && !totals->gpu.num_jobs
+             ? gp_ledger_flush(totals->ledger, output, 0)
+             : 0;
 }
 
 static void
@@ -128,9 +197,17 @@ stop(struct gp_sampler *sampler, struct gp_output *output)
 {
    struct totals *totals = get_totals(sampler);
 
-   if (totals->gpu.num_jobs)
-      totals->range.flags |= GPUPROF_FLAG_LOST;
-   end_range(totals, output);
+   if (totals->ledger)
+      gp_ledger_flush(totals->ledger, output, totals->gpu.num_jobs ? GPUPROF_FLAG_LOST : 0);
+   if (totals->needed_size_B) {
+      gp_message("there was room for %u ranges at a time, and later ones went unmeasured; set "
+                 "--buffer-size %" PRIu64 "K",
+                 gp_intel_gpu_get_max_stretches(&totals->gpu),
+                 DIV_ROUND_UP(totals->needed_size_B, 1024));
+   }
+   gp_ledger_destroy(totals->ledger);
+   totals->ledger = NULL;
+   totals->needed_size_B = 0;
 }
 
 struct gp_intel_gpu *
@@ -140,17 +217,7 @@ gp_intel_totals_create(const struct gp_intel_gpu *model)
    if (!totals)
       return NULL;
 
-   *totals = (struct totals){
-      .gpu = *model,
-      .range.struct_size = sizeof(totals->range),
-      .range.kind =
-         model->options->per == GP_PER_FRAME ? GPUPROF_RANGE_FRAME : GPUPROF_RANGE_SUBMIT,
-   };
-   if (gpuprof_result_create(model->plan, &totals->result)) {
-      free(totals);
-      return NULL;
-   }
-
+   *totals = (struct totals){.gpu = *model};
    totals->gpu.sampler.write_job = write_job;
    totals->gpu.sampler.rest = rest;
    totals->gpu.sampler.stop = stop;
