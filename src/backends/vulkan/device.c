@@ -284,7 +284,7 @@ static PFN_vkVoidFunction
 find_recorder_hook(const char *name)
 {
    const struct gp_vk_hook *const lists[] = {gp_vk_recorder_hooks, gp_vk_work_hooks,
-                                             gp_vk_name_hooks};
+                                             gp_vk_name_hooks, gp_vk_view_hooks};
    PFN_vkVoidFunction hook = NULL;
 
    for (size_t i = 0; i < ARRAY_SIZE(lists) && !hook; i++)

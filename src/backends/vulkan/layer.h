@@ -69,11 +69,13 @@ typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t,
    X(QueueSubmit2)                          \
    X(QueueSubmit2KHR)                       \
    X(ReleasePerformanceConfigurationINTEL)  \
+   X(ReleaseProfilingLockKHR)               \
    X(ResetFences)                           \
    X(UninitializePerformanceApiINTEL)       \
    X(WaitForFences)                         \
    GP_VK_NAME_FUNCTIONS(X)                  \
    GP_VK_PASS_FUNCTIONS(X)                  \
+   GP_VK_VIEW_FUNCTIONS(X)                  \
    GP_VK_WORK_FUNCTIONS(X)
 
 #define GP_VK_DECLARE_FUNCTION(name) PFN_vk##name name;

@@ -11,6 +11,7 @@ vulkan_layer_sources = files(
   'registry.c',
   'request.c',
   'submit.c',
+  'views.c',
   'work.c',
 )
 if with_amd

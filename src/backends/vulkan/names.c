@@ -52,12 +52,16 @@ label_queue(VkQueue handle, enum gp_note_kind kind, const char *text)
    struct gp_vk_queue *queue = gp_vk_queue_find(handle);
 
    pthread_mutex_lock(&device->recorder->lock);
+   const bool was_open = queue->open_labels.count;
    if (kind == GP_NOTE_LABEL_END)
       gp_labels_pop(&queue->open_labels);
    else
       gp_labels_push(kind == GP_NOTE_LABEL_BEGIN ? &queue->open_labels : &queue->inserted_labels,
                      text ? text : "");
    pthread_mutex_unlock(&device->recorder->lock);
+
+   if (kind == GP_NOTE_LABEL_END && device->recorder->end_queue_label)
+      device->recorder->end_queue_label(queue, was_open);
    return device;
 }
 

@@ -58,6 +58,12 @@
    X(CmdWaitEvents2)                   \
    X(CmdWaitEvents2KHR)
 
+#define GP_VK_VIEW_FUNCTIONS(X) \
+   X(CreateRenderPass)          \
+   X(CreateRenderPass2)         \
+   X(CreateRenderPass2KHR)      \
+   X(DestroyRenderPass)
+
 #define GP_VK_NAME_FUNCTIONS(X)     \
    X(CmdBeginDebugUtilsLabelEXT)    \
    X(CmdDebugMarkerBeginEXT)        \

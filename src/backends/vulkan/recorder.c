@@ -124,8 +124,16 @@ create_pool(VkDevice handle, const VkCommandPoolCreateInfo *info,
 }
 
 static void
+release(struct gp_vk_commands *commands)
+{
+   if (commands->device->recorder->release)
+      commands->device->recorder->release(commands);
+}
+
+static void
 free_commands(struct gp_vk_commands *commands)
 {
+   release(commands);
    gp_vk_table_remove(&all_commands, (uintptr_t)commands->handle);
    gp_array_finish(&commands->late_notes);
    gp_labels_finish(&commands->labels);
@@ -216,6 +224,9 @@ begin_buffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
    const VkResult result = device->BeginCommandBuffer(handle, info);
 
    if (commands) {
+      release(commands);
+      commands->num_views =
+         commands->is_secondary ? gp_vk_recorder_count_inherited_views(device->recorder, info) : 0;
       commands->is_followed = result == VK_SUCCESS && gp_session_is_selecting();
       commands->has_begin_note = commands->is_closed = commands->is_suspended = false;
       gp_array_finish(&commands->late_notes);
@@ -244,10 +255,16 @@ end_buffer(VkCommandBuffer handle)
 }
 
 static void
-before_pass(VkCommandBuffer handle, bool resumes)
+before_pass(VkCommandBuffer handle, VkRenderPass pass, const VkRenderingInfo *rendering)
 {
-   if (!resumes)
-      catch_up(gp_vk_commands_find(handle));
+   struct gp_vk_commands *commands = gp_vk_commands_find(handle);
+   if (!commands)
+      return;
+
+   if (!rendering || !(rendering->flags & VK_RENDERING_RESUMING_BIT))
+      catch_up(commands);
+   commands->num_views = rendering ? gp_vk_count_views(rendering->viewMask)
+                                   : gp_vk_recorder_count_views(commands->device->recorder, pass);
 }
 
 static void
@@ -255,7 +272,7 @@ enter_subpass(VkCommandBuffer handle, bool is_closed, bool suspends)
 {
    struct gp_vk_commands *commands = gp_vk_commands_find(handle);
 
-   if (commands) {
+   if (commands && !commands->device->recorder->takes_notes_anywhere) {
       commands->is_closed = is_closed;
       commands->suspends = suspends;
       commands->is_suspended = false;
@@ -269,6 +286,7 @@ leave_pass(VkCommandBuffer handle)
    struct gp_vk_commands *commands = gp_vk_commands_find(handle);
 
    if (commands) {
+      commands->num_views = 0;
       commands->is_closed = false;
       commands->is_suspended = commands->suspends;
       if (!commands->is_suspended)
@@ -282,7 +300,7 @@ leave_pass(VkCommandBuffer handle)
    static VKAPI_ATTR void VKAPI_CALL hook_##name(VkCommandBuffer handle,                          \
                                                  const VkRenderPassBeginInfo *info, type subpass) \
    {                                                                                              \
-      before_pass(handle, false);                                                                 \
+      before_pass(handle, info->renderPass, NULL);                                                \
       gp_vk_device_find(handle)->name(handle, info, subpass);                                     \
       enter_subpass(handle, IS_CLOSED(contents), false);                                          \
    }
@@ -307,7 +325,7 @@ leave_pass(VkCommandBuffer handle)
    static VKAPI_ATTR void VKAPI_CALL hook_##name(VkCommandBuffer handle,                  \
                                                  const VkRenderingInfo *info)             \
    {                                                                                      \
-      before_pass(handle, info->flags &VK_RENDERING_RESUMING_BIT);                        \
+      before_pass(handle, VK_NULL_HANDLE, info);                                          \
       gp_vk_device_find(handle)->name(handle, info);                                      \
       enter_subpass(handle,                                                               \
                     (info->flags & (VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT | \
@@ -371,7 +389,7 @@ void
 gp_vk_recorder_init(struct gp_vk_recorder *recorder, struct gp_vk_device *device,
                     const VkDeviceCreateInfo *info)
 {
-   recorder->can_suspend = enables_dynamic_rendering(info);
+   recorder->can_suspend = enables_dynamic_rendering(info) && !recorder->takes_notes_anywhere;
    recorder->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 
    for (uint32_t i = 0; i < device->num_queues; i++) {
@@ -403,5 +421,6 @@ gp_vk_recorder_finish(struct gp_vk_device *device)
    }
    gp_vk_table_finish(&device->recorder->pools, free_pool);
    gp_vk_table_finish(&device->recorder->pipeline_names, free);
+   gp_vk_table_finish(&device->recorder->pass_views, free);
    device->recorder = NULL;
 }

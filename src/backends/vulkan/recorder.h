@@ -22,6 +22,9 @@ struct gp_vk_commands {
    const struct gp_vk_device *device;
    /* For the recorder's add_note. */
    uint32_t cursor;
+   void *driver_data;
+   /* 0 outside a render pass. Inside, the most slots that a query takes: one for each view. */
+   uint32_t num_views;
 
    /* The recorder's own. */
    struct gp_vk_pool *pool;
@@ -47,9 +50,22 @@ struct gp_vk_recorder {
    void (*add_note)(struct gp_vk_recorder *recorder, struct gp_vk_commands *commands,
                     const struct gp_note *note);
 
+   /* Optional: between its two notes, a primary executes this secondary, which may be NULL. */
+   void (*execute)(struct gp_vk_commands *primary, struct gp_vk_commands *secondary);
+   /* Optional: the commands are gone, being freed or recorded anew. */
+   void (*release)(struct gp_vk_commands *commands);
+   /* Optional: the program has ended a queue's label, or has tried to with none open. */
+   void (*end_queue_label)(struct gp_vk_queue *queue, bool was_open);
+   /* The driver takes commands also where Vulkan allows none, so no note is late or missing. */
+   bool takes_notes_anywhere;
+   /* Every direct dispatch has its groups in its note. */
+   bool wants_groups;
+
    bool can_suspend;
    VkQueueFlags family_flags[GP_VK_MAX_QUEUE_FAMILIES];
    struct gp_vk_table pools;
+   /* Only render passes with several views are in it. */
+   struct gp_vk_table pass_views;
    /* Guards the names, and the labels of the queues. */
    pthread_mutex_t lock;
    struct gp_vk_table pipeline_names;
@@ -87,10 +103,26 @@ gp_vk_recorder_copy_labels(const struct gp_vk_queue *queue, struct gp_labels *op
 void
 gp_vk_recorder_follow_submit(struct gp_vk_queue *queue, const struct gp_vk_submit *submit);
 
+/* The most views that a subpass has, which is at least 1. */
+uint32_t
+gp_vk_recorder_count_views(struct gp_vk_recorder *recorder, VkRenderPass pass);
+
+/* As num_views, for the start of a secondary command buffer. */
+uint32_t
+gp_vk_recorder_count_inherited_views(struct gp_vk_recorder *recorder,
+                                     const VkCommandBufferBeginInfo *info);
+
+static inline uint32_t
+gp_vk_count_views(uint32_t view_mask)
+{
+   return view_mask ? __builtin_popcount(view_mask) : 1;
+}
+
 /* The hooks of a device that has a recorder. */
 extern const struct gp_vk_hook gp_vk_recorder_hooks[];
 extern const struct gp_vk_hook gp_vk_work_hooks[];
 extern const struct gp_vk_hook gp_vk_name_hooks[];
+extern const struct gp_vk_hook gp_vk_view_hooks[];
 
 /* Some loaders ask the instance for VK_EXT_debug_utils, so these serve devices without a recorder
  * too. NULL for another name, and until a recorder exists.

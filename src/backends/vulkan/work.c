@@ -11,6 +11,12 @@ get_device(const struct gp_vk_commands *commands, VkCommandBuffer handle)
    return likely(commands) ? commands->device : gp_vk_device_find(handle);
 }
 
+static uint32_t
+count_group_values(const struct gp_vk_commands *commands, bool has_base)
+{
+   return has_base || (commands && commands->device->recorder->wants_groups) ? 3 : 0;
+}
+
 #define UNPACK(...) __VA_ARGS__
 
 #define HOOK_WITH_NOTE(name, parameters, arguments, ...)                                    \
@@ -42,7 +48,8 @@ get_device(const struct gp_vk_commands *commands, VkCommandBuffer handle)
    HOOK6(name, command, VkBuffer, VkDeviceSize, VkBuffer, VkDeviceSize, uint32_t, uint32_t)
 #define HOOK_DISPATCH_BASE(name)                                                                  \
    HOOK_WITH_NOTE(name, (uint32_t a, uint32_t b, uint32_t c, uint32_t x, uint32_t y, uint32_t z), \
-                  (a, b, c, x, y, z), GP_COMMAND_DISPATCH, a || b || c ? 3 : 0, {x, y, z})
+                  (a, b, c, x, y, z), GP_COMMAND_DISPATCH,                                        \
+                  count_group_values(commands, a || b || c), {x, y, z})
 
 #define BARRIER_PARAMETERS                                                   \
    uint32_t num_memory, const VkMemoryBarrier *memory, uint32_t num_buffers, \
@@ -76,7 +83,8 @@ HOOK_INDIRECT(CmdDrawMeshTasksIndirectNV, DRAW_MESH_INDIRECT)
 HOOK_INDIRECT_COUNT(CmdDrawMeshTasksIndirectCountEXT, DRAW_MESH_INDIRECT_COUNT)
 HOOK_INDIRECT_COUNT(CmdDrawMeshTasksIndirectCountNV, DRAW_MESH_INDIRECT_COUNT)
 
-HOOK3(CmdDispatch, DISPATCH, uint32_t, uint32_t, uint32_t)
+HOOK_WITH_NOTE(CmdDispatch, (uint32_t x, uint32_t y, uint32_t z), (x, y, z), GP_COMMAND_DISPATCH,
+               count_group_values(commands, false), {x, y, z})
 HOOK_DISPATCH_BASE(CmdDispatchBase)
 HOOK_DISPATCH_BASE(CmdDispatchBaseKHR)
 HOOK2(CmdDispatchIndirect, DISPATCH_INDIRECT, VkBuffer, VkDeviceSize)
@@ -115,7 +123,10 @@ hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandB
    device->CmdExecuteCommands(handle, count, buffers);
 
    for (uint32_t i = 0; commands && i < count; i++) {
-      const struct gp_vk_commands *secondary = gp_vk_commands_find(buffers[i]);
+      struct gp_vk_commands *secondary = gp_vk_commands_find(buffers[i]);
+
+      if (device->recorder->execute)
+         device->recorder->execute(commands, secondary);
       if (!secondary)
          continue;
 
