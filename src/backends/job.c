@@ -24,6 +24,8 @@ gp_gap_get_text(enum gp_gap_reason reason)
       [GP_GAP_NOT_COUNTING] = "the driver's query counted nothing on this queue; try without --per",
       [GP_GAP_OVERWRITTEN] = "a command buffer ran again before its counters could be read",
       [GP_GAP_NO_REPORT] = "no sample came in time to enclose the job; choose a shorter --interval",
+      [GP_GAP_OTHER_CONTEXT] = "work in a second GL context, while the first holds the counters",
+      [GP_GAP_NO_TIMER] = "the GL context has no timer queries",
    };
    return texts[reason];
 }

@@ -75,6 +75,28 @@ handle_observation(int fd, unsigned long request, struct xe_observation *observa
 }
 
 static int
+handle_register_read(int fd, unsigned long request, struct drm_i915_reg_read *read)
+{
+   const int result = ioctl(fd, request, read);
+
+   thread_watch->has_ticks = !result;
+   thread_watch->ticks = read->val;
+   return result;
+}
+
+static int
+handle_xe_query(int fd, unsigned long request, struct xe_query *query)
+{
+   const int result = ioctl(fd, request, query);
+
+   if (!result && query->id == XE_QUERY_ENGINE_CYCLES && query->data) {
+      thread_watch->has_ticks = true;
+      thread_watch->ticks = ((const struct xe_engine_cycles *)(uintptr_t)query->data)->cycles;
+   }
+   return result;
+}
+
+static int
 hooked_ioctl(int fd, unsigned long request, ...)
 {
    va_list arguments;
@@ -85,6 +107,8 @@ hooked_ioctl(int fd, unsigned long request, ...)
    if (likely(!thread_watch))
       return ioctl(fd, request, argument);
    thread_watch->has_seen_call = true;
+   if (_IOC_TYPE(request) == DRM_IOCTL_BASE)
+      thread_watch->drm_fd = fd;
 
    switch ((uint32_t)request) {
    case DRM_IOCTL_I915_QUERY:
@@ -95,22 +119,35 @@ hooked_ioctl(int fd, unsigned long request, ...)
       if (thread_watch->xe_config_id)
          return handle_observation(fd, request, argument);
       return ioctl(fd, request, argument);
+   case DRM_IOCTL_I915_REG_READ:
+      return handle_register_read(fd, request, argument);
+   case DRM_IOCTL_XE_DEVICE_QUERY:
+      return handle_xe_query(fd, request, argument);
+   case I915_PERF_IOCTL_ENABLE:
+      /* xe's has the same number. In GL, a failure would be an error for the program to find. */
+      return thread_watch->stream_error ? 0 : ioctl(fd, request, argument);
    default:
       return ioctl(fd, request, argument);
    }
 }
 
 int
-gp_intel_hook_install(void)
+gp_intel_hook_install_in(const char *name_prefix)
 {
-   static const struct gp_import_hook hook = {
+   const struct gp_import_hook hook = {
       .function = "ioctl",
       .replacement = (void (*)(void))hooked_ioctl,
-      .name_prefix = "libvulkan_intel",
+      .name_prefix = name_prefix,
    };
    const int result = gp_import_hook_install(&hook);
 
    return result ? gp_set_error(result, "cannot hook the driver's calls to the kernel: %m") : 0;
+}
+
+int
+gp_intel_hook_install(void)
+{
+   return gp_intel_hook_install_in("libvulkan_intel");
 }
 
 void

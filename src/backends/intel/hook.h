@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A hook on the ioctl() calls of Mesa's Intel Vulkan drivers. It acts only on a thread that is
- * having a driver open its OA stream, where it tells what came of that and makes up for the
- * driver's faults.
+/* A hook on the ioctl() calls of Mesa's Intel drivers. It acts only on a thread that is having a
+ * driver read the clock or open its OA stream, where it tells what came of that and makes up for
+ * the driver's faults.
  */
 
 #ifndef GP_INTEL_HOOK_H
@@ -26,11 +26,19 @@ struct gp_intel_watch {
    bool has_stream;
    int stream_fd;
    int stream_error;
+   /* The descriptor of the last call to a GPU, and the last timestamp that the kernel gave. */
+   int drm_fd;
+   bool has_ticks;
+   uint64_t ticks;
 };
 
-/* Hook the drivers that are loaded now. A failure leaves its cause for gp_get_error(). */
+/* Hook the Vulkan drivers that are loaded now. A failure leaves its cause for gp_get_error(). */
 int
 gp_intel_hook_install(void);
+
+/* The same for the libraries whose file names start this way. */
+int
+gp_intel_hook_install_in(const char *name_prefix);
 
 /* Have the watch apply to this thread's calls, until the next call of this. NULL is none. */
 void
