@@ -29,6 +29,8 @@ enum gp_gap_reason {
    GP_GAP_NO_REPORT,
    GP_GAP_OTHER_CONTEXT,
    GP_GAP_NO_TIMER,
+   GP_GAP_NEXT_PASS,
+   GP_GAP_NO_ROOM,
    GP_NUM_GAP_REASONS,
 };
 

@@ -275,6 +275,19 @@ gp_ledger_join_label(struct gp_ledger *ledger, const char *text)
 }
 
 int
+gp_ledger_cut_labels(struct gp_ledger *ledger, uint32_t count)
+{
+   struct queue *queue = ledger->queue;
+   int result = 0;
+
+   for (; count && queue->num_labels && !result; count--) {
+      queue->num_dropped = 0;
+      result = close_label(ledger, queue, GPUPROF_FLAG_TRUNCATED);
+   }
+   return result;
+}
+
+int
 gp_ledger_keep_labels(struct gp_ledger *ledger, uint32_t *count)
 {
    struct queue *queue = ledger->queue;

@@ -56,6 +56,10 @@ gp_ledger_begin_label(struct gp_ledger *ledger, const char *text);
 int
 gp_ledger_join_label(struct gp_ledger *ledger, const char *text);
 
+/* End at most this many of the queue's innermost labels early, flagged as truncated. */
+int
+gp_ledger_cut_labels(struct gp_ledger *ledger, uint32_t count);
+
 /* End all but the queue's *count outermost labels, and set that to how many are left. */
 int
 gp_ledger_keep_labels(struct gp_ledger *ledger, uint32_t *count);

@@ -130,10 +130,9 @@ gp_intel_job_begin(struct gp_intel_gpu *gpu, const struct gpuprof_job_desc *desc
    gpu->num_jobs++;
 
    const size_t reading_size_B = sizeof(struct gp_intel_reading) + gpu->mdapi_size_B;
-   struct gp_intel_job *job =
-      num_readings < (SIZE_MAX - sizeof(*job)) / reading_size_B
-         ? calloc(1, sizeof(*job) + num_readings * reading_size_B)
-         : NULL;
+   struct gp_intel_job *job = num_readings < (SIZE_MAX - sizeof(*job)) / reading_size_B
+                                 ? calloc(1, sizeof(*job) + num_readings * reading_size_B)
+                                 : NULL;
    if (job) {
       job->base.desc = *desc;
       job->num_readings = num_readings;
@@ -180,6 +179,14 @@ gp_intel_job_set_gap(struct gp_intel_job *job, enum gp_gap_reason reason)
    if (!job->is_gap)
       job->gap_reason = reason;
    job->is_gap = true;
+}
+
+void
+gp_intel_job_set_hole(struct gp_intel_job *job, enum gp_gap_reason reason)
+{
+   if (!job->is_gap && !job->has_hole)
+      job->gap_reason = reason;
+   job->has_hole = true;
 }
 
 int

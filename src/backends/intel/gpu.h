@@ -54,8 +54,9 @@ struct gp_intel_job {
    bool (*collect)(struct gp_intel_job *job);
    void *collector_data;
 
-   /* It was not measured. */
+   /* It was not measured, or some of its stretches were not. */
    bool is_gap;
+   bool has_hole;
    enum gp_gap_reason gap_reason;
 
    /* Any number that tells its queue or context from the others. */
@@ -74,8 +75,8 @@ struct gp_intel_job {
    struct gp_labels open_labels;
    /* As bits, from the outermost: those of them that have had work before this job. */
    uint64_t used_labels;
-   /* Work has run on the queue since its last job. */
-   bool follows_unseen_work;
+   /* So many of the innermost that the last job left open end first, and are incomplete. */
+   uint32_t num_cut_labels;
 
    /* The bits of a timestamp that count. */
    uint64_t tick_mask;
@@ -142,7 +143,11 @@ gp_intel_job_add_step(struct gp_intel_job *job, const struct gp_intel_step *step
 void
 gp_intel_job_set_gap(struct gp_intel_job *job, enum gp_gap_reason reason);
 
-/* Write a job that is a gap. */
+/* The same for a job that keeps its other stretches. */
+void
+gp_intel_job_set_hole(struct gp_intel_job *job, enum gp_gap_reason reason);
+
+/* Write a job that is a gap, or has a hole. */
 int
 gp_intel_job_write_gap(const struct gp_intel_job *job, struct gp_output *output);
 

@@ -117,10 +117,9 @@ enter_labels(struct totals *totals, const struct gp_intel_job *job)
    const struct gp_labels *labels = &job->open_labels;
    uint32_t num_kept = labels->num_old, depth = 0;
 
-   if (job->follows_unseen_work)
-      gp_ledger_skip(totals->ledger, NULL);
-
-   int result = gp_ledger_keep_labels(totals->ledger, &num_kept);
+   int result = gp_ledger_cut_labels(totals->ledger, job->num_cut_labels);
+   if (!result)
+      result = gp_ledger_keep_labels(totals->ledger, &num_kept);
    if (job->only_ends_labels)
       return result;
 
@@ -178,7 +177,7 @@ write_job(struct gp_sampler *sampler, struct gp_job *base, struct gp_output *out
    }
 
    const int result = is_late_gap(totals, job) ? 0 : enter_job(totals, job, output);
-   return !result && job->is_gap ? gp_intel_job_write_gap(job, output) : result;
+   return !result && (job->is_gap || job->has_hole) ? gp_intel_job_write_gap(job, output) : result;
 }
 
 /* A frame may go on with another device. But a trigger file may never fire again. */

@@ -24,6 +24,8 @@ if with_intel
     'anv/oa_unit.c',
     'anv/probe.c',
     'anv/queue.c',
+    'anv/recording.c',
+    'anv/script.c',
     'anv/ticket.c',
   )
 endif

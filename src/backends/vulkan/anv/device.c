@@ -10,7 +10,6 @@
 
 #include "backends/message.h"
 #include "backends/session.h"
-#include "backends/vulkan/anv/commands.h"
 #include "backends/vulkan/anv/oa_unit.h"
 #include "backends/vulkan/anv/queue.h"
 #include "backends/vulkan/anv/ticket.h"
@@ -144,11 +143,14 @@ start(struct gp_vk_device *device, const struct gp_vk_request *request)
       anv->queues[i].base = &device->queues[i];
 
    const int result = request->options->per ? gp_anv_oa_acquire(anv) : 0;
-   if (result)
+   if (result) {
       abandon(device);
-   else
-      num_devices++;
-   return result;
+      return result;
+   }
+   if (anv->query_queue)
+      gp_anv_recordings_init(anv, request->info);
+   num_devices++;
+   return 0;
 }
 
 static void
@@ -158,7 +160,12 @@ finish(struct gp_vk_device *device)
 
    for (uint32_t i = 0; i < device->num_queues; i++)
       gp_anv_tickets_finish(&anv->queues[i]);
-   gp_anv_commands_finish(anv);
+   gp_vk_recorder_finish(device);
+
+   pthread_mutex_lock(&gp_anv_lock);
+   gp_anv_probes_finish(anv);
+   pthread_mutex_unlock(&gp_anv_lock);
+
    abandon(device);
    if (--num_devices == 0)
       gp_session_drain();
@@ -171,12 +178,6 @@ submit_work(struct gp_vk_queue *queue, const struct gp_vk_submit *submit)
    return gp_anv_queue_submit(&gp_anv_device(device)->queues[queue - device->queues], submit);
 }
 
-static PFN_vkVoidFunction
-find_hook(const struct gp_vk_device *device, const char *name)
-{
-   return gp_anv_device(device)->query_queue ? gp_vk_find_hook(gp_anv_command_hooks, name) : NULL;
-}
-
 const struct gp_vk_driver gp_vk_anv = {
    .drives = drives,
    .check = check,
@@ -185,5 +186,4 @@ const struct gp_vk_driver gp_vk_anv = {
    .abandon = abandon,
    .finish = finish,
    .submit = submit_work,
-   .find_hook = find_hook,
 };

@@ -9,10 +9,20 @@
 
 #include "backends/intel/gpu.h"
 #include "backends/intel/hook.h"
+#include "backends/intel/tuner.h"
 #include "backends/vulkan/driver.h"
+#include "backends/vulkan/recorder.h"
+
+enum gp_anv_probe_size {
+   GP_ANV_PROBE_SINGLE,
+   /* For one stretch under multiview. */
+   GP_ANV_PROBE_MULTIVIEW,
+   GP_ANV_PROBE_MANY,
+   GP_ANV_NUM_PROBE_SIZES,
+};
 
 struct gp_anv_queue {
-   const struct gp_vk_queue *base;
+   struct gp_vk_queue *base;
    /* For the layer's own command buffers; created with the first. */
    VkCommandPool pool;
    /* All that the queue has made, and those that no job is using. */
@@ -20,6 +30,15 @@ struct gp_anv_queue {
    struct gp_anv_ticket *free_tickets;
    /* A wait for an earlier job has timed out, so later ones are kept short. */
    bool is_impatient;
+
+   /* Its last submit with commands became this job, which told of the labels. */
+   bool is_followed;
+   struct gpuprof_job_desc last_job;
+   /* The queue's own labels that jobs have left open. Whether one has ended since the last submit,
+    * cutting those of command buffers.
+    */
+   uint32_t num_labels;
+   bool has_cut_labels;
 };
 
 struct gp_anv_device {
@@ -34,11 +53,12 @@ struct gp_anv_device {
     * counters.
     */
    const struct gp_vk_queue *query_queue;
-   /* tsearch() trees of its family's command pools, and of their primary command buffers. */
-   void *pools;
-   void *buffers;
+   struct gp_intel_tuner tuner;
+   struct gp_vk_recorder recorder;
+   bool has_told_of_stray_end;
 
-   struct gp_anv_probe *free_probes;
+   struct gp_anv_probe *free_probes[GP_ANV_NUM_PROBE_SIZES];
+   VkCommandPool reset_pool;
 };
 
 /* Guards the lists of all devices and queues, tickets, probes, and jobs that have a ticket. It is
@@ -50,6 +70,27 @@ static inline struct gp_anv_device *
 gp_anv_device(const struct gp_vk_device *device)
 {
    return device->driver_data;
+}
+
+/* Allocate a command buffer of the layer's own and begin it. *pool is created with the first, and
+ * the caller serialises its use. NULL if memory ran out.
+ */
+VkCommandBuffer
+gp_anv_begin_commands(const struct gp_vk_queue *queue, VkCommandPool *pool,
+                      VkCommandBufferUsageFlags usage);
+
+/* Submit an array of such command buffers. */
+VkResult
+gp_anv_submit_commands(const struct gp_vk_queue *queue, const struct gp_array *buffers,
+                       VkFence fence);
+
+/* The bits of the queue's timestamps that count. */
+static inline uint64_t
+gp_anv_get_tick_mask(const struct gp_vk_queue *queue)
+{
+   const uint32_t num_bits = queue->properties.timestampValidBits;
+
+   return num_bits < 64 ? (UINT64_C(1) << num_bits) - 1 : UINT64_MAX;
 }
 
 #endif

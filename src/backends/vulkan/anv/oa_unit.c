@@ -158,17 +158,19 @@ static int
 configure(struct gp_anv_device *anv)
 {
    const struct gp_intel_gpu *gpu = anv->gpu;
+   const struct gpuprof_plan *pass = gpuprof_plan_get_pass(gpu->plan, 0);
    uint64_t config_id;
 
    if (flock(gpu->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
       return fail_refused(gpu, -EBUSY);
 
-   int result = gpuprof_intel_add_config(gpu->plan, gpu->fd, GPUPROF_MDAPI_GUID, &config_id);
+   int result = gpuprof_intel_add_config(pass, gpu->fd, GPUPROF_MDAPI_GUID, &config_id);
    if (!result) {
       result = open_stream(anv, config_id);
-      gpuprof_intel_remove_config(gpu->plan, gpu->fd, config_id);
+      gpuprof_intel_remove_config(pass, gpu->fd, config_id);
    }
    flock(gpu->fd, LOCK_UN);
+   anv->tuner = (struct gp_intel_tuner){gpu->fd, anv->watch.stream_fd, gpu->is_xe, pass};
    return result;
 }
 
@@ -221,6 +223,7 @@ gp_anv_oa_release(struct gp_anv_device *anv)
 {
    gp_intel_hook_watch(NULL);
    if (anv->query_queue) {
+      gp_intel_tuner_forget(&anv->tuner);
       anv->base->UninitializePerformanceApiINTEL(anv->base->handle);
       anv->gpu->is_claimed = false;
    }

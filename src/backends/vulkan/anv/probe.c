@@ -4,6 +4,13 @@
 
 #include <stdlib.h>
 
+#include "util/macros.h"
+
+/* From six on, the driver resets queries by drawing (Mesa src/intel/vulkan/genX_query.c,
+ * query_clear_with_blorp_threshold), which would be work that the program did not ask for.
+ */
+#define QUERIES_PER_RESET 4
+
 static bool
 create_pool(const struct gp_vk_device *device, VkQueryType type, uint32_t count, VkQueryPool *out)
 {
@@ -34,87 +41,148 @@ destroy_probe(const struct gp_vk_device *device, struct gp_anv_probe *probe)
 }
 
 static struct gp_anv_probe *
-create_probe(const struct gp_anv_device *anv)
+create_probe(const struct gp_anv_device *anv, enum gp_anv_probe_size size)
 {
-   struct gp_anv_probe *probe = calloc(1, sizeof(*probe));
+   static const uint32_t slots[GP_ANV_NUM_PROBE_SIZES] = {
+      [GP_ANV_PROBE_SINGLE] = 1,
+      [GP_ANV_PROBE_MULTIVIEW] = GP_ANV_MAX_VIEWS,
+      [GP_ANV_PROBE_MANY] = 4 * GP_ANV_MAX_VIEWS,
+   };
+   struct gp_anv_probe *probe = malloc(sizeof(*probe));
    if (!probe)
       return NULL;
 
-   if (create_pool(anv->base, VK_QUERY_TYPE_TIMESTAMP, 2, &probe->timestamps) &&
-       (!anv->query_queue ||
-        create_pool(anv->base, VK_QUERY_TYPE_PERFORMANCE_QUERY_INTEL, 1, &probe->counters)))
+   /* The timestamps of all begins come first, and then those of the ends. */
+   *probe = (struct gp_anv_probe){.size = size, .num_slots = slots[size]};
+   if (create_pool(anv->base, VK_QUERY_TYPE_TIMESTAMP, 2 * slots[size], &probe->timestamps) &&
+       (!anv->gpu->mdapi_size_B || create_pool(anv->base, VK_QUERY_TYPE_PERFORMANCE_QUERY_INTEL,
+                                               slots[size], &probe->counters)))
       return probe;
    destroy_probe(anv->base, probe);
    return NULL;
 }
 
 struct gp_anv_probe *
-gp_anv_probe_take(struct gp_anv_device *anv)
+gp_anv_probe_take(struct gp_anv_device *anv, enum gp_anv_probe_size size)
 {
-   struct gp_anv_probe *probe = anv->free_probes ? anv->free_probes : create_probe(anv);
+   struct gp_anv_probe *probe = anv->free_probes[size];
+   if (!probe)
+      return create_probe(anv, size);
 
-   if (probe) {
-      anv->free_probes = probe->next_free;
-      probe->num_references = 1;
-   }
+   anv->free_probes[size] = probe->next;
+   probe->next = NULL;
    return probe;
 }
 
 void
-gp_anv_probe_put(struct gp_anv_device *anv, struct gp_anv_probe *probe)
+gp_anv_probes_put(struct gp_anv_device *anv, struct gp_anv_probe *first)
 {
-   if (probe && --probe->num_references == 0) {
-      probe->next_free = anv->free_probes;
-      anv->free_probes = probe;
+   while (first) {
+      struct gp_anv_probe *probe = first;
+
+      first = probe->next;
+      probe->next = anv->free_probes[probe->size];
+      anv->free_probes[probe->size] = probe;
    }
 }
 
 void
 gp_anv_probes_finish(struct gp_anv_device *anv)
 {
-   while (anv->free_probes)
-      destroy_probe(anv->base, gp_anv_probe_take(anv));
+   anv->base->DestroyCommandPool(anv->base->handle, anv->reset_pool, NULL);
+   for (int size = 0; size < GP_ANV_NUM_PROBE_SIZES; size++) {
+      while (anv->free_probes[size])
+         destroy_probe(anv->base, gp_anv_probe_take(anv, size));
+   }
+}
+
+static void
+reset_pool(const struct gp_vk_device *device, VkQueryPool pool, uint32_t count,
+           VkCommandBuffer commands)
+{
+   for (uint32_t i = 0; i < count; i += QUERIES_PER_RESET)
+      device->CmdResetQueryPool(commands, pool, i, MIN2(count - i, QUERIES_PER_RESET));
+}
+
+VkCommandBuffer
+gp_anv_probe_get_resetter(struct gp_anv_device *anv, struct gp_anv_probe *probe)
+{
+   const struct gp_vk_device *device = anv->base;
+   if (probe->resetter)
+      return probe->resetter;
+
+   VkCommandBuffer commands = gp_anv_begin_commands(anv->query_queue, &anv->reset_pool,
+                                                    VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
+   if (!commands)
+      return NULL;
+
+   reset_pool(device, probe->counters, probe->num_slots, commands);
+   reset_pool(device, probe->timestamps, 2 * probe->num_slots, commands);
+   if (device->EndCommandBuffer(commands) == VK_SUCCESS)
+      probe->resetter = commands;
+   return probe->resetter;
+}
+
+void
+gp_anv_slot_reset(const struct gp_vk_device *device, struct gp_anv_slot slot,
+                  VkCommandBuffer commands)
+{
+   const struct gp_anv_probe *probe = slot.probe;
+
+   device->CmdResetQueryPool(commands, probe->timestamps, slot.index, 1);
+   device->CmdResetQueryPool(commands, probe->timestamps, probe->num_slots + slot.index, 1);
+   if (probe->counters)
+      device->CmdResetQueryPool(commands, probe->counters, slot.index, 1);
 }
 
 /* A raw query waits for earlier work before it counts, and so must its timestamp. */
 void
-gp_anv_probe_begin(const struct gp_vk_device *device, const struct gp_anv_probe *probe,
-                   VkCommandBuffer commands)
+gp_anv_slot_begin(const struct gp_vk_device *device, struct gp_anv_slot slot,
+                  VkCommandBuffer commands)
 {
-   device->CmdResetQueryPool(commands, probe->timestamps, 0, 2);
-   if (probe->counters) {
-      device->CmdResetQueryPool(commands, probe->counters, 0, 1);
-      device->CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, probe->timestamps,
-                                0);
-      device->CmdBeginQuery(commands, probe->counters, 0, 0);
-   } else {
-      device->CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, probe->timestamps, 0);
-   }
+   const struct gp_anv_probe *probe = slot.probe;
+
+   device->CmdWriteTimestamp(commands,
+                             probe->counters ? VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT
+                                             : VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                             probe->timestamps, slot.index);
+   if (probe->counters)
+      device->CmdBeginQuery(commands, probe->counters, slot.index, 0);
 }
 
 void
-gp_anv_probe_end(const struct gp_vk_device *device, const struct gp_anv_probe *probe,
-                 VkCommandBuffer commands)
+gp_anv_slot_end(const struct gp_vk_device *device, struct gp_anv_slot slot,
+                VkCommandBuffer commands)
 {
+   const struct gp_anv_probe *probe = slot.probe;
+
    if (probe->counters)
-      device->CmdEndQuery(commands, probe->counters, 0);
-   device->CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, probe->timestamps, 1);
+      device->CmdEndQuery(commands, probe->counters, slot.index);
+   device->CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, probe->timestamps,
+                             probe->num_slots + slot.index);
 }
 
-bool
-gp_anv_probe_read(const struct gp_anv_device *anv, const struct gp_anv_probe *probe,
-                  struct gp_intel_job *job, uint32_t index)
+static VkResult
+read_query(const struct gp_vk_device *device, VkQueryPool pool, uint32_t index, void *data,
+           size_t size_B)
 {
-   const struct gp_vk_device *device = anv->base;
-   const size_t size_B = anv->gpu->mdapi_size_B;
-   uint8_t *mdapi = job->mdapi + index * size_B;
-   uint64_t ticks[2];
+   return device->GetQueryPoolResults(device->handle, pool, index, 1, size_B, data, size_B,
+                                      VK_QUERY_RESULT_64_BIT);
+}
 
-   if (device->GetQueryPoolResults(device->handle, probe->timestamps, 0, 2, sizeof(ticks), ticks,
-                                   sizeof(*ticks), VK_QUERY_RESULT_64_BIT) != VK_SUCCESS)
-      return false;
-   job->readings[index] = (struct gp_intel_reading){ticks[0], ticks[1]};
+VkResult
+gp_anv_slot_read(const struct gp_anv_device *anv, struct gp_anv_slot slot,
+                 struct gp_intel_reading *reading, uint8_t *mdapi)
+{
+   const struct gp_anv_probe *probe = slot.probe;
 
-   return !probe->counters || device->GetQueryPoolResults(device->handle, probe->counters, 0, 1,
-                                                          size_B, mdapi, size_B, 0) == VK_SUCCESS;
+   VkResult result = read_query(anv->base, probe->timestamps, probe->num_slots + slot.index,
+                                &reading->end_ticks, sizeof(uint64_t));
+   if (result == VK_SUCCESS) {
+      result = read_query(anv->base, probe->timestamps, slot.index, &reading->begin_ticks,
+                          sizeof(uint64_t));
+   }
+   if (result == VK_SUCCESS && probe->counters)
+      result = read_query(anv->base, probe->counters, slot.index, mdapi, anv->gpu->mdapi_size_B);
+   return result;
 }

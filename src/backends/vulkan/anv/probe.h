@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A probe: the queries around one stretch of commands. They are two timestamps and, with --per, the
- * driver's raw query. Whoever calls a function that is not about commands holds gp_anv_lock.
+/* A probe: query pools with a slot for each of some stretches of commands. A slot is two timestamps
+ * and, where counters are totalled, the driver's raw query. Whoever calls a function that is not
+ * about commands holds gp_anv_lock.
  */
 
 #ifndef GP_ANV_PROBE_H
@@ -9,39 +10,62 @@
 
 #include "backends/vulkan/anv/device.h"
 
+/* maxMultiviewViewCount (Mesa src/intel/vulkan/anv_device.c). Under multiview a stretch takes a
+ * slot for each view, and the first has the result.
+ */
+#define GP_ANV_MAX_VIEWS 16
+
 struct gp_anv_probe {
    VkQueryPool timestamps;
    VkQueryPool counters;
-   /* The commands that hold it, and the job that has yet to read it. */
-   unsigned num_references;
-   struct gp_anv_ticket *reader;
-   struct gp_anv_probe *next_free;
+   enum gp_anv_probe_size size;
+   uint32_t num_slots;
+   /* Resets all slots. It is recorded when first needed. */
+   VkCommandBuffer resetter;
+   /* In its owner's list, or the device's. */
+   struct gp_anv_probe *next;
 };
 
-/* Returns one with one reference, or NULL if memory ran out. */
+struct gp_anv_slot {
+   struct gp_anv_probe *probe;
+   uint32_t index;
+};
+
+/* NULL if memory ran out. */
 struct gp_anv_probe *
-gp_anv_probe_take(struct gp_anv_device *anv);
+gp_anv_probe_take(struct gp_anv_device *anv, enum gp_anv_probe_size size);
 
-/* Accepts NULL. */
+/* Give back a list of them, which may be empty. */
 void
-gp_anv_probe_put(struct gp_anv_device *anv, struct gp_anv_probe *probe);
+gp_anv_probes_put(struct gp_anv_device *anv, struct gp_anv_probe *first);
 
-/* Destroy the probes that have no reference. */
+/* Destroy those that were given back. */
 void
 gp_anv_probes_finish(struct gp_anv_device *anv);
 
-/* With --per, both must go into one command buffer. It may run any number of times. */
+/* A command buffer for the query queue that resets the probe, for slots that are used where no
+ * reset is allowed. NULL if memory ran out.
+ */
+VkCommandBuffer
+gp_anv_probe_get_resetter(struct gp_anv_device *anv, struct gp_anv_probe *probe);
+
+/* Only outside a render pass. */
 void
-gp_anv_probe_begin(const struct gp_vk_device *device, const struct gp_anv_probe *probe,
-                   VkCommandBuffer commands);
+gp_anv_slot_reset(const struct gp_vk_device *device, struct gp_anv_slot slot,
+                  VkCommandBuffer commands);
+
+/* With a raw query, both must go into one command buffer. It may run any number of times. */
+void
+gp_anv_slot_begin(const struct gp_vk_device *device, struct gp_anv_slot slot,
+                  VkCommandBuffer commands);
 
 void
-gp_anv_probe_end(const struct gp_vk_device *device, const struct gp_anv_probe *probe,
-                 VkCommandBuffer commands);
+gp_anv_slot_end(const struct gp_vk_device *device, struct gp_anv_slot slot,
+                VkCommandBuffer commands);
 
-/* Fill one of a job's readings from commands that have run. Returns false if they left none. */
-bool
-gp_anv_probe_read(const struct gp_anv_device *anv, const struct gp_anv_probe *probe,
-                  struct gp_intel_job *job, uint32_t index);
+/* Returns what vkGetQueryPoolResults does. mdapi is for a raw query's struct. */
+VkResult
+gp_anv_slot_read(const struct gp_anv_device *anv, struct gp_anv_slot slot,
+                 struct gp_intel_reading *reading, uint8_t *mdapi);
 
 #endif

@@ -18,19 +18,19 @@ get_device(const struct gp_anv_ticket *ticket)
 /* The lock is held in these three. */
 
 static void
-drop_probes(struct gp_anv_ticket *ticket)
+drop_slots(struct gp_anv_ticket *ticket)
 {
-   gp_array_foreach(&ticket->probes, struct gp_anv_probe *, probe) {
-      (*probe)->reader = NULL;
-      gp_anv_probe_put(get_device(ticket), *probe);
+   gp_array_foreach(&ticket->recordings, struct gp_anv_recording *, recording) {
+      (*recording)->reader = NULL;
+      gp_anv_recording_put(get_device(ticket), *recording);
    }
-   ticket->probes.size_B = 0;
+   ticket->recordings.size_B = ticket->slots.size_B = 0;
 }
 
 static void
 release(struct gp_anv_ticket *ticket)
 {
-   drop_probes(ticket);
+   drop_slots(ticket);
    ticket->job->collector_data = NULL;
    ticket->job = NULL;
    ticket->next_free = ticket->queue->free_tickets;
@@ -51,10 +51,13 @@ try_to_read(struct gp_anv_ticket *ticket)
    if (status == VK_SUCCESS)
       status = anv->base->WaitForFences(anv->base->handle, 1, &ticket->fence, true, 0);
 
-   uint32_t index = 0;
-   gp_array_foreach(&ticket->probes, struct gp_anv_probe *, probe) {
-      if (status != VK_SUCCESS || !gp_anv_probe_read(anv, *probe, ticket->job, index++))
-         gp_intel_job_set_gap(ticket->job, GP_GAP_FAILED);
+   struct gp_intel_job *job = ticket->job;
+   for (size_t i = 0; !job->is_gap && i < gp_array_count(&ticket->slots, struct gp_anv_slot); i++) {
+      if (status != VK_SUCCESS ||
+          gp_anv_slot_read(anv, *gp_array_at(&ticket->slots, struct gp_anv_slot, i),
+                           &job->readings[i],
+                           job->mdapi + i * anv->gpu->mdapi_size_B) != VK_SUCCESS)
+         gp_intel_job_set_gap(job, GP_GAP_FAILED);
    }
    release(ticket);
    return true;
@@ -74,19 +77,7 @@ record_brackets(struct gp_anv_ticket *ticket)
 {
    struct gp_anv_queue *queue = ticket->queue;
    const struct gp_vk_device *device = queue->base->device;
-   const VkCommandPoolCreateInfo pool_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                              .queueFamilyIndex = queue->base->family};
-   VkCommandPool pool = queue->pool;
-
-   if (!pool && device->CreateCommandPool(device->handle, &pool_info, NULL, &pool) != VK_SUCCESS)
-      return false;
-   queue->pool = pool;
-
-   const VkCommandBufferAllocateInfo two = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                            .commandPool = pool,
-                                            .commandBufferCount = 2};
-   if (device->AllocateCommandBuffers(device->handle, &two, ticket->brackets) != VK_SUCCESS)
-      return false;
+   const struct gp_anv_slot slot = {ticket->own_probe};
 
    /* ANV 22.3.6 never runs an ordinary command buffer that follows a simultaneous-use one in a
     * batch. With these usages, neither bracket can make such a pair with the program's.
@@ -95,14 +86,14 @@ record_brackets(struct gp_anv_ticket *ticket)
                                                       VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
 
    for (int i = 0; i < 2; i++) {
-      const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                              .flags = usages[i]};
-      VkCommandBuffer commands = ticket->brackets[i];
-
-      device->SetLoaderData(device->handle, commands);
-      if (device->BeginCommandBuffer(commands, &begin) != VK_SUCCESS)
+      VkCommandBuffer commands = gp_anv_begin_commands(queue->base, &queue->pool, usages[i]);
+      if (!commands)
          return false;
-      (i ? gp_anv_probe_end : gp_anv_probe_begin)(device, ticket->own_probe, commands);
+
+      ticket->brackets[i] = commands;
+      if (i == 0)
+         gp_anv_slot_reset(device, slot, commands);
+      (i ? gp_anv_slot_end : gp_anv_slot_begin)(device, slot, commands);
       if (device->EndCommandBuffer(commands) != VK_SUCCESS)
          return false;
    }
@@ -129,7 +120,7 @@ create_ticket(struct gp_anv_queue *queue)
       return ticket;
 
    pthread_mutex_lock(&gp_anv_lock);
-   ticket->own_probe = gp_anv_probe_take(anv);
+   ticket->own_probe = gp_anv_probe_take(anv, GP_ANV_PROBE_SINGLE);
    pthread_mutex_unlock(&gp_anv_lock);
    return ticket->own_probe && record_brackets(ticket) ? ticket : NULL;
 }
@@ -138,7 +129,6 @@ struct gp_anv_ticket *
 gp_anv_ticket_take(struct gp_anv_queue *queue, struct gp_intel_job *job)
 {
    const struct gp_vk_device *device = queue->base->device;
-   const uint32_t num_bits = queue->base->properties.timestampValidBits;
 
    pthread_mutex_lock(&gp_anv_lock);
    struct gp_anv_ticket *ticket = queue->free_tickets;
@@ -154,21 +144,28 @@ gp_anv_ticket_take(struct gp_anv_queue *queue, struct gp_intel_job *job)
    ticket->job = job;
    job->collect = collect;
    job->collector_data = ticket;
-   job->tick_mask = num_bits < 64 ? (UINT64_C(1) << num_bits) - 1 : UINT64_MAX;
+   job->tick_mask = gp_anv_get_tick_mask(queue->base);
    return ticket;
 }
 
 void
-gp_anv_ticket_add_probe(struct gp_anv_ticket *ticket, struct gp_anv_probe *probe)
+gp_anv_ticket_hold(struct gp_anv_ticket *ticket, struct gp_anv_recording *recording)
 {
-   if (probe->reader) {
-      gp_intel_job_set_gap(ticket->job, GP_GAP_OVERWRITTEN);
-   } else if (gp_array_append(&ticket->probes, &probe, sizeof(struct gp_anv_probe *))) {
+   if (gp_array_append(&ticket->recordings, &recording, sizeof(struct gp_anv_recording *))) {
       gp_intel_job_set_gap(ticket->job, GP_GAP_NO_MEMORY);
    } else {
-      probe->reader = ticket;
-      probe->num_references++;
+      recording->reader = ticket;
+      recording->num_references++;
    }
+}
+
+bool
+gp_anv_ticket_is_reading(const struct gp_anv_ticket *ticket)
+{
+   pthread_mutex_lock(&gp_anv_lock);
+   const bool is_reading = ticket->slots.size_B;
+   pthread_mutex_unlock(&gp_anv_lock);
+   return is_reading;
 }
 
 void
@@ -197,7 +194,7 @@ gp_anv_ticket_settle(struct gp_anv_ticket *ticket, uint64_t timeout_ns, enum gp_
    has_ended = !ticket->job || try_to_read(ticket);
    if (!has_ended) {
       gp_intel_job_set_gap(ticket->job, reason);
-      drop_probes(ticket);
+      drop_slots(ticket);
    }
    pthread_mutex_unlock(&gp_anv_lock);
    return has_ended;
@@ -222,9 +219,10 @@ gp_anv_tickets_finish(struct gp_anv_queue *queue)
          ticket->job->collector_data = NULL;
       } else {
          device->DestroyFence(device->handle, ticket->fence, NULL);
-         gp_anv_probe_put(gp_anv_device(device), ticket->own_probe);
+         gp_anv_probes_put(gp_anv_device(device), ticket->own_probe);
       }
-      gp_array_finish(&ticket->probes);
+      gp_array_finish(&ticket->slots);
+      gp_array_finish(&ticket->recordings);
       free(ticket);
    }
    pthread_mutex_unlock(&gp_anv_lock);

@@ -10,7 +10,7 @@
 #ifndef GP_ANV_TICKET_H
 #define GP_ANV_TICKET_H
 
-#include "backends/vulkan/anv/probe.h"
+#include "backends/vulkan/anv/recording.h"
 #include "util/array.h"
 
 struct gp_anv_ticket {
@@ -20,9 +20,11 @@ struct gp_anv_ticket {
    VkCommandBuffer brackets[2];
    struct gp_anv_probe *own_probe;
 
-   /* NULL while the ticket is free. It holds a probe for each of the job's readings. */
+   /* NULL while the ticket is free. */
    struct gp_intel_job *job;
-   struct gp_array probes;
+   /* A struct gp_anv_slot for each of the job's readings, and the recordings that they are of. */
+   struct gp_array slots;
+   struct gp_array recordings;
 
    struct gp_anv_ticket *next;
    struct gp_anv_ticket *next_free;
@@ -32,9 +34,13 @@ struct gp_anv_ticket {
 struct gp_anv_ticket *
 gp_anv_ticket_take(struct gp_anv_queue *queue, struct gp_intel_job *job);
 
-/* Give the job its next reading, or make it a gap. Call with the lock held. */
+/* Become a recording's reader, or make the job a gap. Call with the lock held. */
 void
-gp_anv_ticket_add_probe(struct gp_anv_ticket *ticket, struct gp_anv_probe *probe);
+gp_anv_ticket_hold(struct gp_anv_ticket *ticket, struct gp_anv_recording *recording);
+
+/* Whether it has slots that are yet to be read. */
+bool
+gp_anv_ticket_is_reading(const struct gp_anv_ticket *ticket);
 
 /* Part from a job whose fence will never be signalled. */
 void
