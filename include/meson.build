@@ -7,6 +7,7 @@ install_headers(
   'gpuprof/catalog.h',
   'gpuprof/chip.h',
   'gpuprof/code.h',
+  'gpuprof/control.h',
   'gpuprof/gpuprof.h',
   'gpuprof/intel.h',
   'gpuprof/marker.h',

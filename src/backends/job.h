@@ -63,7 +63,9 @@ struct gp_sampler {
 
    /* Optional: write what was sampled meanwhile. It is called every few milliseconds until rest. */
    int (*poll)(struct gp_sampler *sampler, struct gp_output *output);
-   /* Optional: the capture is over, even if some jobs never ended. */
+   /* Optional: the file is about to be completed, even if some jobs never ended. Unless it is the
+    * last, more jobs may come for another, which starts empty.
+    */
    void (*stop)(struct gp_sampler *sampler, struct gp_output *output);
 };
 

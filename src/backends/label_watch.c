@@ -14,6 +14,8 @@
 
 static const char *wanted_name;
 static atomic_bool has_appeared;
+static atomic_bool was_inserted;
+static atomic_int num_inside;
 
 /* The first few other names. One more than is shown tells that there were more. */
 static char *_Atomic examples[MAX_EXAMPLES + 1];
@@ -27,7 +29,11 @@ gp_label_watch_set_name(const char *name)
 void
 gp_label_watch_note(const char *text)
 {
-   if (!wanted_name || has_appeared || examples[MAX_EXAMPLES])
+   if (!wanted_name || has_appeared)
+      return;
+   if (!strcmp(text, wanted_name))
+      was_inserted = true;
+   if (examples[MAX_EXAMPLES])
       return;
 
    for (size_t i = 0; i < ARRAY_SIZE(examples); i++) {
@@ -91,16 +97,30 @@ gp_label_watch_apply(struct gp_label_watch *to, const struct gp_label_watch *fro
 }
 
 void
-gp_label_watch_check(const struct gp_label_watch *watch, bool is_final)
+gp_label_watch_report_open(void)
 {
-   static atomic_bool has_told_of_end, has_told_of_begin;
+   static atomic_bool has_told;
 
-   if (wanted_name && watch->num_outer_ends && !atomic_exchange(&has_told_of_end, true))
-      gp_message("unbalanced labels: the program ended one that never began, which is ignored");
-   if (is_final && watch->match_depth && !atomic_exchange(&has_told_of_begin, true)) {
+   if (num_inside && !atomic_exchange(&has_told, true)) {
       gp_message("unbalanced labels: \"%s\" never ended, so all the work after it is captured",
                  wanted_name);
    }
+}
+
+void
+gp_label_watch_check(struct gp_label_watch *watch, bool is_final)
+{
+   static atomic_bool has_told;
+
+   if (watch->is_counted != gp_label_watch_is_inside(watch)) {
+      watch->is_counted = !watch->is_counted;
+      num_inside += watch->is_counted ? 1 : -1;
+   }
+
+   if (wanted_name && watch->num_outer_ends && !atomic_exchange(&has_told, true))
+      gp_message("unbalanced labels: the program ended one that never began, which is ignored");
+   if (is_final && watch->is_counted)
+      gp_label_watch_report_open();
 }
 
 void
@@ -116,6 +136,9 @@ gp_label_watch_explain(char *text, size_t size_B)
 
    if (has_appeared) {
       snprintf(text, size_B, "no GPU work was submitted inside the label \"%.200s\"", wanted_name);
+   } else if (was_inserted) {
+      snprintf(text, size_B, "the label \"%.200s\" was only inserted, so it encloses no work",
+               wanted_name);
    } else {
       snprintf(text, size_B, "the label \"%.200s\" never appeared; the program used %s%s",
                wanted_name, length ? list : "no labels", examples[MAX_EXAMPLES] ? " and more" : "");

@@ -21,6 +21,8 @@ struct gp_label_watch {
    uint64_t num_outer_ends;
    /* A label with the name has begun since the owner last cleared this. */
    bool has_match;
+   /* It was inside when it was last checked. */
+   bool is_counted;
 };
 
 /* Set the name to look for, which is borrowed, before any watch is used. */
@@ -44,11 +46,16 @@ gp_label_watch_end(struct gp_label_watch *watch);
 void
 gp_label_watch_apply(struct gp_label_watch *to, const struct gp_label_watch *from);
 
-/* For a queue or a context: report, once in a process, an end without a begin. With is_final,
- * because no more work will come, likewise the label with the name if it is still open.
+/* Call this after each change to the watch of a queue or a context. It reports, once in a process,
+ * an end without a begin. With is_final, because no more work will come, it likewise reports the
+ * label with the name if that is still open.
  */
 void
-gp_label_watch_check(const struct gp_label_watch *watch, bool is_final);
+gp_label_watch_check(struct gp_label_watch *watch, bool is_final);
+
+/* Do the latter for all the watches that were checked. */
+void
+gp_label_watch_report_open(void);
 
 /* Remember that a label appeared which does not nest. Any thread may call these two. */
 void

@@ -18,6 +18,10 @@ backend_sources = files(
   'note.c',
   'output.c',
   'session.c',
+  'session_control.c',
+  'session_jobs.c',
+  'session_select.c',
+  'session_worker.c',
   'trigger.c',
   'trigger_file.c',
 )
@@ -55,6 +59,11 @@ if with_intel
 endif
 
 libgp_backend = static_library('gp_backend', backend_sources, dependencies : backend_deps)
-idep_backend = declare_dependency(link_with : libgp_backend, dependencies : backend_deps)
+idep_backend = declare_dependency(
+  link_with : libgp_backend,
+  # Only the program calls it, through gpuprof/control.h.
+  link_args : '-Wl,--undefined=gpuprof_control_v1',
+  dependencies : backend_deps,
+)
 
 subdir('vulkan')

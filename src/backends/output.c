@@ -13,22 +13,59 @@
 #include "backends/message.h"
 #include "util/new_file.h"
 
+/* The first is the output itself, and the second of frame.rgp is frame-2.rgp. */
+static char *
+get_numbered_path(const char *path, unsigned number)
+{
+   const char *extension = strrchr(path, '.');
+   char *numbered;
+
+   if (number == 1)
+      return strdup(path);
+   if (asprintf(&numbered, "%.*s-%u%s", (int)(extension - path), path, number, extension) < 0)
+      return NULL;
+   return numbered;
+}
+
+static int
+init_numbered(struct gp_output *output, const struct gp_options *options, unsigned number)
+{
+   char *path = get_numbered_path(options->output, number);
+   char *recording_path = path ? gp_output_get_recording(path, getpid()) : NULL;
+
+   const int error = recording_path ? gp_new_file_check(path, options->force) : -ENOMEM;
+   if (error) {
+      gp_set_error(error, "cannot write %s: %s%s", path ? path : options->output,
+                   gp_new_file_describe_error(error), error == -EEXIST ? " (GPUPROF_FORCE=1)" : "");
+      free(path);
+      free(recording_path);
+      return error;
+   }
+
+   if (!output->is_path_lent)
+      free(output->path);
+   free(output->recording_path);
+   *output = (struct gp_output){
+      .options = options, .path = path, .number = number, .recording_path = recording_path};
+   return 0;
+}
+
 int
 gp_output_init(struct gp_output *output, const struct gp_options *options)
 {
-   const int error = gp_new_file_check(options->output, options->force);
-   if (error) {
-      return gp_set_error(error, "cannot write %s: %s%s", options->output,
-                          gp_new_file_describe_error(error),
-                          error == -EEXIST ? " (GPUPROF_FORCE=1)" : "");
-   }
+   *output = (struct gp_output){0};
+   return init_numbered(output, options, 1);
+}
 
-   char *path = gp_output_get_recording(options->output, getpid());
-   if (!path)
-      return gp_set_error(-ENOMEM, "%m");
+int
+gp_output_renew(struct gp_output *output, unsigned number)
+{
+   int result;
 
-   *output = (struct gp_output){.options = options, .recording_path = path};
-   return 0;
+   do
+      result = init_numbered(output, output->options, number++);
+   while (result == -EEXIST);
+   return result;
 }
 
 int
@@ -54,6 +91,8 @@ create_writer(struct gp_output *output, const struct gpuprof_plan *plan)
       .max_size_B = output->options->max_size_B,
       .force = output->options->force,
    };
+
+   output->num_passes = gpuprof_plan_get_info(plan)->num_passes;
    return gpuprof_writer_create(plan, &desc, &output->writer);
 }
 
@@ -98,6 +137,7 @@ gp_output_count_job(struct gp_output *output, const struct gpuprof_job_desc *job
    output->job_flags |= job->flags;
    widen(&output->frames, job->frame);
    widen(&output->submits, job->submit);
+   widen(&output->turns, job->turn);
 }
 
 int
@@ -132,7 +172,7 @@ export_recording(const struct gp_output *output)
    if (result)
       return result;
 
-   result = gpuprof_capture_export(capture, output->options->output, output->options->force);
+   result = gpuprof_capture_export(capture, output->path, output->options->force);
    gpuprof_capture_close(capture);
    if (!result)
       unlink(output->recording_path);
@@ -150,17 +190,41 @@ describe_range(const char *noun, const struct gp_range *range, char *text, size_
       snprintf(text, size_B, " of %ss %" PRIu64 "-%" PRIu64, noun, range->first, range->last);
 }
 
+/* Each frame, or each submit of a program without frames, measures one pass. */
+static void
+describe_missing_passes(const struct gp_output *output, bool has_frames, char *text, size_t size_B)
+{
+   const uint64_t num_turns = output->turns.last - output->turns.first + 1;
+   const struct gp_range *asked = has_frames ? &output->options->frames : &output->options->submits;
+   const char *noun = has_frames ? "frames" : "submits";
+   char flag[64] = "";
+
+   *text = '\0';
+   if (!output->turns.is_set || num_turns >= output->num_passes)
+      return;
+
+   if (asked->is_set) {
+      snprintf(flag, sizeof(flag), " (--%s %" PRIu64 "-%" PRIu64 ")", noun, asked->first,
+               asked->first + output->num_passes - 1);
+   }
+   snprintf(text, size_B,
+            "; the counters need %" PRIu32 " passes and only %" PRIu64
+            " ran, so capture at least %" PRIu32 " %s%s",
+            output->num_passes, num_turns, output->num_passes, noun, flag);
+}
+
 static void
 announce(const struct gp_output *output, bool has_frames)
 {
    const struct gp_gaps *gaps = &output->all_gaps;
-   char range[64], lost[256] = "", overflow[128] = "";
+   char range[64], lost[256] = "", overflow[128] = "", passes[192];
 
    if (has_frames && !output->options->submits.is_set)
       describe_range("frame", &output->frames, range, sizeof(range));
    else
       describe_range("submit", &output->submits, range, sizeof(range));
 
+   describe_missing_passes(output, has_frames, passes, sizeof(passes));
    if (gaps->total) {
       snprintf(lost, sizeof(lost), "; %" PRIu64 " more went unmeasured (%s)", gaps->total,
                gp_gap_get_text(gp_gaps_get_main_reason(gaps)));
@@ -170,14 +234,20 @@ announce(const struct gp_output *output, bool has_frames)
                "; the trace overflowed, so set --buffer-size %" PRIu64 "M",
                DIV_ROUND_UP(output->needed_size_B, 1 << 20));
    }
-   gp_message("wrote %s: %" PRIu64 " job%s%s%s%s%s%s%s", output->options->output, output->num_jobs,
-              output->num_jobs == 1 ? "" : "s", range, lost, overflow,
+   gp_message("wrote %s: %" PRIu64 " job%s%s%s%s%s%s%s%s", output->path, output->num_jobs,
+              output->num_jobs == 1 ? "" : "s", range, lost, overflow, passes,
               output->job_flags & GPUPROF_FLAG_LOST ? "; the GPU failed during the capture" : "",
               output->has_lost_reports ? "; the kernel lost samples" : "",
               output->is_full ? "; the capture stopped at its --max-size" : "");
 }
 
 bool
+gp_output_has_news(const struct gp_output *output)
+{
+   return output->writer || output->all_gaps.total || output->has_failed;
+}
+
+int
 gp_output_finish(struct gp_output *output, bool has_frames)
 {
    if (!output->writer) {
@@ -185,7 +255,7 @@ gp_output_finish(struct gp_output *output, bool has_frames)
          gp_message("nothing was captured: %s",
                     gp_gap_get_text(gp_gaps_get_main_reason(&output->all_gaps)));
       }
-      return output->all_gaps.total || output->has_failed;
+      return output->has_failed ? -EIO : -ENODATA;
    }
 
    const int result = gpuprof_writer_close(output->writer);
@@ -193,11 +263,24 @@ gp_output_finish(struct gp_output *output, bool has_frames)
    if (output->options->trace)
       find_overflow(output);
 
-   if (result || output->has_failed)
+   if (result || output->has_failed) {
       gp_message("%s is incomplete: %s", output->recording_path, gp_get_error());
-   else if (gp_output_is_export(output->options->output) && export_recording(output))
+      return -EIO;
+   }
+   if (gp_output_is_export(output->path) && export_recording(output)) {
       gp_message("%s; the capture is kept as %s", gp_get_error(), output->recording_path);
-   else
-      announce(output, has_frames);
-   return true;
+      return -EIO;
+   }
+   announce(output, has_frames);
+   return 0;
+}
+
+void
+gp_output_discard(struct gp_output *output)
+{
+   if (output->writer) {
+      gpuprof_writer_close(output->writer);
+      output->writer = NULL;
+      unlink(output->recording_path);
+   }
 }

@@ -12,6 +12,13 @@
 
 struct gp_output {
    const struct gp_options *options;
+   /* What the user gets, and which of the process's files it is, from 1. */
+   char *path;
+   unsigned number;
+   /* Someone else keeps the path. */
+   bool is_path_lent;
+   /* It is being completed, and no other will follow. */
+   bool is_last;
    /* The file being written: the output itself, or the capture that it is exported from. */
    char *recording_path;
    struct gpuprof_writer *writer;
@@ -25,6 +32,8 @@ struct gp_output {
    uint32_t job_flags;
    struct gp_range frames;
    struct gp_range submits;
+   struct gp_range turns;
+   uint32_t num_passes;
    struct gp_gaps unwritten_gaps;
    struct gp_gaps all_gaps;
 };
@@ -32,6 +41,12 @@ struct gp_output {
 /* Check that options->output, an absolute path, can be written. The options are borrowed. */
 int
 gp_output_init(struct gp_output *output, const struct gp_options *options);
+
+/* Start afresh after gp_output_finish() or gp_output_discard(), with the first free name from that
+ * number on.
+ */
+int
+gp_output_renew(struct gp_output *output, unsigned number);
 
 /* These three fail once the file takes no more, being full or broken. Call the first before each
  * use of output->writer, and give the second what the writer returned.
@@ -49,10 +64,18 @@ gp_output_add_gaps(struct gp_output *output, const struct gp_gaps *gaps);
 void
 gp_output_count_job(struct gp_output *output, const struct gpuprof_job_desc *job);
 
-/* Complete and export the file, and tell the user. Returns false, silently, if there is neither a
- * file nor a failure to tell of.
- */
+/* Whether gp_output_finish() has a file or a failure to tell of. */
 bool
+gp_output_has_news(const struct gp_output *output);
+
+/* Complete and export the file, and tell the user. Returns -ENODATA if nothing was measured, and
+ * -EIO if the file is not as it should be.
+ */
+int
 gp_output_finish(struct gp_output *output, bool has_frames);
+
+/* Remove the file, silently. */
+void
+gp_output_discard(struct gp_output *output);
 
 #endif

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The one capture of a process, whichever devices and threads feed it.
+/* The one session of a process, whichever devices and threads feed it.
  *
  * An API backend reports frames and submits, and learns which are selected. A way into the driver
  * samples their jobs and hands them over. A worker thread waits for the jobs, writes them, and
- * completes the file once the trigger is spent, the file is full or the process exits. Every
- * function is thread-safe, and only gp_session_drain() waits for the GPU or the disk.
+ * completes the file once the trigger is spent, the file is full or the process exits. A program
+ * that uses gpuprof/control.h gets a file for each of its captures. Every function is thread-safe,
+ * and only gp_session_drain() waits for the GPU or the disk.
  */
 
 #ifndef GP_SESSION_H
@@ -44,6 +45,17 @@ gp_session_expect_frames(void);
 
 void
 gp_session_end_frame(void);
+
+/* A label that was inserted on a queue. AmdFrameBegin and AmdFrameEnd mark frames. */
+void
+gp_session_insert_label(const char *text);
+
+/* For an API that holds work back: flush is called on the program's thread just before the program
+ * begins or ends a capture. It submits that thread's work, and ends its open submit. If the
+ * thread has a context, it also starts the session and adds the device, unless that is done.
+ */
+void
+gp_session_set_flush(void (*flush)(void));
 
 /* Whether a later submit may still be selected. */
 bool

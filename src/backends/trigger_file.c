@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/inotify.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "backends/message.h"
@@ -45,6 +46,18 @@ read_events(struct gp_trigger_file *file)
    }
 }
 
+/* The kernel is asked, and no thread of ours: a file made just before a submit must select it. */
+bool
+gp_trigger_file_has_news(const struct gp_trigger_file *file)
+{
+   const int fd = file->inotify_fd;
+   int size_B;
+
+   if (fd < 0)
+      return !access(file->path, F_OK);
+   return file->may_exist || ioctl(fd, FIONREAD, &size_B) || size_B;
+}
+
 bool
 gp_trigger_file_take(struct gp_trigger_file *file)
 {
@@ -69,7 +82,8 @@ gp_trigger_file_take(struct gp_trigger_file *file)
 void
 gp_trigger_file_finish(struct gp_trigger_file *file)
 {
-   if (file->inotify_fd >= 0)
-      close(file->inotify_fd);
-   file->inotify_fd = -1;
+   const int fd = atomic_exchange(&file->inotify_fd, -1);
+
+   if (fd >= 0)
+      close(fd);
 }

@@ -19,9 +19,10 @@ take_step(struct gp_trigger *trigger, char *step)
 {
    struct gp_position position;
 
-   if (*step == 's' && gp_trigger_take_submit(trigger, true, false, &position))
+   if (*step == 's' && gp_trigger_count_submit(trigger, &position) &&
+       gp_trigger_take_submit(trigger, true, false, &position))
       *step = 'S';
-   else if (*step == '|')
+   else if (*step == '|' && gp_trigger_count_frame(trigger))
       gp_trigger_end_frame(trigger);
    else if (*step == 'w')
       trigger->has_frames = true;

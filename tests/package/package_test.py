@@ -61,7 +61,8 @@ class Installed(harness.TestCase):
 
     def test_both_libraries_export_what_the_headers_declare(self):
         declared = {name for header in self.headers if HAVE_INTEL or header.name != "intel.h"
-                    for name in re.findall(r"^gpuprof_\w+", header.read_text(), re.MULTILINE)}
+                    for name in re.findall(r"^gpuprof_\w+", header.read_text(), re.MULTILINE)
+                    if header.name != "control.h"}  # It needs no library.
         self.assertIn("gpuprof_plan_create", declared)
         self.assertEqual(defined_symbols(self.libdir / "libgpuprof.so", "--dynamic"), declared)
         self.assertEqual(defined_symbols(self.static), declared)

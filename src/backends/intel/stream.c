@@ -263,7 +263,7 @@ stop(struct gp_sampler *sampler, struct gp_output *output)
    struct stream *stream = get_stream(sampler);
 
    pthread_mutex_lock(&stream->lock);
-   stream->is_stopped = true;
+   stream->is_stopped = output->is_last;
    pthread_mutex_unlock(&stream->lock);
 
    if (stream->monitor) {

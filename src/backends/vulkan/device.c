@@ -9,6 +9,7 @@
 #include "backends/message.h"
 #include "backends/session.h"
 #include "backends/vulkan/driver.h"
+#include "backends/vulkan/label_trigger.h"
 #include "backends/vulkan/recorder.h"
 
 static const struct gp_vk_driver *const drivers[] = {
@@ -122,6 +123,8 @@ start_profiling(struct gp_vk_device *device, const struct gp_vk_driver *driver,
    } else if (!driver->start(device, request)) {
       device->driver = driver;
       gp_session_add_device();
+      if (gp_vk_label_trigger_create(device, request->options))
+         gp_session_fail();
       return;
    }
    gp_message_refusal();
@@ -319,5 +322,5 @@ gp_vk_GetDeviceProcAddr(VkDevice handle, const char *name)
       hook = driver->find_hook(device, name);
    if (!hook && device->recorder)
       hook = find_recorder_hook(name);
-   return next && hook ? hook : next;
+   return gp_vk_label_trigger_wrap(device, name, next && hook ? hook : next);
 }

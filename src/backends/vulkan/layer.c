@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/vulkan/label_trigger.h"
 #include "backends/vulkan/recorder.h"
 #include "util/macros.h"
 
@@ -121,7 +122,7 @@ get_instance_proc_addr(VkInstance handle, const char *name)
    const struct gp_vk_instance *instance = handle ? gp_vk_registry_find(&instances, handle) : NULL;
    const PFN_vkVoidFunction next = instance ? instance->GetInstanceProcAddr(handle, name) : NULL;
    const PFN_vkVoidFunction debug_hook = gp_vk_find_debug_utils_hook(name);
-   return next && debug_hook ? debug_hook : next;
+   return gp_vk_label_trigger_wrap(NULL, name, next && debug_hook ? debug_hook : next);
 }
 
 PUBLIC VKAPI_ATTR VkResult VKAPI_CALL

@@ -10,6 +10,7 @@
 #define VK_NO_PROTOTYPES
 #include <vulkan/vk_layer.h>
 
+#include "backends/label_watch.h"
 #include "backends/labels.h"
 #include "backends/vulkan/recorded_functions.h"
 
@@ -94,6 +95,10 @@ struct gp_vk_queue {
    uint32_t family;
    uint32_t index_in_family;
    VkQueueFamilyProperties properties;
+   /* For --label: the queue's labels, its command buffers', and whether this submit is inside. */
+   struct gp_label_watch own_watch;
+   struct gp_label_watch command_watch;
+   bool is_labelled;
    /* The recorder's. */
    struct gp_labels open_labels;
    struct gp_labels inserted_labels;
@@ -114,6 +119,8 @@ struct gp_vk_device {
    struct gp_khr_device *khr;
    /* NULL unless the driver's code wants notes. */
    struct gp_vk_recorder *recorder;
+   /* NULL if the device is not profiled. */
+   struct gp_vk_label_trigger *label_trigger;
    uint32_t num_queues;
    struct gp_vk_queue *queues;
 };

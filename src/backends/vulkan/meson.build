@@ -5,6 +5,7 @@ vulkan_manifest_dir = get_option('datadir') / 'vulkan' / 'implicit_layer.d'
 
 vulkan_layer_sources = files(
   'device.c',
+  'label_trigger.c',
   'layer.c',
   'names.c',
   'recorder.c',

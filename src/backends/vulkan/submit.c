@@ -46,7 +46,7 @@ gp_vk_submit_select(const struct gp_vk_queue *queue, bool can_be_sampled,
                     struct gpuprof_job_desc *out)
 {
    struct gp_position position;
-   if (!gp_session_begin_submit(can_be_sampled, false, &position))
+   if (!gp_session_begin_submit(can_be_sampled, queue->is_labelled, &position))
       return false;
 
    *out = (struct gpuprof_job_desc){

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Where the ways into the drivers hand their jobs to the worker. */
+
+#include "backends/session_state.h"
+
+bool
+gp_session_expects_jobs(void)
+{
+   return gp_session.num_open_jobs ||
+          (gp_session.state < STATE_STOPPED && gp_session.num_open_submits) ||
+          (gp_session.state == STATE_SELECTING && gp_session.num_devices &&
+           gp_trigger_is_open(&gp_session.trigger));
+}
+
+void
+gp_session_wake_worker_if_idle(void)
+{
+   if (!gp_session_expects_jobs() &&
+       (gp_session.sampler_is_awake || gp_session.order || gp_session.state > STATE_SELECTING))
+      pthread_cond_signal(&gp_session.has_news);
+}
+
+static bool
+is_wanted(const struct gpuprof_job_desc *desc)
+{
+   return gp_session.state < STATE_STOPPED && desc->submit >= gp_session.first_submit;
+}
+
+static void
+add_gap(const struct gpuprof_job_desc *desc, enum gp_gap_reason reason)
+{
+   if (is_wanted(desc)) {
+      gp_gaps_add(&gp_session.gaps, reason, desc, 1);
+      pthread_cond_signal(&gp_session.has_news);
+   }
+}
+
+bool
+gp_session_begin_job(struct gp_sampler *sampler, const struct gpuprof_job_desc *desc)
+{
+   gp_session_lock();
+   if (!gp_session.sampler)
+      gp_session.sampler = sampler;
+
+   const bool accepted = is_wanted(desc) && sampler == gp_session.sampler;
+   if (accepted) {
+      gp_session.num_open_jobs++;
+      gp_session.sampler_is_awake = true;
+   } else {
+      add_gap(desc, GP_GAP_OTHER_GPU);
+   }
+   gp_session_unlock();
+   return accepted;
+}
+
+void
+gp_session_add_job(struct gp_job *job)
+{
+   gp_session_lock();
+   job->next = NULL;
+   job->gaps_before = gp_session.gaps;
+   gp_session.gaps = (struct gp_gaps){0};
+
+   if (gp_session.first_job)
+      gp_session.last_job->next = job;
+   else
+      gp_session.first_job = job;
+   gp_session.last_job = job;
+   gp_session.num_added_jobs++;
+   pthread_cond_signal(&gp_session.has_news);
+   gp_session_unlock();
+}
+
+void
+gp_session_end_job(void)
+{
+   gp_session_lock();
+   gp_session.num_open_jobs--;
+   gp_session_wake_worker_if_idle();
+   gp_session_unlock();
+}
+
+void
+gp_session_add_gap(const struct gpuprof_job_desc *desc, enum gp_gap_reason reason)
+{
+   gp_session_lock();
+   add_gap(desc, reason);
+   gp_session_unlock();
+}
+
+/* The worker needs nothing more from the program to complete the file, or to rest. */
+static bool
+is_completing(void)
+{
+   const bool has_hardware = gp_session.sampler_is_awake || gp_session.sampler_is_settling;
+
+   return (gp_session.state > STATE_SELECTING || (has_hardware && !gp_session.num_devices)) &&
+          !gp_session_expects_jobs();
+}
+
+void
+gp_session_drain(void)
+{
+   gp_session_lock();
+   const uint64_t goal = gp_session.num_added_jobs;
+   while (gp_session.state != STATE_DONE &&
+          (gp_session.num_retired_jobs < goal || is_completing()) &&
+          gp_session_wait(&gp_session.has_progressed, JOB_PATIENCE_S * NS_PER_S))
+      continue;
+   gp_session_unlock();
+}
