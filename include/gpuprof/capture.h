@@ -57,7 +57,7 @@ struct gpuprof_capture_info {
    uint64_t num_losses;
    /** Those that gpuprof_capture_get_context() lists. */
    uint32_t num_contexts;
-   /** Each sample is the result of the queries of one frame or submit. */
+   /** Each sample is the result of the queries of one range. */
    bool has_results;
    /** Whether the first and last of each, above, are known. */
    bool has_frames;
@@ -66,6 +66,11 @@ struct gpuprof_capture_info {
    /** See trace.h and code.h. */
    uint32_t num_trace_pieces;
    uint32_t num_codes;
+
+   /** For results: the passes that took turns, and whether any range is a label, or a draw. */
+   uint32_t num_passes;
+   bool has_labels;
+   bool has_draws;
 };
 
 /** The id of the time when no context ran, and of all time on a GPU that does not name them. */
@@ -183,9 +188,9 @@ enum gpuprof_rows {
    /** This needs a capture of a monitor. */
    GPUPROF_ROWS_CONTEXTS,
    /**
-    * The ranges that the markers of a thread trace give, even without counters: labels, draws and
-    * dispatches, or all three. They are in the order in which they began, except that a label
-    * around very many others may follow them.
+    * The ranges of results, or those that the markers of a thread trace give, even without
+    * counters: labels, draws and dispatches, or all three. They are in the order in which they
+    * began, except that in a trace a label around very many others may follow them.
     */
    GPUPROF_ROWS_LABELS,
    GPUPROF_ROWS_DRAWS,
@@ -270,7 +275,7 @@ struct gpuprof_batch {
    const uint64_t *ids;
    /** When each pair of reports ended, in CLOCK_MONOTONIC. It never decreases. NULL if unknown. */
    const uint64_t *cpu_ns;
-   /** NULL unless the rows are ranges. */
+   /** NULL unless the rows are ranges or results. */
    const struct gpuprof_range *const *ranges;
 };
 
@@ -289,7 +294,8 @@ gpuprof_reader_next(struct gpuprof_reader *reader, const struct gpuprof_batch **
 
 /**
  * Each counter over the whole capture, as a batch of one row. A ratio is that of the totals, not
- * an average of ratios. This reads whatever samples are left.
+ * an average of ratios. This reads whatever samples are left. Of nested results only the outermost
+ * count, and each of several passes is scaled up to all turns, which flags the values as multipass.
  */
 GPUPROF_API int
 gpuprof_reader_get_totals(struct gpuprof_reader *reader, const struct gpuprof_batch **out);

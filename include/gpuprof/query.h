@@ -71,7 +71,8 @@ gpuprof_result_add_result(struct gpuprof_result *result, const struct gpuprof_re
 
 /**
  * Compute each of the plan's counters from a result for each of its passes. A value that needs a
- * result which is NULL is NaN. flags, which gets enum gpuprof_flag bits, may be NULL.
+ * result which is NULL is NaN. flags, which gets enum gpuprof_flag bits, may be NULL. Several
+ * threads may do this with one plan.
  */
 GPUPROF_API int
 gpuprof_plan_evaluate(const struct gpuprof_plan *plan, const struct gpuprof_result *const *results,

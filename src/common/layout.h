@@ -72,6 +72,13 @@ gp_layout_is_running(const struct gp_layout *layout)
    return layout->num_signals && layout->signals[0].kind == GP_SIGNAL_RUNNING;
 }
 
+/* Whether it has a set, and its captures have entries instead of samples. */
+static inline bool
+gp_layout_has_entries(const struct gp_layout *layout)
+{
+   return gp_layout_is_running(layout) || layout->set.for_queries;
+}
+
 /* The samples of one job, oldest first. They are in two spans if the ring wrapped. */
 struct gp_segment {
    struct {

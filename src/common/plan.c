@@ -6,7 +6,7 @@
 
 #include "common/chip.h"
 #include "common/counters/catalog.h"
-#include "common/counters/selection.h"
+#include "common/counters/recipe.h"
 #include "common/counters/sets.h"
 #include "common/desc.h"
 #include "common/log.h"
@@ -114,6 +114,15 @@ fit_events(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc)
    return result;
 }
 
+static int
+create_recipe(struct gpuprof_plan *plan)
+{
+   const int result = gp_recipe_create(plan->catalog, plan->selection, &plan->recipe);
+
+   return result ? result
+                 : gp_recipe_set_passes(plan->recipe, &(struct gp_pass_source){&plan->layout}, 1);
+}
+
 static struct gpuprof_stream
 get_example_stream(const struct gpuprof_plan *plan)
 {
@@ -162,6 +171,8 @@ gpuprof_plan_create(const struct gpuprof_catalog *catalog,
    result = select_counters(plan, &desc);
    if (!result)
       result = fit_events(plan, &desc);
+   if (!result && desc.for_queries)
+      result = create_recipe(plan);
    if (result) {
       gpuprof_plan_destroy(plan);
       return result;
@@ -249,6 +260,7 @@ gpuprof_plan_destroy(struct gpuprof_plan *plan)
 
    if (plan->hw)
       plan->chip->vendor->plan_finish(plan);
+   gp_recipe_destroy(plan->recipe);
    if (plan->selection)
       gp_selection_destroy(plan->selection);
    gpuprof_catalog_destroy(plan->own_catalog);

@@ -10,6 +10,7 @@
 #define GP_NUM_PACKETS (GPUPROF_PACKETS_STOP + 1)
 #define GP_NUM_QUEUES  (GPUPROF_QUEUE_COMPUTE + 1)
 
+struct gp_recipe;
 struct gp_selection;
 struct gp_metric_set;
 
@@ -20,6 +21,11 @@ struct gpuprof_plan {
    struct gpuprof_catalog *own_catalog;
    const struct gp_metric_set *set;
    struct gp_selection *selection;
+   /* Only for queries. */
+   struct gp_recipe *recipe;
+   /* Only with several passes. Such a plan has no layout, set or hw, and its catalog may be merged.
+    */
+   struct gpuprof_plan **passes;
    struct gpuprof_plan_info info;
    struct gp_layout layout;
    uint32_t packets_size_dw[GP_NUM_PACKETS][GP_NUM_QUEUES];

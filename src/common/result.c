@@ -10,6 +10,12 @@
 #include "common/plan.h"
 #include "common/query.h"
 
+static size_t
+get_values_size_B(const struct gpuprof_plan *plan)
+{
+   return plan->layout.num_signals * sizeof(uint64_t);
+}
+
 int
 gpuprof_result_create(const struct gpuprof_plan *plan, struct gpuprof_result **out)
 {
@@ -19,7 +25,7 @@ gpuprof_result_create(const struct gpuprof_plan *plan, struct gpuprof_result **o
    if (!gpuprof_plan_get_query_size_B(plan))
       return gp_fail(&chip->log, -ENOTSUP, "this plan's counters can be sampled, but not queried");
 
-   struct gpuprof_result *result = calloc(1, sizeof(*result));
+   struct gpuprof_result *result = calloc(1, sizeof(*result) + get_values_size_B(plan));
    if (!result)
       return gp_fail_no_memory(&chip->log);
 
@@ -33,6 +39,7 @@ void
 gpuprof_result_reset(struct gpuprof_result *result)
 {
    result->totals = (struct gp_totals){
+      .values = memset(result->values, 0, get_values_size_B(result->plan)),
       .flags = result->plan->chip->info.simulated ? GPUPROF_FLAG_SIMULATED : 0,
    };
 }
@@ -42,7 +49,7 @@ gp_result_add(struct gpuprof_result *result, const struct gp_totals *query)
 {
    struct gp_totals *totals = &result->totals;
 
-   for (uint32_t i = 0; i < GP_MAX_TOTALS; i++)
+   for (uint32_t i = 0; query->values && i < result->plan->layout.num_signals; i++)
       totals->values[i] += query->values[i];
    if (!totals->num_queries++)
       totals->begin_ticks = query->begin_ticks;

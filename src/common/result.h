@@ -5,13 +5,14 @@
 
 #include <gpuprof/query.h>
 
+/* The most running signals in a layout. Other kinds come in thousands. */
 #define GP_MAX_TOTALS    80
 #define GP_VENDOR_DATA_B 128
 
 /* What a range of commands counted. */
 struct gp_totals {
-   /* One for each signal of the layout, in its order. */
-   uint64_t values[GP_MAX_TOTALS];
+   /* One for each signal of the layout, in its order. A level is summed over the clocks. */
+   uint64_t *values;
    /* When it first began, and how long it ran, in the chip's timestamps. */
    uint64_t begin_ticks;
    uint64_t duration_ticks;
@@ -27,9 +28,13 @@ struct gpuprof_result {
    struct gp_totals totals;
    /* The vendor's bits for what is wrong with the driver whose results are added. */
    uint32_t driver_faults;
+   /* What the totals point to. */
+   uint64_t values[];
 };
 
-/* Add what one more query counted. Its vendor_data is left to the vendor. */
+/* Add what one more query counted. Its vendor_data is left to the vendor, and so are its
+ * values if they are NULL.
+ */
 void
 gp_result_add(struct gpuprof_result *result, const struct gp_totals *query);
 

@@ -262,17 +262,30 @@ view_ranges(const struct view_input *input, struct table *table)
       {COLUMN_FRAME, COLUMN_BEGIN, COLUMN_DURATION, COLUMN_CLOCKS, COLUMN_WAVES, COLUMN_GROUPS_X,
        COLUMN_GROUPS_Y, COLUMN_GROUPS_Z, COLUMN_SUBMIT, COLUMN_DEPTH, COLUMN_PIPELINE},
    };
+   static const struct shape queried = {
+      {COLUMN_INDEX, COLUMN_KIND, COLUMN_NAME, COLUMN_FLAGS},
+      {COLUMN_FRAME, COLUMN_SUBMIT, COLUMN_DURATION, COLUMN_GROUPS_X, COLUMN_GROUPS_Y,
+       COLUMN_GROUPS_Z, COLUMN_DEPTH, COLUMN_PIPELINE},
+   };
+   static const struct choice results = {GPUPROF_ROWS_SAMPLES, GPUPROF_ROWS_SAMPLES};
    const struct gpuprof_capture_info *info = gpuprof_capture_get_info(input->capture);
-   const struct choice *choice =
-      info->num_trace_pieces && !input->per ? &marked : &choices[input->per];
-   const struct shape *shape = info->num_trace_pieces                      ? &traced
-                               : *info->report_format || info->has_results ? &plain
-                                                                           : &timed;
+   const bool has_marked_results = info->has_labels || info->has_draws;
+   const struct choice *choice = input->per               ? &choices[input->per]
+                                 : info->num_trace_pieces ? &marked
+                                 : has_marked_results     ? &results
+                                                          : &choices[GP_PER_NOTHING];
+   const struct shape *shape = info->num_trace_pieces ? &traced
+                               : has_marked_results   ? &queried
+                               : *info->report_format ? &plain
+                                                      : &timed;
    const uint64_t num_earlier_rows = table->num_rows;
 
    const int status = show_rows(input, table, shape, choice->first, choice->last);
-   if (!status && table->num_rows == num_earlier_rows)
-      say("%s has no %s", input->path, choice->subject);
+   if (!status && table->num_rows == num_earlier_rows) {
+      say("%s has no %s", input->path,
+          info->has_results && input->per ? "such ranges; record with that --per"
+                                          : choice->subject);
+   }
    warn_of_overflow(input);
    return status;
 }

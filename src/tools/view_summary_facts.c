@@ -163,15 +163,15 @@ add_doubts(struct table *table, uint32_t flags, const struct gpuprof_capture_inf
       {GPUPROF_FLAG_TRUNCATED, "the capture stopped early: at --max-size, or with its process",
        .with_trace =
           "the capture stopped early: at --max-size, with its process, or at a full buffer"},
-      {GPUPROF_FLAG_MULTIPASS, "a value's terms come from different runs of the work"},
+      {GPUPROF_FLAG_MULTIPASS, "a value, or some of its terms, comes from another run of the work"},
       {GPUPROF_FLAG_CLAMPED, "a difference was negative, and counts as 0"},
       {GPUPROF_FLAG_UNSTABLE_CLOCK, "the GPU's clocks were free to change"},
    };
 
    for (size_t i = 0; i < ARRAY_SIZE(doubts); i++) {
-      const char *special = *info->report_format     ? doubts[i].with_set
-                            : info->num_trace_pieces ? doubts[i].with_trace
-                                                     : NULL;
+      const char *special = *info->report_format || info->has_results ? doubts[i].with_set
+                            : info->num_trace_pieces                  ? doubts[i].with_trace
+                                                                      : NULL;
 
       if (flags & doubts[i].flag) {
          summary_add_fact(table, "Notice", gpuprof_flag_get_name(doubts[i].flag), "%s",
@@ -280,10 +280,17 @@ summary_describe_capture(struct table *table, const struct view_input *input,
    if (*info->program)
       summary_add_fact(table, CAPTURE, "Program", "%s", info->program);
    add_gpu(table, info);
-   if (*info->report_format) {
+   if (info->num_passes > 1) {
+      summary_add_fact(table, CAPTURE, "Passes",
+                       "%u, in turn; totals are estimates, scaled up from each pass's turns",
+                       info->num_passes);
+   } else if (*info->report_format) {
       summary_add_fact(table, CAPTURE, "Metric set", "%s (%s, %s)", info->set_name, info->set_guid,
                        info->report_format);
    }
+   if (info->has_labels)
+      summary_add_fact(table, CAPTURE, "Totals",
+                       "of the outermost labels; work outside any is left out");
    add_jobs(table, info);
    add_samples(table, input, totals);
    add_oa_facts(table, input);

@@ -200,6 +200,8 @@ ac_rgp_get_refusal(const struct gpuprof_chip *chip, const struct gp_layout *layo
 {
    if (chip && chip->vendor != &ac_vendor)
       return "an .rgp file holds the samples of AMD GPUs only; choose .record, .mdapi or .csv";
+   if (layout->set.for_queries)
+      return "an .rgp file holds a stream, not the results of queries; record without --per, or choose .csv";
    return NULL;
 }
 

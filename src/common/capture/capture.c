@@ -43,7 +43,8 @@ gp_capture_create(const struct gp_format *format, const char *path, const struct
                .gpu_name = "",
                .set_name = "",
                .set_guid = "",
-               .report_format = ""},
+               .report_format = "",
+               .num_passes = 1},
       .log = log ? *log : (struct gpuprof_log){0},
       .fd = -1,
       .part_log = {relay_message, capture},
@@ -65,6 +66,9 @@ gpuprof_capture_close(struct gpuprof_capture *capture)
       return;
 
    gpuprof_plan_destroy(capture->own_plan);
+   gpuprof_catalog_destroy(capture->merged_catalog);
+   for (uint32_t i = 0; capture->passes && i < capture->info.num_passes; i++)
+      gpuprof_catalog_destroy(capture->passes[i].catalog);
    gpuprof_catalog_destroy(capture->own_catalog);
    gpuprof_chip_destroy(capture->own_chip);
    gp_array_foreach(&capture->allocations, void *, allocation)
@@ -75,6 +79,7 @@ gpuprof_capture_close(struct gpuprof_capture *capture)
    gp_array_finish(&capture->clocks);
    gp_array_finish(&capture->series);
    gp_array_finish(&capture->contexts);
+   gp_array_finish(&capture->late_results);
    gp_array_finish(&capture->gaps);
    gp_array_finish(&capture->chunks);
    gp_array_finish(&capture->defects);

@@ -26,6 +26,16 @@ struct gp_series {
    uint32_t divisor;
 };
 
+/* One of several passes. The capture itself has the layout and the catalog of the first. */
+struct gp_capture_pass {
+   /* Without signals if the file lacks it. */
+   struct gp_layout layout;
+   /* These are NULL without metric sets. */
+   const char *catalog_text;
+   struct gpuprof_catalog *catalog;
+   const struct gp_counter_file *set;
+};
+
 struct gpuprof_capture {
    const struct gp_format *format;
    struct gpuprof_capture_info info;
@@ -49,6 +59,14 @@ struct gpuprof_capture {
    uint64_t first_ticks;
    /* Of struct gpuprof_context, sorted. */
    struct gp_array contexts;
+
+   /* NULL for one pass. */
+   struct gp_capture_pass *passes;
+   /* What the survey found of results: bits of their kinds, and when the earliest began. */
+   uint32_t result_kinds;
+   uint64_t first_result_ticks;
+   /* Of struct gp_late_result, by turn. */
+   struct gp_array late_results;
 
    /* NULL without a chip. */
    const struct gpuprof_catalog *catalog;
@@ -74,6 +92,7 @@ struct gpuprof_capture {
 
    struct gpuprof_chip *own_chip;
    struct gpuprof_catalog *own_catalog;
+   struct gpuprof_catalog *merged_catalog;
    struct gpuprof_plan *own_plan;
    struct gp_array allocations;
 
@@ -82,6 +101,12 @@ struct gpuprof_capture {
    bool loading;
    char part_error[GP_REASON_B];
 };
+
+static inline const struct gp_layout *
+gp_capture_get_layout(const struct gpuprof_capture *capture, uint32_t pass)
+{
+   return pass ? &capture->passes[pass].layout : &capture->layout;
+}
 
 int
 gp_capture_create(const struct gp_format *format, const char *path, const struct gpuprof_log *log,
@@ -149,7 +174,23 @@ gp_capture_set_counters(struct gpuprof_capture *capture, const char *catalog_tex
 int
 gp_capture_take_counters(struct gpuprof_capture *capture, const struct gpuprof_plan *plan);
 
-/* Complete the info of a capture of running signals, once its format can give entries. */
+/* Resolve a list in the capture's catalog, or say why it has none. */
+int
+gp_capture_select(const struct gpuprof_capture *capture, const char *list,
+                  struct gp_selection **out);
+
+/* Whether the chip has more instances of the event than these signals. If so, event is one. */
+bool
+gp_capture_find_missing_instance(const struct gpuprof_capture *capture,
+                                 const struct gp_layout *layout, const uint32_t *signals,
+                                 uint32_t num_signals, struct gp_event *event);
+
+int
+gp_capture_fail_missing(const struct gpuprof_capture *capture, const char *list,
+                        const struct gp_event *event);
+
+/* Complete the info of a capture of running signals or results, once its format can give entries.
+ */
 int
 gp_capture_survey(struct gpuprof_capture *capture);
 

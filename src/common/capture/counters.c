@@ -7,15 +7,16 @@
 
 #include "common/capture/capture.h"
 #include "common/counters/catalog.h"
+#include "common/counters/merged.h"
 #include "common/log.h"
 #include "common/plan.h"
 #include "util/comma_list.h"
 
 static int
-check_list(const struct gpuprof_capture *capture, const char *list)
+check_list(const struct gpuprof_catalog *catalog, const char *list)
 {
    struct gp_selection *selection = NULL;
-   const int result = gp_selection_create(capture->own_catalog, list, &selection);
+   const int result = gp_selection_create(catalog, list, &selection);
 
    gp_selection_destroy(selection);
    return result;
@@ -67,15 +68,53 @@ list_computable(struct gpuprof_capture *capture, const char **out)
    return 0;
 }
 
+static int
+load_catalog(const struct gpuprof_capture *capture, const char *text, struct gpuprof_catalog **out)
+{
+   const int result = gp_catalog_create_empty(capture->own_chip, out);
+
+   return result ? result : gp_catalog_load_text(*out, "counters", text);
+}
+
+/* Where each pass is a metric set, the capture has the counters of all. */
+static int
+merge_passes(struct gpuprof_capture *capture)
+{
+   const struct gp_counter_file **sets =
+      calloc(capture->info.num_passes, sizeof(const struct gp_counter_file *));
+   uint32_t num_sets = 0;
+   int result = sets ? 0 : -ENOMEM;
+
+   for (uint32_t i = 0; !result && i < capture->info.num_passes; i++) {
+      struct gp_capture_pass *pass = &capture->passes[i];
+      if (i && !pass->catalog_text)
+         continue;
+
+      result = i ? load_catalog(capture, pass->catalog_text, &pass->catalog) : 0;
+      if (!result) {
+         pass->set = gp_catalog_get_first_file(i ? pass->catalog : capture->own_catalog);
+         sets[num_sets++] = pass->set;
+      }
+   }
+   if (!result)
+      result = gp_catalog_create_merged(sets, num_sets, capture->own_catalog, 1,
+                                        &capture->merged_catalog);
+   free(sets);
+   return result;
+}
+
 int
 gp_capture_load_counters(struct gpuprof_capture *capture, const char *catalog_text,
                          const char *list)
 {
-   int result = gp_catalog_create_empty(capture->own_chip, &capture->own_catalog);
+   int result = load_catalog(capture, catalog_text, &capture->own_catalog);
+   if (!result && capture->passes && *capture->layout.set.name)
+      result = merge_passes(capture);
+
+   const struct gpuprof_catalog *catalog =
+      capture->merged_catalog ? capture->merged_catalog : capture->own_catalog;
    if (!result)
-      result = gp_catalog_load_text(capture->own_catalog, "counters", catalog_text);
-   if (!result)
-      result = check_list(capture, list);
+      result = check_list(catalog, list);
    if (result == -ENOMEM)
       return gp_fail_no_memory(&capture->log);
 
@@ -86,10 +125,12 @@ gp_capture_load_counters(struct gpuprof_capture *capture, const char *catalog_te
               capture->part_error);
       gpuprof_catalog_destroy(capture->own_catalog);
       capture->own_catalog = NULL;
+      for (uint32_t i = 0; capture->passes && i < capture->info.num_passes; i++)
+         capture->passes[i].set = NULL;
       return result;
    }
 
-   capture->catalog = capture->own_catalog;
+   capture->catalog = catalog;
    capture->has_own_counters = true;
    capture->counters = list;
    return 0;

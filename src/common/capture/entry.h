@@ -47,6 +47,18 @@ struct gp_range {
    enum gpuprof_range_kind kind;
    uint64_t index;
    struct gp_totals totals;
+
+   /* Its pass is this modulo the capture's num_passes. */
+   uint64_t turn;
+   /* The rest is as in struct gpuprof_range_desc. */
+   bool has_job;
+   struct gp_job job;
+   const char *label;
+   uint32_t depth;
+   const char *pipeline_name;
+   uint64_t pipeline_hash;
+   bool has_groups;
+   uint32_t groups[3];
 };
 
 struct gp_entry {

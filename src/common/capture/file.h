@@ -44,12 +44,18 @@ enum gp_chunk_type {
    GP_CHUNK_CLOCKS,
    /* A gp_span. */
    GP_CHUNK_SPAN,
-   /* A gp_file_result, eight bytes for each signal, then the vendor's data. */
+   /* A gp_file_result, eight bytes for each signal, then the vendor's data. It is only read. */
    GP_CHUNK_RESULT,
    /* A gp_file_piece, then a part of its bytes. */
    GP_CHUNK_TRACE,
    /* A gp_file_code, then a part of its name and ELF, which follow each other. */
    GP_CHUNK_CODE,
+   /* For each pass but the first: a gp_file_pass, what a layout chunk has, then any catalog. */
+   GP_CHUNK_PASS,
+   /* A gp_file_range, what follows a gp_file_result, then two texts that each end with a zero: the
+    * label and the pipeline's name.
+    */
+   GP_CHUNK_RANGE,
 };
 
 struct gp_file_header {
@@ -74,7 +80,8 @@ struct gp_file_layout {
    uint32_t timestamp_offset_B;
    uint32_t interval_clocks;
    uint32_t num_signals;
-   uint32_t reserved;
+   /* Non-zero if the signals lie in no sample. */
+   uint32_t for_queries;
 };
 
 struct gp_file_signal {
@@ -119,6 +126,26 @@ struct gp_file_result {
    uint32_t flags;
    uint32_t num_queries;
    uint32_t reserved;
+};
+
+#define GP_RANGE_HAS_JOB    BITFIELD_BIT(0)
+#define GP_RANGE_HAS_GROUPS BITFIELD_BIT(1)
+
+struct gp_file_range {
+   struct gp_file_result result;
+   struct gp_job job;
+   uint64_t turn;
+   uint64_t pipeline_hash;
+   uint32_t num_passes;
+   uint32_t depth;
+   uint32_t groups[3];
+   uint32_t known;
+};
+
+struct gp_file_pass {
+   uint32_t index;
+   uint32_t num_passes;
+   struct gp_set set;
 };
 
 /* Which of a whole's bytes a chunk has. The parts of a whole are consecutive chunks. */
@@ -172,7 +199,8 @@ static_assert(sizeof(struct gp_file_header) == 16 && sizeof(struct gp_chunk_head
                  sizeof(struct gp_file_end) == 16 && sizeof(struct gp_set) == 360 &&
                  sizeof(struct gp_file_reports) == 16 && sizeof(struct gp_span) == 40 &&
                  sizeof(struct gp_file_result) == 40 && sizeof(struct gp_file_piece) == 80 &&
-                 sizeof(struct gp_file_code) == 48,
+                 sizeof(struct gp_file_code) == 48 && sizeof(struct gp_file_range) == 104 &&
+                 sizeof(struct gp_file_pass) == 368,
               "a struct has padding");
 
 static inline uint32_t
@@ -238,9 +266,27 @@ gp_file_index_code(struct gpuprof_capture *capture, struct gp_file_index *index,
 void
 gp_file_index_finish(struct gpuprof_capture *capture, struct gp_file_index *index);
 
+/* These take a chunk's payload into the capture, or set its damage. */
+int
+gp_file_load_layout(struct gpuprof_capture *capture, struct gp_file_chunk *chunk,
+                    const struct gp_file_layout *stored);
+
+int
+gp_file_load_set(struct gpuprof_capture *capture, struct gp_file_chunk *chunk,
+                 const struct gp_set *set);
+
+int
+gp_file_load_pass(struct gpuprof_capture *capture, struct gp_file_chunk *chunk,
+                  const struct gp_file_pass *stored);
+
+/* Take the number of passes from the first chunk that says it. */
+int
+gp_file_count_passes(struct gpuprof_capture *capture, struct gp_file_chunk *chunk,
+                     uint32_t num_passes);
+
 /* Why a chunk of reports, clocks, a span or a result cannot be used, or NULL. */
 const char *
-gp_file_check_entry(const struct gp_layout *layout, uint32_t type, const void *payload,
+gp_file_check_entry(const struct gpuprof_capture *capture, uint32_t type, const void *payload,
                     uint32_t size_B);
 
 int

@@ -83,106 +83,24 @@ load_chip(struct loader *loader)
    return 0;
 }
 
-static bool
-field_fits(struct gp_field field, uint32_t sample_size_B)
-{
-   return field.size_B <= sample_size_B && field.offset_B <= sample_size_B - field.size_B;
-}
-
-static bool
-signal_fits(const struct gp_signal *signal, uint32_t sample_size_B)
-{
-   const uint32_t size_B = signal->low.size_B + signal->high.size_B;
-   const uint32_t max_size_B =
-      signal->kind == GP_SIGNAL_RUNNING ? sizeof(uint64_t) : sizeof(uint32_t);
-
-   return signal->low.size_B && size_B <= max_size_B && signal->shift < 8 &&
-          field_fits(signal->low, sample_size_B) && field_fits(signal->high, sample_size_B);
-}
-
-/* Running signals are checked with their set, since those of queries lie in no sample. */
-static bool
-decode_signal(const struct gp_file_signal *stored, uint32_t sample_size_B, struct gp_signal *signal)
-{
-   *signal = (struct gp_signal){
-      .event = {.id = stored->event, .instance = stored->instance},
-      .kind = stored->kind,
-      .low = {stored->low_offset_B, stored->low_size_B},
-      .high = {stored->high_offset_B, stored->high_size_B},
-      .shift = stored->shift,
-   };
-   memcpy(signal->event.block, stored->block, strnlen(stored->block, GP_BLOCK_NAME_B - 1));
-
-   return stored->kind == GP_SIGNAL_RUNNING ||
-          (stored->kind <= GP_SIGNAL_LEVEL && signal_fits(signal, sample_size_B));
-}
-
 static int
 load_layout(struct loader *loader)
 {
-   struct gpuprof_capture *capture = loader->capture;
-   const struct gp_file_layout *stored = (const void *)loader->payload;
-   const struct gp_file_signal *stored_signals = (const void *)(stored + 1);
-   /* A trace without counters has no samples. */
-   const struct gp_field timestamp = {stored->timestamp_offset_B,
-                                      stored->sample_size_B ? sizeof(uint64_t) : 0};
-
-   if (stored->num_signals > GP_MAX_SIGNALS)
-      return refuse(loader, "it has more signals than a capture can");
-   if (stored->num_signals * sizeof(*stored_signals) > loader->chunk.size_B - sizeof(*stored))
-      return refuse(loader, "it is too short for its signals");
-   if (!field_fits(timestamp, stored->sample_size_B) || stored->num_signals > stored->sample_size_B)
-      return refuse(loader, "its samples are too small for what they hold");
-
-   struct gp_signal *signals = gp_capture_allocate(capture, stored->num_signals * sizeof(*signals));
-   if (!signals)
-      return -ENOMEM;
-   for (uint32_t i = 0; i < stored->num_signals; i++) {
-      if (!decode_signal(&stored_signals[i], stored->sample_size_B, &signals[i]) ||
-          (signals[i].kind == GP_SIGNAL_RUNNING) != (signals[0].kind == GP_SIGNAL_RUNNING))
-         return refuse(loader, "a signal is malformed or lies outside the sample");
-   }
-
-   capture->timestamp_hz = stored->timestamp_hz;
-   capture->row_flags |= stored->flags & GP_FLAGS_MASK;
-   capture->layout = (struct gp_layout){
-      .sample_size_B = stored->sample_size_B,
-      .timestamp_offset_B = stored->timestamp_offset_B,
-      .interval_clocks = stored->interval_clocks,
-      .num_signals = stored->num_signals,
-      .signals = signals,
-   };
-   return 0;
-}
-
-static bool
-set_fits(const struct gp_set *set, const struct gp_layout *layout)
-{
-   for (uint32_t i = 0; !set->for_queries && i < layout->num_signals; i++) {
-      if (!signal_fits(&layout->signals[i], layout->sample_size_B))
-         return false;
-   }
-   return layout->num_signals <= GP_MAX_TOTALS && set->time_signal < layout->num_signals &&
-          set->clock_signal < layout->num_signals && set->context.size_B <= sizeof(uint32_t) &&
-          field_fits(set->context, layout->sample_size_B) &&
-          signal_fits(&layout->signals[set->clock_signal], layout->sample_size_B) &&
-          !set->name[sizeof(set->name) - 1] && !set->guid[sizeof(set->guid) - 1] &&
-          !set->format[sizeof(set->format) - 1];
+   return gp_file_load_layout(loader->capture, &loader->chunk, (const void *)loader->payload);
 }
 
 static int
 load_set(struct loader *loader)
 {
-   struct gp_layout *layout = &loader->capture->layout;
-   const struct gp_set *set = (const void *)loader->payload;
+   return gp_file_load_set(loader->capture, &loader->chunk, (const void *)loader->payload);
+}
 
-   if (!gp_layout_is_running(layout) || !loader->capture->timestamp_hz)
-      return refuse(loader, "no sound layout chunk of running signals comes before it");
-   if (!set_fits(set, layout))
-      return refuse(loader, "it is malformed, or a signal lies outside the sample");
-
-   layout->set = *set;
-   return 0;
+static int
+load_pass(struct loader *loader)
+{
+   if (!(loader->seen & BITFIELD_BIT(GP_CHUNK_SET)))
+      return refuse(loader, "no sound set chunk comes before it");
+   return gp_file_load_pass(loader->capture, &loader->chunk, (const void *)loader->payload);
 }
 
 /* These are only checked here. The survey takes them in. */
@@ -196,19 +114,33 @@ load_entry(struct loader *loader)
       return refuse(loader, "no sound set chunk comes before it");
 
    const char *damage =
-      gp_file_check_entry(&loader->capture->layout, chunk->type, loader->payload, chunk->size_B);
+      gp_file_check_entry(loader->capture, chunk->type, loader->payload, chunk->size_B);
    if (damage)
       return refuse(loader, damage);
 
-   loader->num_stored +=
-      chunk->type == GP_CHUNK_REPORTS ? reports->num_reports : chunk->type == GP_CHUNK_RESULT;
+   loader->num_stored += chunk->type == GP_CHUNK_REPORTS
+                            ? reports->num_reports
+                            : chunk->type == GP_CHUNK_RESULT || chunk->type == GP_CHUNK_RANGE;
    return 0;
+}
+
+/* A range says how many passes there are, in case the chunks of all the others are damaged. */
+static int
+load_range(struct loader *loader)
+{
+   const struct gp_file_range *range = (const void *)loader->payload;
+   const int result =
+      loader->capture->layout.set.for_queries && (loader->seen & BITFIELD_BIT(GP_CHUNK_SET))
+         ? gp_file_count_passes(loader->capture, &loader->chunk, range->num_passes)
+         : 0;
+
+   return result || loader->chunk.damage ? result : load_entry(loader);
 }
 
 static int
 load_clocks(struct loader *loader)
 {
-   if (gp_layout_is_running(&loader->capture->layout))
+   if (gp_layout_has_entries(&loader->capture->layout))
       return load_entry(loader);
    if (loader->chunk.size_B < sizeof(struct gpuprof_clocks))
       return refuse(loader, "it is too short");
@@ -256,7 +188,7 @@ load_samples(struct loader *loader)
    struct gpuprof_capture *capture = loader->capture;
    const struct gp_file_samples *samples = (const void *)loader->payload;
 
-   if (!capture->layout.sample_size_B || gp_layout_is_running(&capture->layout))
+   if (!capture->layout.sample_size_B || gp_layout_has_entries(&capture->layout))
       return refuse(loader, "no sound layout chunk comes before it");
    if (!samples_fit(&capture->layout, samples, loader->chunk.size_B))
       return refuse(loader, "its size is not that of its samples");
@@ -345,6 +277,9 @@ static const struct chunk_type {
    [GP_CHUNK_RESULT] = {"result", 0, true, load_entry},
    [GP_CHUNK_TRACE] = {"trace", sizeof(struct gp_file_piece), true, load_piece},
    [GP_CHUNK_CODE] = {"code", sizeof(struct gp_file_code), true, load_code},
+   [GP_CHUNK_PASS] = {"pass", sizeof(struct gp_file_pass) + sizeof(struct gp_file_layout), true,
+                      load_pass},
+   [GP_CHUNK_RANGE] = {"range", sizeof(struct gp_file_range), true, load_range},
 };
 
 static int
@@ -437,7 +372,7 @@ open_capture(struct gpuprof_capture *capture, const struct gpuprof_capture_desc 
 
    if (loader.seen & BITFIELD_BIT(GP_CHUNK_SET))
       result = gp_capture_survey(capture);
-   else if (gp_layout_is_running(&capture->layout))
+   else if (gp_layout_has_entries(&capture->layout))
       capture->layout = (struct gp_layout){0};
    return result ? result : gp_capture_set_counters(capture, loader.catalog_text, loader.list);
 }

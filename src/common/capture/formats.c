@@ -187,7 +187,7 @@ write_file(const struct gpuprof_capture *capture, const struct gp_format *format
 
 static int
 find_export(const char *path, const struct gpuprof_chip *chip, const struct gp_layout *layout,
-            const struct gpuprof_log *log, const struct gp_format **out)
+            uint32_t num_passes, const struct gpuprof_log *log, const struct gp_format **out)
 {
    const struct gp_format *format;
    char known[GP_REASON_B] = "";
@@ -197,6 +197,11 @@ find_export(const char *path, const struct gpuprof_chip *chip, const struct gp_l
          continue;
       if (has_extension(path, format)) {
          const char *refusal = format->get_refusal(chip, layout);
+         if (!refusal && num_passes > 1) {
+            refusal =
+               "it holds one pass, and these counters take several; choose .gpuprof or .csv, "
+               "or counters that run together";
+         }
          *out = format;
          return refusal ? gp_fail(log, -ENOTSUP, "cannot write %s: %s", path, refusal) : 0;
       }
@@ -211,15 +216,16 @@ gpuprof_plan_check_export(const struct gpuprof_plan *plan, const char *path)
 {
    const struct gp_format *format;
 
-   return find_export(path, plan->chip, &plan->layout, &plan->chip->log, &format);
+   return find_export(path, plan->chip, &gpuprof_plan_get_pass(plan, 0)->layout,
+                      plan->info.num_passes, &plan->chip->log, &format);
 }
 
 int
 gpuprof_capture_export(const struct gpuprof_capture *capture, const char *path, bool force)
 {
    const struct gp_format *format;
-   const int result =
-      find_export(path, capture->info.chip, &capture->layout, &capture->log, &format);
+   const int result = find_export(path, capture->info.chip, &capture->layout,
+                                  capture->info.num_passes, &capture->log, &format);
 
    return result ? result : write_file(capture, format, path, force);
 }

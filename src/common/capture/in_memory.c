@@ -100,11 +100,13 @@ describe_stream(struct gpuprof_capture *capture, const struct gpuprof_stream *st
 static int
 describe_result(struct gpuprof_capture *capture, const struct gpuprof_result *result)
 {
-   struct gp_range *range = gp_capture_allocate(capture, sizeof(*range));
+   const size_t values_B = result->plan->layout.num_signals * sizeof(uint64_t);
+   struct gp_range *range = gp_capture_allocate(capture, sizeof(*range) + values_B);
    if (!range || describe_plan(capture, result->plan))
       return -ENOMEM;
 
    *range = (struct gp_range){GPUPROF_RANGE_SUBMIT, 0, result->totals};
+   range->totals.values = memcpy(range + 1, result->totals.values, values_B);
    capture->data = range;
    capture->layout.set.for_queries = true;
    return gp_capture_survey(capture);

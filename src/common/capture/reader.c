@@ -61,11 +61,12 @@ gp_reader_create(const struct gpuprof_capture *capture, const struct gp_reader_o
    reader->ops = ops;
 
    int result = ops ? ops->init(reader, desc) : 0;
-   if (!result && ops && gp_layout_is_running(&capture->layout))
+   const bool has_own_rows = ops && ops->read_batch;
+   if (!result && ops && !has_own_rows && gp_layout_is_running(&capture->layout))
       result = gp_tally_create(capture, desc, &reader->tally);
    if (!result)
       result = create_columns(reader);
-   if (!result && !reader->tally && gives_ranges(desc->rows))
+   if (!result && !reader->tally && !has_own_rows && gives_ranges(desc->rows))
       result = gp_ranges_create(reader, desc->rows, &reader->ranges);
 
    if (result)
@@ -98,10 +99,11 @@ check_rows(const struct gpuprof_capture *capture, const struct gpuprof_reader_de
        (!running || capture->info.has_results))
       return gp_fail(&capture->log, -ENOTSUP, "%s does not tell contexts apart; only OA streams do",
                      capture->path);
-   if (desc->rows > GPUPROF_ROWS_CONTEXTS && (running || !capture->info.num_trace_pieces))
+   if (desc->rows > GPUPROF_ROWS_CONTEXTS && !capture->info.has_results &&
+       (running || !capture->info.num_trace_pieces))
       return gp_fail(
          &capture->log, -ENODATA,
-         "%s has no thread trace, which labels and draws come from; record with --trace",
+         "%s has no thread trace, which labels and draws come from; record with --trace or --per",
          capture->path);
    return 0;
 }
@@ -128,6 +130,8 @@ gpuprof_reader_create(const struct gpuprof_capture *capture,
    if (!needs_counters && (!has_counters || desc.without_counters))
       return gp_reader_create(capture, NULL, &desc, out);
 
+   if (capture->info.has_results)
+      return gp_reader_create(capture, &gp_result_reader_ops, &desc, out);
    return gp_reader_create(
       capture, wants_series(capture, &desc) ? &gp_series_reader_ops : &gp_signal_reader_ops, &desc,
       out);
@@ -190,8 +194,8 @@ ticks_to_duration_ns(double ticks, uint64_t hz)
 }
 
 /* A clock that steps back, as a GPU reset makes it, adds no time. */
-static void
-advance_clock(struct gpuprof_reader *reader, uint32_t row)
+void
+gp_reader_advance_clock(struct gpuprof_reader *reader, uint32_t row)
 {
    const uint64_t hz = reader->capture->timestamp_hz;
    const uint64_t ticks = reader->rows.ticks[row];
@@ -234,7 +238,7 @@ gp_reader_fetch_rows(struct gpuprof_reader *reader)
       return result;
 
    for (uint32_t row = 0; row < rows->num_rows; row++) {
-      advance_clock(reader, row);
+      gp_reader_advance_clock(reader, row);
       rows->flags[row] |= capture->row_flags;
       reader->flags |= rows->flags[row];
    }
@@ -283,6 +287,11 @@ gpuprof_reader_next(struct gpuprof_reader *reader, const struct gpuprof_batch **
 {
    if (reader->ranges)
       return gp_ranges_next(reader->ranges, out);
+   if (reader->ops->read_batch) {
+      const int result = reader->ops->read_batch(reader);
+      *out = reader->batch.num_rows ? &reader->batch : NULL;
+      return result;
+   }
 
    const int result = gp_reader_fetch_rows(reader);
    if (result)
@@ -318,6 +327,10 @@ get_total_duration_ns(const struct gpuprof_reader *reader)
 int
 gpuprof_reader_get_totals(struct gpuprof_reader *reader, const struct gpuprof_batch **out)
 {
+   if (reader->ops && reader->ops->read_totals) {
+      *out = &reader->batch;
+      return reader->ops->read_totals(reader);
+   }
    if (reader->ranges)
       gp_ranges_stop(reader->ranges);
 

@@ -27,10 +27,16 @@ struct gp_reader_ops {
    /* Set the results for the rows, or the first result of each counter for the sums. */
    void (*evaluate)(struct gpuprof_reader *reader);
    void (*evaluate_sums)(struct gpuprof_reader *reader, const struct gp_sums *sums);
+
+   /* Instead of those three: fill the reader's batch with the next rows or none, or the totals. */
+   int (*read_batch)(struct gpuprof_reader *reader);
+   int (*read_totals)(struct gpuprof_reader *reader);
 };
 
 /* Formulas over the hardware's signals, or those signals themselves. */
 extern const struct gp_reader_ops gp_signal_reader_ops;
+/* The same for the results of queries. */
+extern const struct gp_reader_ops gp_result_reader_ops;
 /* Values that another tool computed. */
 extern const struct gp_reader_ops gp_series_reader_ops;
 
@@ -52,7 +58,7 @@ struct gpuprof_reader {
    double duration_ns[GP_BATCH_ROWS];
    struct gpuprof_batch batch;
 
-   /* The ranges of a batch of running signals. Those of streams and traces have their own source,
+   /* The ranges of a batch of entries. Those of streams and traces have their own source,
     * which is the only one to fetch rows.
     */
    struct gpuprof_range tallied_ranges[GP_BATCH_ROWS];
@@ -78,6 +84,10 @@ gp_reader_create(const struct gpuprof_capture *capture, const struct gp_reader_o
 /* Replace the reader's rows with the next, or with none after the last. */
 int
 gp_reader_fetch_rows(struct gpuprof_reader *reader);
+
+/* Set a row's time and duration from its ticks. */
+void
+gp_reader_advance_clock(struct gpuprof_reader *reader, uint32_t row);
 
 /* Whether every name in a comma list is that of one of the capture's series. */
 bool

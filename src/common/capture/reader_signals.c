@@ -11,9 +11,7 @@
 #include "common/log.h"
 #include "util/list_text.h"
 
-/* No block has instances beyond this. */
-#define MAX_INSTANCES 512
-#define MAX_INPUTS    (2 * GP_MAX_SIGNALS)
+#define MAX_INPUTS (2 * GP_MAX_SIGNALS)
 
 /* The signals that make up an input. */
 struct binding {
@@ -42,57 +40,10 @@ struct signal_reader {
    char (*raw_names)[GP_EVENT_NAME_B];
 };
 
-static bool
-is_event(enum gp_input_kind kind)
-{
-   return kind != GP_INPUT_CLOCKS && kind != GP_INPUT_NS;
-}
-
 static const uint32_t *
 get_members(const struct signal_reader *self, const struct binding *binding)
 {
    return gp_array_at(&self->members, uint32_t, binding->first);
-}
-
-/* Find an instance of the event that the chip has and the binding lacks. Other tools number the
- * instances of a harvested chip in their own way, so it is the count that decides.
- */
-static bool
-find_missing_instance(const struct gpuprof_reader *reader, const struct binding *binding,
-                      struct gp_event *event)
-{
-   const struct gpuprof_capture *capture = reader->capture;
-   const struct gpuprof_chip *chip = capture->info.chip;
-   const uint32_t *members = get_members(reader->data, binding);
-   bool captured[MAX_INSTANCES] = {false};
-   uint32_t num_instances = 0, missing = GP_ALL_INSTANCES;
-   char reason[GP_REASON_B];
-
-   for (uint32_t i = 0; i < binding->count; i++) {
-      const uint32_t instance = capture->layout.signals[members[i]].event.instance;
-      if (instance < MAX_INSTANCES)
-         captured[instance] = true;
-   }
-
-   for (event->instance = 0; event->instance < MAX_INSTANCES; event->instance++) {
-      if (chip->vendor->check_event(chip, event, reason) == 0) {
-         num_instances++;
-         if (!captured[event->instance])
-            missing = MIN2(missing, event->instance);
-      }
-   }
-   event->instance = missing;
-   return binding->count < num_instances;
-}
-
-static int
-fail_missing(const struct gpuprof_capture *capture, const char *list, const struct gp_event *event)
-{
-   char name[GP_EVENT_NAME_B];
-
-   return gp_fail(&capture->log, -ENOENT,
-                  "%s cannot give '%s': the event %s was not captured; record again with it in -c",
-                  capture->path, list, gp_event_get_name(event, name));
 }
 
 static int
@@ -133,7 +84,7 @@ bind_input(struct gpuprof_reader *reader, const struct gp_input *input, const ch
       binding->kind = GP_INPUT_SUM;
       return add_member(reader, binding, capture->layout.set.clock_signal);
    }
-   if (!is_event(input->kind))
+   if (!gp_input_is_event(input))
       return 0;
 
    for (uint32_t i = 0; i < capture->layout.num_signals; i++) {
@@ -142,32 +93,19 @@ bind_input(struct gpuprof_reader *reader, const struct gp_input *input, const ch
          return -ENOMEM;
    }
    if (!binding->count)
-      return fail_missing(capture, list, &input->event);
+      return gp_capture_fail_missing(capture, list, &input->event);
 
    struct gp_event missing = input->event;
-   if (missing.instance != GP_ALL_INSTANCES || !find_missing_instance(reader, binding, &missing))
+   if (!gp_capture_find_missing_instance(
+          capture, &capture->layout, get_members(reader->data, binding), binding->count, &missing))
       return 0;
    if (strict)
-      return fail_missing(capture, list, &missing);
+      return gp_capture_fail_missing(capture, list, &missing);
 
    binding->flags = GPUPROF_FLAG_LOST;
    if (!strstr(partial_blocks, missing.block))
       gp_list_append(partial_blocks, GP_REASON_B, missing.block);
    return 0;
-}
-
-static int
-select_counters(struct gpuprof_reader *reader, const char *list)
-{
-   const struct gpuprof_capture *capture = reader->capture;
-   struct signal_reader *self = reader->data;
-
-   if (!capture->catalog) {
-      return gp_fail(&capture->log, -ENOENT,
-                     "%s cannot give '%s', as %s not known; --raw shows what it holds",
-                     capture->path, list, capture->info.chip ? "its equations are" : "its chip is");
-   }
-   return gp_selection_create(capture->catalog, list, &self->selection);
 }
 
 static int
@@ -177,7 +115,7 @@ init_formulas(struct gpuprof_reader *reader, const char *list, bool strict)
    struct signal_reader *self = reader->data;
    char partial_blocks[GP_REASON_B] = "";
 
-   int result = select_counters(reader, list);
+   int result = gp_capture_select(reader->capture, list, &self->selection);
    if (!result && (gp_selection_get_input(self->selection, MAX_INPUTS) ||
                    gp_selection_get_counter(self->selection, GP_MAX_SIGNALS)))
       result = gp_fail(&capture->log, -E2BIG, "%s: too many counters at once", capture->path);
@@ -214,11 +152,11 @@ choose_signals(struct gpuprof_reader *reader, const char *list, bool *chosen)
    const struct gp_layout *layout = &reader->capture->layout;
    struct signal_reader *self = reader->data;
 
-   int result = select_counters(reader, list);
+   int result = gp_capture_select(reader->capture, list, &self->selection);
    const struct gp_input *input;
    for (uint32_t i = 0; !result && (input = gp_selection_get_input(self->selection, i)); i++) {
       bool found = false;
-      if (!is_event(input->kind))
+      if (!gp_input_is_event(input))
          continue;
 
       for (uint32_t j = 0; j < layout->num_signals; j++) {
@@ -226,7 +164,7 @@ choose_signals(struct gpuprof_reader *reader, const char *list, bool *chosen)
             found = chosen[j] = true;
       }
       if (!found)
-         result = fail_missing(reader->capture, list, &input->event);
+         result = gp_capture_fail_missing(reader->capture, list, &input->event);
    }
 
    gp_selection_destroy(self->selection);
@@ -324,19 +262,6 @@ accumulate(const struct gpuprof_reader *reader, uint32_t first, uint32_t end, do
    }
 }
 
-/* Take one more instance into a value. Whole numbers add exactly, up to 2^53. */
-static double
-combine(enum gp_input_kind kind, bool first, double so_far, double value)
-{
-   if (first)
-      return value;
-   if (kind == GP_INPUT_MAX)
-      return MAX2(so_far, value);
-   if (kind == GP_INPUT_MIN)
-      return MIN2(so_far, value);
-   return so_far + value;
-}
-
 static void
 take_rows(const struct gpuprof_reader *reader, enum gp_input_kind kind, uint32_t index, bool first,
           struct gp_column *column)
@@ -347,7 +272,7 @@ take_rows(const struct gpuprof_reader *reader, enum gp_input_kind kind, uint32_t
    for (uint32_t row = 0; row < reader->rows.num_rows; row++) {
       const double value = reader->rows.unknown[row] ? NAN : (double)values[row];
 
-      column->values[row] = combine(kind, first, column->values[row], value);
+      column->values[row] = gp_input_combine(kind, first, column->values[row], value);
       if (gp_signal_is_saturated(signal, values[row]))
          column->flags[row] |= GPUPROF_FLAG_SATURATED;
    }
@@ -362,7 +287,7 @@ take_sum(const struct gpuprof_reader *reader, const struct gp_sums *sums, enum g
 
    if (reader->capture->layout.signals[index].kind == GP_SIGNAL_LEVEL)
       value /= sums->num_samples;
-   column->values[0] = combine(kind, first, column->values[0], value);
+   column->values[0] = gp_input_combine(kind, first, column->values[0], value);
    if (terms[TERM_SATURATIONS] > 0)
       column->flags[0] |= GPUPROF_FLAG_SATURATED;
 }

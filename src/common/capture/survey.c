@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "common/capture/result_order.h"
 #include "common/capture/timeline.h"
 #include "common/log.h"
 #include "util/clock.h"
@@ -13,6 +14,9 @@ struct survey {
    struct gp_timeline timeline;
    double ticks;
    double clocks;
+   /* Where the entry at hand is, and the highest turn so far. */
+   struct gp_place place;
+   uint64_t latest_turn;
    bool has_frames;
    bool has_submits;
    bool has_unlisted_contexts;
@@ -62,12 +66,12 @@ add_to_context(struct survey *survey, const struct gp_pair *pair)
 }
 
 static void
-add_sample(struct survey *survey, const uint64_t *deltas, uint32_t flags)
+add_sample(struct survey *survey, uint64_t ticks, uint64_t clocks, uint32_t flags)
 {
    struct gpuprof_capture *capture = survey->capture;
 
-   survey->ticks += (double)deltas[capture->layout.set.time_signal];
-   survey->clocks += (double)deltas[capture->layout.set.clock_signal];
+   survey->ticks += (double)ticks;
+   survey->clocks += (double)clocks;
    capture->info.num_samples++;
    capture->info.flags |= flags & GP_FLAGS_MASK;
 }
@@ -92,6 +96,48 @@ add_range(struct survey *survey, enum gpuprof_range_kind kind, uint64_t index)
 }
 
 static int
+add_result(struct survey *survey, const struct gp_range *range)
+{
+   struct gpuprof_capture *capture = survey->capture;
+   const struct gp_layout *layout =
+      gp_capture_get_layout(capture, range->turn % capture->info.num_passes);
+   const struct gp_totals *totals = &range->totals;
+
+   add_sample(survey,
+              gp_layout_is_running(layout) ? totals->values[layout->set.time_signal]
+                                           : totals->duration_ticks,
+              totals->values[layout->set.clock_signal], totals->flags);
+   if (range->kind <= GPUPROF_RANGE_SUBMIT) {
+      add_range(survey, range->kind, range->index);
+   } else if (range->has_job) {
+      add_range(survey, GPUPROF_RANGE_FRAME, range->job.frame);
+      add_range(survey, GPUPROF_RANGE_SUBMIT, range->job.submit);
+   }
+
+   capture->result_kinds |= BITFIELD_BIT(range->kind);
+   capture->info.has_labels |= range->kind == GPUPROF_RANGE_LABEL;
+   capture->info.has_draws |= range->kind >= GPUPROF_RANGE_DRAW;
+   if (totals->begin_ticks &&
+       (!capture->first_result_ticks || totals->begin_ticks < capture->first_result_ticks))
+      capture->first_result_ticks = totals->begin_ticks;
+
+   const struct gp_late_result late = {range->turn, survey->place};
+   if (range->turn >= survey->latest_turn)
+      survey->latest_turn = range->turn;
+   else if (gp_array_append(&capture->late_results, &late, sizeof(late)))
+      return gp_fail_no_memory(&capture->log);
+   return 0;
+}
+
+static int
+compare_turns(const void *a, const void *b)
+{
+   const struct gp_late_result *x = a, *y = b;
+
+   return (x->turn > y->turn) - (x->turn < y->turn);
+}
+
+static int
 add_entry(struct survey *survey, const struct gp_entry *entry)
 {
    struct gpuprof_capture *capture = survey->capture;
@@ -106,8 +152,7 @@ add_entry(struct survey *survey, const struct gp_entry *entry)
       add_range(survey, GPUPROF_RANGE_FRAME, entry->span.job.frame);
       add_range(survey, GPUPROF_RANGE_SUBMIT, entry->span.job.submit);
    } else if (entry->kind == GP_ENTRY_RESULT) {
-      add_sample(survey, entry->result.totals.values, entry->result.totals.flags);
-      add_range(survey, entry->result.kind, entry->result.index);
+      return add_result(survey, &entry->result);
    }
 
    if (!gp_timeline_add(&survey->timeline, capture, entry, &pair))
@@ -115,7 +160,8 @@ add_entry(struct survey *survey, const struct gp_entry *entry)
 
    if (!capture->first_ticks)
       capture->first_ticks = pair.begin_ticks;
-   add_sample(survey, pair.deltas, pair.flags);
+   add_sample(survey, pair.deltas[capture->layout.set.time_signal],
+              pair.deltas[capture->layout.set.clock_signal], pair.flags);
    return add_to_context(survey, &pair);
 }
 
@@ -134,8 +180,10 @@ walk(struct survey *survey, struct gp_cursor *cursor)
    gp_timeline_init(&survey->timeline, capture, false);
    cursor->place = (struct gp_place){0};
    while (!result && !(result = capture->format->next_entry(capture, cursor, ~0u, &entry)) &&
-          entry.kind != GP_ENTRY_END)
+          entry.kind != GP_ENTRY_END) {
       result = add_entry(survey, &entry);
+      survey->place = cursor->place;
+   }
    return result;
 }
 
@@ -162,6 +210,12 @@ gp_capture_survey(struct gpuprof_capture *capture)
 
    const int result = walk(&survey, &cursor);
    gp_array_finish(&cursor.buffer);
+
+   struct gp_array *late = &capture->late_results;
+   if (late->size_B) {
+      qsort(late->data, gp_array_count(late, struct gp_late_result), sizeof(struct gp_late_result),
+            compare_turns);
+   }
 
    info->set_name = set->name;
    info->set_guid = set->guid;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Rows of pairs of reports, of contexts, and of results. */
+/* Rows of pairs of reports, and of contexts. */
 
 #include "common/capture/tally.h"
 
@@ -163,41 +163,11 @@ read_contexts(struct gp_tally *tally, struct gp_rows *rows)
    return result;
 }
 
-static int
-read_results(struct gp_tally *tally, struct gp_rows *rows)
-{
-   const struct gpuprof_capture *capture = tally->capture;
-   struct gp_entry entry;
-
-   while (rows->num_rows < GP_BATCH_ROWS) {
-      const int result =
-         capture->format->next_entry(capture, &tally->cursor, GP_ENTRY_RESULT, &entry);
-      if (result || entry.kind == GP_ENTRY_END)
-         return result;
-
-      const enum gpuprof_rows kind =
-         entry.result.kind == GPUPROF_RANGE_FRAME ? GPUPROF_ROWS_FRAMES : GPUPROF_ROWS_SUBMITS;
-      if (tally->desc.rows != GPUPROF_ROWS_SAMPLES && tally->desc.rows != kind)
-         continue;
-
-      const struct gp_totals *totals = &entry.result.totals;
-      const uint32_t row = gp_tally_add_row(tally, rows, entry.result.index);
-      for (uint32_t i = 0; i < capture->layout.num_signals; i++)
-         rows->signals[i][row] = totals->values[i];
-      rows->ticks[row] = totals->begin_ticks + totals->duration_ticks;
-      rows->duration_ticks[row] = totals->duration_ticks;
-      rows->flags[row] = totals->flags;
-   }
-   return 0;
-}
-
 int
 gp_tally_read(struct gp_tally *tally, struct gp_rows *rows)
 {
    rows->num_rows = 0;
 
-   if (tally->capture->layout.set.for_queries)
-      return read_results(tally, rows);
    if (tally->desc.rows == GPUPROF_ROWS_SAMPLES)
       return read_pairs(tally, rows);
    if (tally->desc.rows == GPUPROF_ROWS_CONTEXTS)

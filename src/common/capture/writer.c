@@ -11,7 +11,6 @@
 #include "common/desc.h"
 #include "common/log.h"
 #include "common/plan.h"
-#include "common/result.h"
 #include "common/stream.h"
 
 #define CHUNK_SIZE_B(payload_size_B) (sizeof(struct gp_chunk_header) + (payload_size_B))
@@ -30,10 +29,9 @@ write_bytes(struct gpuprof_writer *writer, const void *data, size_t size_B)
    return 0;
 }
 
-/* Write a chunk whose payload is a head and a tail, in one piece. */
-static int
-write_chunk(struct gpuprof_writer *writer, enum gp_chunk_type type, const void *head, size_t head_B,
-            const void *tail, size_t tail_B)
+int
+gp_writer_write_chunk(struct gpuprof_writer *writer, enum gp_chunk_type type, const void *head,
+                      size_t head_B, const void *tail, size_t tail_B)
 {
    const size_t size_B = head_B + tail_B;
    if (size_B > GP_MAX_PAYLOAD_B) {
@@ -69,7 +67,7 @@ write_text(struct gpuprof_writer *writer, enum gp_chunk_type type, char *text)
    if (!text)
       return gp_fail_no_memory(writer->log);
 
-   const int result = write_chunk(writer, type, text, strlen(text), NULL, 0);
+   const int result = gp_writer_write_chunk(writer, type, text, strlen(text), NULL, 0);
    free(text);
    return result;
 }
@@ -81,14 +79,16 @@ write_chip(struct gpuprof_writer *writer)
    char vendor[GP_VENDOR_NAME_B] = {0};
 
    snprintf(vendor, sizeof(vendor), "%s", chip->vendor->name);
-   return write_chunk(writer, GP_CHUNK_CHIP, vendor, sizeof(vendor), chip->bytes, chip->size_B);
+   return gp_writer_write_chunk(writer, GP_CHUNK_CHIP, vendor, sizeof(vendor), chip->bytes,
+                                chip->size_B);
 }
 
+/* Append what a layout chunk has. Returns 0 or -ENOMEM. */
 static int
-write_layout(struct gpuprof_writer *writer)
+encode_layout(const struct gpuprof_plan *pass, struct gp_array *bytes)
 {
-   const struct gpuprof_chip_info *chip = &writer->plan->chip->info;
-   const struct gp_layout *layout = &writer->plan->layout;
+   const struct gpuprof_chip_info *chip = &pass->chip->info;
+   const struct gp_layout *layout = &pass->layout;
    const struct gp_file_layout stored = {
       .timestamp_hz = chip->timestamp_hz,
       .flags = chip->simulated ? GPUPROF_FLAG_SIMULATED : 0,
@@ -96,15 +96,13 @@ write_layout(struct gpuprof_writer *writer)
       .timestamp_offset_B = layout->timestamp_offset_B,
       .interval_clocks = layout->interval_clocks,
       .num_signals = layout->num_signals,
+      .for_queries = layout->set.for_queries,
    };
+   int result = gp_array_append(bytes, &stored, sizeof(stored));
 
-   struct gp_file_signal *signals = calloc(layout->num_signals + 1, sizeof(*signals));
-   if (!signals)
-      return gp_fail_no_memory(writer->log);
-
-   for (uint32_t i = 0; i < layout->num_signals; i++) {
+   for (uint32_t i = 0; !result && i < layout->num_signals; i++) {
       const struct gp_signal *signal = &layout->signals[i];
-      signals[i] = (struct gp_file_signal){
+      struct gp_file_signal stored_signal = {
          .event = signal->event.id,
          .instance = signal->event.instance,
          .low_offset_B = signal->low.offset_B,
@@ -114,12 +112,41 @@ write_layout(struct gpuprof_writer *writer)
          .kind = signal->kind,
          .shift = signal->shift,
       };
-      memcpy(signals[i].block, signal->event.block, GP_BLOCK_NAME_B);
+      memcpy(stored_signal.block, signal->event.block, GP_BLOCK_NAME_B);
+      result = gp_array_append(bytes, &stored_signal, sizeof(stored_signal));
    }
+   return result;
+}
 
-   const int result = write_chunk(writer, GP_CHUNK_LAYOUT, &stored, sizeof(stored), signals,
-                                  layout->num_signals * sizeof(*signals));
-   free(signals);
+static int
+write_layout(struct gpuprof_writer *writer, const struct gpuprof_plan *pass)
+{
+   struct gp_array bytes = {0};
+   const int result =
+      encode_layout(pass, &bytes)
+         ? gp_fail_no_memory(writer->log)
+         : gp_writer_write_chunk(writer, GP_CHUNK_LAYOUT, bytes.data, bytes.size_B, NULL, 0);
+
+   gp_array_finish(&bytes);
+   return result;
+}
+
+/* Only a metric set has a catalog of its own. */
+static int
+write_pass(struct gpuprof_writer *writer, uint32_t index)
+{
+   const struct gpuprof_plan *pass = gpuprof_plan_get_pass(writer->plan, index);
+   const struct gp_file_pass head = {index, writer->plan->info.num_passes, pass->layout.set};
+   char *text = pass->set ? gp_catalog_to_text(pass->catalog) : strdup("");
+   struct gp_array tail = {0};
+
+   const int result =
+      !text || encode_layout(pass, &tail) || gp_array_append(&tail, text, strlen(text) + 1)
+         ? gp_fail_no_memory(writer->log)
+         : gp_writer_write_chunk(writer, GP_CHUNK_PASS, &head, sizeof(head), tail.data,
+                                 tail.size_B);
+   gp_array_finish(&tail);
+   free(text);
    return result;
 }
 
@@ -127,7 +154,8 @@ static int
 write_preamble(struct gpuprof_writer *writer, const char *program)
 {
    const struct gp_file_header header = {GP_FILE_MAGIC, GP_FILE_VERSION};
-   const struct gp_layout *layout = &writer->plan->layout;
+   const struct gpuprof_plan *first = gpuprof_plan_get_pass(writer->plan, 0);
+   const struct gp_layout *layout = &first->layout;
 
    int result = write_bytes(writer, &header, sizeof(header));
    if (!result)
@@ -135,13 +163,16 @@ write_preamble(struct gpuprof_writer *writer, const char *program)
    if (!result)
       result = write_chip(writer);
    if (!result && layout->sample_size_B)
-      result = write_text(writer, GP_CHUNK_CATALOG, gp_catalog_to_text(writer->plan->catalog));
+      result = write_text(writer, GP_CHUNK_CATALOG, gp_catalog_to_text(first->catalog));
    if (!result && layout->sample_size_B)
       result = write_text(writer, GP_CHUNK_COUNTERS, gp_selection_to_list(writer->plan->selection));
    if (!result)
-      result = write_layout(writer);
-   if (!result && gp_layout_is_running(layout))
-      result = write_chunk(writer, GP_CHUNK_SET, &layout->set, sizeof(layout->set), NULL, 0);
+      result = write_layout(writer, first);
+   if (!result && gp_layout_has_entries(layout))
+      result =
+         gp_writer_write_chunk(writer, GP_CHUNK_SET, &layout->set, sizeof(layout->set), NULL, 0);
+   for (uint32_t i = 1; !result && i < writer->plan->info.num_passes; i++)
+      result = write_pass(writer, i);
    return result;
 }
 
@@ -255,8 +286,9 @@ write_span(struct gpuprof_writer *writer, struct gp_file_samples *header, struct
       header->first_sample = span->first_sample;
       header->num_samples = MIN2(MIN2(span->count, max_per_chunk), num_fitting);
 
-      const int result = write_chunk(writer, GP_CHUNK_SAMPLES, header, sizeof(*header), span->bytes,
-                                     (size_t)header->num_samples * layout->sample_size_B);
+      const int result =
+         gp_writer_write_chunk(writer, GP_CHUNK_SAMPLES, header, sizeof(*header), span->bytes,
+                               (size_t)header->num_samples * layout->sample_size_B);
       if (result)
          return result;
 
@@ -274,7 +306,7 @@ write_record(struct gpuprof_writer *writer, enum gp_chunk_type type, const void 
 
    if (gp_writer_get_room_B(writer, head_B + length) < 0)
       return gp_writer_fail_full(writer);
-   return write_chunk(writer, type, head, head_B, text, length);
+   return gp_writer_write_chunk(writer, type, head, head_B, text, length);
 }
 
 int
@@ -287,7 +319,7 @@ gp_writer_write_parts(struct gpuprof_writer *writer, enum gp_chunk_type type,
    do {
       const size_t part_B = MIN2(size_B, GP_DATA_PER_CHUNK_B);
 
-      result = write_chunk(writer, type, head, head_B, bytes, part_B);
+      result = gp_writer_write_chunk(writer, type, head, head_B, bytes, part_B);
       head->offset_B += part_B;
       size_B -= part_B;
       if (size_B)
@@ -365,7 +397,8 @@ gpuprof_writer_add_reports(struct gpuprof_writer *writer,
       header.num_reports =
          MIN2(MIN2(rest.num_reports, GP_DATA_PER_CHUNK_B / report_B), num_fitting);
       const size_t size_B = (size_t)header.num_reports * report_B;
-      result = write_chunk(writer, GP_CHUNK_REPORTS, &header, sizeof(header), rest.data, size_B);
+      result = gp_writer_write_chunk(writer, GP_CHUNK_REPORTS, &header, sizeof(header), rest.data,
+                                     size_B);
 
       writer->num_samples += header.num_reports;
       rest.num_reports -= header.num_reports;
@@ -381,7 +414,8 @@ gpuprof_writer_add_clocks(struct gpuprof_writer *writer, const struct gpuprof_cl
 {
    if (writer->error)
       return writer->error;
-   if (gp_layout_is_running(&writer->plan->layout) && check_monitored(writer))
+   if (gp_layout_has_entries(&gpuprof_plan_get_pass(writer->plan, 0)->layout) &&
+       check_monitored(writer))
       return -EINVAL;
    return write_record(writer, GP_CHUNK_CLOCKS, clocks, sizeof(*clocks), "");
 }
@@ -394,42 +428,6 @@ gpuprof_writer_add_span(struct gpuprof_writer *writer, const struct gpuprof_job_
    const int result = check_monitored(writer);
 
    return result ? result : write_record(writer, GP_CHUNK_SPAN, &span, sizeof(span), "");
-}
-
-int
-gpuprof_writer_add_result(struct gpuprof_writer *writer, const struct gpuprof_result *result,
-                          const struct gpuprof_range_desc *caller_range)
-{
-   struct gpuprof_range_desc range;
-   gp_copy_desc(&range, caller_range);
-
-   if (result->plan != writer->plan)
-      return gp_fail(writer->log, -EINVAL, "the result is not of the writer's plan");
-   if ((uint32_t)range.kind > GPUPROF_RANGE_SUBMIT)
-      return gp_fail(writer->log, -EINVAL, "%d is not a kind of range", range.kind);
-   if (writer->error)
-      return writer->error;
-
-   const struct gp_totals *totals = &result->totals;
-   const struct gp_file_result header = {
-      .index = range.index,
-      .begin_ticks = totals->begin_ticks,
-      .duration_ticks = totals->duration_ticks,
-      .kind = range.kind,
-      .flags = range.flags | totals->flags,
-      .num_queries = totals->num_queries,
-   };
-   const size_t values_B = writer->plan->layout.num_signals * sizeof(totals->values[0]);
-   const size_t tail_B = values_B + sizeof(totals->vendor_data);
-   uint8_t tail[sizeof(*totals)];
-
-   if (gp_writer_get_room_B(writer, sizeof(header) + tail_B) < 0)
-      return gp_writer_fail_full(writer);
-
-   memcpy(tail, totals->values, values_B);
-   memcpy(tail + values_B, totals->vendor_data, sizeof(totals->vendor_data));
-   writer->num_samples++;
-   return write_chunk(writer, GP_CHUNK_RESULT, &header, sizeof(header), tail, tail_B);
 }
 
 int
@@ -458,7 +456,7 @@ gpuprof_writer_close(struct gpuprof_writer *writer)
    /* After a failed write the file gets no end, so it reads as truncated. */
    const int result = writer->error && !writer->full
                          ? writer->error
-                         : write_chunk(writer, GP_CHUNK_END, &end, sizeof(end), NULL, 0);
+                         : gp_writer_write_chunk(writer, GP_CHUNK_END, &end, sizeof(end), NULL, 0);
    const int close_result = destroy(writer);
 
    if (!result && close_result)

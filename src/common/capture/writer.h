@@ -36,6 +36,11 @@ gp_writer_get_room_B(const struct gpuprof_writer *writer, size_t head_B);
 int
 gp_writer_fail_full(struct gpuprof_writer *writer);
 
+/* Write a chunk whose payload is a head and a tail, in one piece. */
+int
+gp_writer_write_chunk(struct gpuprof_writer *writer, enum gp_chunk_type type, const void *head,
+                      size_t head_B, const void *tail, size_t tail_B);
+
 /* Write the bytes as one or more chunks, each with the head, whose offset this advances. */
 int
 gp_writer_write_parts(struct gpuprof_writer *writer, enum gp_chunk_type type,

@@ -59,6 +59,8 @@ gpuprof_catalog_destroy(struct gpuprof_catalog *catalog)
       return;
 
    gp_catalog_index_finish(&catalog->index);
+   if (catalog->is_merged)
+      catalog->num_files = 1;
    drop_files(catalog, 0);
    gp_catalog_drop_sets(catalog, 0);
    gp_array_finish(&catalog->sets);
@@ -223,10 +225,16 @@ gp_catalog_get_chip(const struct gpuprof_catalog *catalog)
    return catalog->chip;
 }
 
+const struct gp_counter_file *
+gp_catalog_get_first_file(const struct gpuprof_catalog *catalog)
+{
+   return &catalog->files[0];
+}
+
 static bool
 has_input(const struct gp_input *input, const struct gp_event *signals, uint32_t num_signals)
 {
-   bool found = input->kind == GP_INPUT_CLOCKS || input->kind == GP_INPUT_NS;
+   bool found = !gp_input_is_event(input);
    for (uint32_t i = 0; i < num_signals && !found; i++)
       found = gp_event_covers(&input->event, &signals[i]);
    return found;

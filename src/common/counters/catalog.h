@@ -7,6 +7,8 @@
 
 #include "common/event.h"
 
+struct gp_counter_file;
+
 /* A catalog with no counters. It takes raw events and the chip's constants. */
 int
 gp_catalog_create_empty(const struct gpuprof_chip *chip, struct gpuprof_catalog **out);
@@ -32,5 +34,9 @@ gp_catalog_find_computable(const struct gpuprof_catalog *catalog, const struct g
 
 const struct gpuprof_chip *
 gp_catalog_get_chip(const struct gpuprof_catalog *catalog);
+
+/* In the catalog of a plan with a metric set, that set. */
+const struct gp_counter_file *
+gp_catalog_get_first_file(const struct gpuprof_catalog *catalog);
 
 #endif

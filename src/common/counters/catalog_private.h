@@ -57,6 +57,8 @@ struct gpuprof_catalog {
    uint32_t num_files;
    uint32_t num_builtin_files;
    struct gp_catalog_index index;
+   /* See merged.h. It owns only its first file, and not that one's strings. */
+   bool is_merged;
 
    /* struct gp_metric_set: the built-in one, whose counters are also the first file, then any
     * others. */

@@ -393,6 +393,21 @@ get_compiled(struct gp_compiler *compiler, struct gp_reference reference)
 }
 
 static int
+parse_formula(struct parser *parser)
+{
+   const struct gpuprof_catalog *catalog = parser->compiler->catalog;
+
+   if (catalog->is_merged && parser->reference.file == 0) {
+      const char *name = get_definition(parser)->info.name;
+      const int first = gp_map_find_name(&catalog->files[0].names, name, strlen(name));
+      return add_input(parser, &(struct gp_input){GP_INPUT_COUNTER, {.id = first}});
+   }
+
+   const int node = parse_sum(parser);
+   return node >= 0 && *parser->cursor ? fail_expected(parser, "an operator") : node;
+}
+
+static int
 compile(struct gp_compiler *compiler, struct parser *parent, struct gp_reference reference)
 {
    const struct gp_definition *definition = gp_catalog_get_definition(compiler->catalog, reference);
@@ -409,9 +424,7 @@ compile(struct gp_compiler *compiler, struct parser *parent, struct gp_reference
    if (!compiled->started) {
       struct parser parser = {compiler, parent, reference, definition->info.formula, depth, depth};
       compiled->started = true;
-      compiled->result = parse_sum(&parser);
-      if (compiled->result >= 0 && *parser.cursor)
-         compiled->result = fail_expected(&parser, "an operator");
+      compiled->result = parse_formula(&parser);
       compiled->height = parser.max_depth - depth;
       compiled->done = true;
    }

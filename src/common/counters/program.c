@@ -254,6 +254,38 @@ gp_program_run(struct gp_program *program, const struct gp_column *inputs, uint3
    }
 }
 
+static const struct gp_column *
+load_row(struct gp_column *column, struct gp_value value)
+{
+   column->values[0] = value.value;
+   column->flags[0] = value.flags;
+   return column;
+}
+
+void
+gp_program_run_one(const struct gp_program *program, const struct gp_value *inputs,
+                   struct gp_value *nodes)
+{
+   struct gp_column a, b, factor, out;
+
+   for (uint32_t i = 0; i < gp_program_count_nodes(program); i++) {
+      const struct gp_node *node = get_node(program, i);
+      if (node->op == GP_OP_INPUT || node->op == GP_OP_CONSTANT) {
+         nodes[i] =
+            node->op == GP_OP_INPUT ? inputs[node->a] : (struct gp_value){node->value, node->flags};
+         continue;
+      }
+
+      const struct gp_node *left = get_node(program, node->a);
+      apply(node->op, load_row(&a, nodes[node->a]), load_row(&b, nodes[node->b]), 1, &out);
+      if (node->op == GP_OP_DIV_INTEGER && left->op == GP_OP_MUL) {
+         correct_quotients(load_row(&a, nodes[left->a]), load_row(&factor, nodes[left->b]), &b, 1,
+                           &out);
+      }
+      nodes[i] = (struct gp_value){out.values[0], out.flags[0]};
+   }
+}
+
 void
 gp_program_finish(struct gp_program *program)
 {

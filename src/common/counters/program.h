@@ -24,6 +24,12 @@ struct gp_column {
    uint16_t flags[GP_BATCH_ROWS];
 };
 
+/* One row of a column. */
+struct gp_value {
+   double value;
+   uint32_t flags;
+};
+
 /* A result carries the flags of both operands, and is unknown if either is. */
 enum gp_op {
    GP_OP_INPUT,
@@ -95,6 +101,17 @@ gp_program_prepare(struct gp_program *program);
 void
 gp_program_run(struct gp_program *program, const struct gp_column *inputs, uint32_t num_rows,
                const uint32_t *outputs, uint32_t num_outputs, struct gp_column *results);
+
+/* Compute every node for one row. The program need not be prepared, and is not written to. */
+void
+gp_program_run_one(const struct gp_program *program, const struct gp_value *inputs,
+                   struct gp_value *nodes);
+
+static inline uint32_t
+gp_program_count_nodes(const struct gp_program *program)
+{
+   return gp_array_count(&program->nodes, struct gp_node);
+}
 
 void
 gp_program_finish(struct gp_program *program);

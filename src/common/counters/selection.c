@@ -316,6 +316,18 @@ gp_selection_get_input(const struct gp_selection *selection, uint32_t index)
    return gp_array_at(&selection->terms.inputs, struct gp_input, index);
 }
 
+const struct gp_terms *
+gp_selection_get_terms(const struct gp_selection *selection)
+{
+   return &selection->terms;
+}
+
+uint32_t
+gp_selection_get_node(const struct gp_selection *selection, uint32_t index)
+{
+   return *gp_array_at(&selection->outputs, uint32_t, index);
+}
+
 void
 gp_selection_evaluate(struct gp_selection *selection, const struct gp_column *inputs,
                       uint32_t num_rows, struct gp_column *results)

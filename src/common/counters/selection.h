@@ -48,6 +48,13 @@ gp_selection_to_list(const struct gp_selection *selection);
 const struct gp_input *
 gp_selection_get_input(const struct gp_selection *selection, uint32_t index);
 
+const struct gp_terms *
+gp_selection_get_terms(const struct gp_selection *selection);
+
+/* A counter's node in those terms. */
+uint32_t
+gp_selection_get_node(const struct gp_selection *selection, uint32_t index);
+
 /* Compute a column for each counter from a column for each input. A result carries the flags of
  * the inputs that it used.
  */

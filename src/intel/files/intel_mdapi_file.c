@@ -2,6 +2,7 @@
 
 /* An .mdapi dump: the chip's MDAPI struct for each range, and nothing else. */
 
+#include "common/capture/result_order.h"
 #include "common/log.h"
 #include "common/plan.h"
 #include "intel/files/intel_files.h"
@@ -96,15 +97,20 @@ next_entry(const struct gpuprof_capture *capture, struct gp_cursor *cursor, uint
       capture->size_B - offset_B < dump->struct_size_B ? GP_ENTRY_END : kinds & GP_ENTRY_RESULT;
    if (entry->kind == GP_ENTRY_END)
       return 0;
-   if (!cursor->buffer.size_B && !gp_array_grow(&cursor->buffer, dump->struct_size_B))
+
+   /* The buffer holds the entry's values, and then the struct. */
+   const size_t values_B = GP_MAX_TOTALS * sizeof(uint64_t);
+   if (!cursor->buffer.size_B && !gp_array_grow(&cursor->buffer, values_B + dump->struct_size_B))
       return gp_fail_no_memory(&capture->log);
 
-   struct gpuprof_result sum = {.plan = capture->own_plan};
-   int result = gp_capture_read(capture, offset_B, cursor->buffer.data, dump->struct_size_B);
+   void *bytes = (uint8_t *)cursor->buffer.data + values_B;
+   struct gpuprof_result sum = {capture->own_plan, {memset(cursor->buffer.data, 0, values_B)}};
+   int result = gp_capture_read(capture, offset_B, bytes, dump->struct_size_B);
    if (!result)
-      result = gpuprof_result_add_mdapi(&sum, cursor->buffer.data, dump->struct_size_B, 0, 0);
+      result = gpuprof_result_add_mdapi(&sum, bytes, dump->struct_size_B, 0, 0);
 
    entry->result = (struct gp_range){dump->kind, offset_B / dump->struct_size_B, sum.totals};
+   entry->result.turn = entry->result.index;
    cursor->place.offset_B += dump->struct_size_B;
    return result;
 }
@@ -129,23 +135,21 @@ write_dump(const struct gpuprof_capture *capture, const struct gp_new_file *file
    const struct gpuprof_chip *chip = capture->info.chip;
    const uint32_t size_B = gpuprof_mdapi_get_size_B(chip);
    struct intel_output output = {capture, file};
-   struct gp_cursor cursor = {0};
-   struct gp_entry entry;
+   struct gp_result_order *order = NULL;
+   const struct gp_range *range;
 
    if (!capture->info.num_samples)
       return gp_fail(&capture->log, -ENODATA, "cannot write %s: %s has no results", file->path,
                      capture->path);
 
-   while (
-      !output.error &&
-      !(output.error = capture->format->next_entry(capture, &cursor, GP_ENTRY_RESULT, &entry)) &&
-      entry.kind != GP_ENTRY_END) {
+   output.error = gp_result_order_create(capture, UINT32_MAX, &order);
+   while (!output.error && !(output.error = gp_result_order_next(order, &range)) && range) {
       void *bytes = intel_output_reserve(&output, size_B);
       if (bytes)
-         output.error = intel_perf_query_result_write_mdapi(bytes, size_B, intel_chip(chip),
-                                                            &entry.result.totals);
+         output.error =
+            intel_perf_query_result_write_mdapi(bytes, size_B, intel_chip(chip), &range->totals);
    }
-   gp_array_finish(&cursor.buffer);
+   gp_result_order_destroy(order);
 
    const int result = intel_output_finish(&output);
    if (!result && (capture->info.flags & (GPUPROF_FLAG_LOST | GPUPROF_FLAG_TRUNCATED))) {

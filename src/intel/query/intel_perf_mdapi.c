@@ -348,7 +348,7 @@ add_parts(struct gpuprof_result *result, const struct mdapi_layout *layout,
    const struct intel_plan *plan = intel_plan(result->plan);
    const bool from_driver = begin_ticks || end_ticks;
    struct intel_query_info info = read_info(parts);
-   struct gp_totals query = {0};
+   struct gp_totals query = {.values = (uint64_t[GP_MAX_TOTALS]){0}};
 
    read_values(plan, layout, parts, query.values);
    if (from_driver) {

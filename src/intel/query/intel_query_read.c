@@ -290,6 +290,7 @@ intel_query_read(struct gpuprof_result *result, const void *query_memory,
       .end = memory.end.report,
       .start = memory.begin.report,
       .running = true,
+      .totals.values = (uint64_t[GP_MAX_TOTALS]){0},
       .totals.begin_ticks =
          gp_signal_read(&plan->signals[INTEL_SIGNAL_GPU_TIME], memory.begin.report),
       .info.user_marker = memory.marker,

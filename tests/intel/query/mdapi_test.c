@@ -87,7 +87,8 @@ places_and_round_trip(struct fixture *fixture)
 {
    const struct shape shape = get_shape(fixture);
    const uint32_t b0 = fixture->num_signals - 16;
-   struct gp_totals query = {.begin_ticks = 90 * get_hz(fixture) + 1};
+   struct gp_totals query = {.values = (uint64_t[GP_MAX_TOTALS]){0},
+                             .begin_ticks = 90 * get_hz(fixture) + 1};
    uint64_t first[MAX_QWORDS] = {0}, second[MAX_QWORDS] = {0};
 
    /* Sums are wider than their counters. */
