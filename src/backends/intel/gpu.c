@@ -54,10 +54,10 @@ recycle_job(struct gp_sampler *sampler, struct gp_job *base)
    container_of(sampler, struct gp_intel_gpu, sampler)->num_jobs--;
 }
 
-static bool
-is_xe(int fd)
+bool
+gp_intel_is_xe(int drm_fd)
 {
-   drmVersion *version = drmGetVersion(fd);
+   drmVersion *version = drmGetVersion(drm_fd);
    const bool result = version && !strcmp(version->name, "xe");
 
    drmFreeVersion(version);
@@ -81,7 +81,7 @@ find_or_add_gpu(int fd, const struct gp_options *options, struct gp_intel_gpu **
       .options = options,
       .fd = fd,
       .node = status.st_rdev,
-      .is_xe = is_xe(fd),
+      .is_xe = gp_intel_is_xe(fd),
       .next = gpus,
    };
    const int result = gp_config_create_plan(options, fd, &model.chip, &model.plan);

@@ -112,6 +112,9 @@ struct gp_intel_gpu {
    struct gp_intel_gpu *next;
 };
 
+bool
+gp_intel_is_xe(int drm_fd);
+
 /* Find the GPU of a render node, and check that the options can be met on it. A failure leaves its
  * cause for gp_get_error().
  */

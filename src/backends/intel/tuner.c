@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <i915_drm.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <xf86drm.h>
 
 #include <gpuprof/intel.h>
@@ -20,16 +22,19 @@
 #define GUID_FORMAT "67707570-726f-4660-8000-%012zx"
 
 struct config {
-   const struct gpuprof_plan *pass;
+   char *set_name;
    uint64_t id;
 };
 
 static int
-find_or_add_config(struct gp_intel_tuner *tuner, const struct gpuprof_plan *pass, uint64_t *out_id)
+find_or_add_config(struct gp_intel_tuner *tuner, const struct gpuprof_plan *pass,
+                   struct config *out)
 {
+   const char *set_name = gpuprof_plan_get_info(pass)->set_name;
+
    gp_array_foreach(&tuner->configs, struct config, config) {
-      if (config->pass == pass) {
-         *out_id = config->id;
+      if (!strcmp(config->set_name, set_name)) {
+         *out = *config;
          return 0;
       }
    }
@@ -37,14 +42,18 @@ find_or_add_config(struct gp_intel_tuner *tuner, const struct gpuprof_plan *pass
    char guid[64];
    snprintf(guid, sizeof(guid), GUID_FORMAT, gp_array_count(&tuner->configs, struct config));
 
-   const int result = gpuprof_intel_add_config(pass, tuner->drm_fd, guid, out_id);
+   const int result = gpuprof_intel_add_config(pass, tuner->drm_fd, guid, &out->id);
    if (result)
       return result;
-   if (!gp_array_append(&tuner->configs, &(struct config){pass, *out_id}, sizeof(struct config)))
+
+   out->set_name = strdup(set_name);
+   if (out->set_name && !gp_array_append(&tuner->configs, out, sizeof(*out)))
       return 0;
 
-   gpuprof_intel_remove_config(pass, tuner->drm_fd, *out_id);
-   return gp_set_error(-ENOMEM, "%m");
+   free(out->set_name);
+   gpuprof_intel_remove_config(pass, tuner->drm_fd, out->id);
+   gp_set_error(-ENOMEM, "%m");
+   return -ENOMEM;
 }
 
 static int
@@ -57,32 +66,40 @@ configure_stream(const struct gp_intel_tuner *tuner, uint64_t id)
                        : drmIoctl(tuner->stream_fd, I915_PERF_IOCTL_CONFIG, (void *)(uintptr_t)id);
 }
 
+bool
+gp_intel_tuner_is_set(const struct gp_intel_tuner *tuner, const struct gpuprof_plan *pass)
+{
+   return tuner->set_name && !strcmp(tuner->set_name, gpuprof_plan_get_info(pass)->set_name);
+}
+
 int
 gp_intel_tuner_set(struct gp_intel_tuner *tuner, const struct gpuprof_plan *pass)
 {
-   uint64_t id;
+   struct config config;
 
-   if (pass == tuner->pass)
+   if (gp_intel_tuner_is_set(tuner, pass))
       return 0;
 
-   const int result = find_or_add_config(tuner, pass, &id);
+   const int result = find_or_add_config(tuner, pass, &config);
    if (result)
       return result;
 
-   tuner->pass = NULL;
-   if (configure_stream(tuner, id) < 0) {
+   tuner->set_name = NULL;
+   if (configure_stream(tuner, config.id) < 0) {
       return gp_set_error(-errno, "the kernel refused to change the metric set to %s: %m",
-                          gpuprof_plan_get_info(pass)->set_name);
+                          config.set_name);
    }
-   tuner->pass = pass;
+   tuner->set_name = config.set_name;
    return 0;
 }
 
 void
 gp_intel_tuner_forget(struct gp_intel_tuner *tuner)
 {
-   gp_array_foreach(&tuner->configs, struct config, config)
-      gpuprof_intel_remove_config(config->pass, tuner->drm_fd, config->id);
+   gp_array_foreach(&tuner->configs, struct config, config) {
+      gpuprof_intel_remove_config(tuner->lasting_pass, tuner->drm_fd, config->id);
+      free(config->set_name);
+   }
    gp_array_finish(&tuner->configs);
-   tuner->pass = NULL;
+   tuner->set_name = NULL;
 }

@@ -9,26 +9,30 @@
 
 #include "util/array.h"
 
-/* The owner sets the first four members, and serialises the calls. */
+/* The owner sets the members before configs, and serialises the calls. */
 struct gp_intel_tuner {
    /* Both are borrowed. */
    int drm_fd;
    int stream_fd;
    bool is_xe;
+   /* Any of the chip's that outlives the tuner. Others need not: a set goes by its name. */
+   const struct gpuprof_plan *lasting_pass;
    /* What the stream counts; NULL if that is unknown. */
-   const struct gpuprof_plan *pass;
+   const char *set_name;
 
    /* Those that are with the kernel. */
    struct gp_array configs;
 };
 
+/* Whether the stream counts this pass already. */
+bool
+gp_intel_tuner_is_set(const struct gp_intel_tuner *tuner, const struct gpuprof_plan *pass);
+
 /* No query of another pass may be pending. A failure leaves its cause for gp_get_error(). */
 int
 gp_intel_tuner_set(struct gp_intel_tuner *tuner, const struct gpuprof_plan *pass);
 
-/* Take the configurations back from the kernel. Call this before a plan that was set goes. The
- * stream counts on, and the tuner can be used again.
- */
+/* Take the configurations back from the kernel. The stream counts on. */
 void
 gp_intel_tuner_forget(struct gp_intel_tuner *tuner);
 

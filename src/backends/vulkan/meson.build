@@ -24,8 +24,10 @@ if with_intel
     'anv/device.c',
     'anv/oa_unit.c',
     'anv/probe.c',
+    'anv/queries.c',
     'anv/queue.c',
     'anv/recording.c',
+    'anv/runs.c',
     'anv/script.c',
     'anv/ticket.c',
   )

@@ -96,8 +96,10 @@ open_stream(struct gp_iris_counters *counters)
    gp_intel_hook_watch(NULL);
    gl->DeletePerfQueryINTEL(first);
 
-   counters->tuner =
-      (struct gp_intel_tuner){.drm_fd = gpu->fd, .stream_fd = watch.stream_fd, .is_xe = gpu->is_xe};
+   counters->tuner = (struct gp_intel_tuner){.drm_fd = gpu->fd,
+                                             .stream_fd = watch.stream_fd,
+                                             .is_xe = gpu->is_xe,
+                                             .lasting_pass = gpuprof_plan_get_pass(gpu->plan, 0)};
    if (watch.stream_error == -EBUSY)
       return gp_set_error(-EBUSY, "another profiler holds the GPU's OA unit; close it");
    return watch.has_stream ? 0 : fail_unsupported(gpu);

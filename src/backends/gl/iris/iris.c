@@ -333,7 +333,7 @@ make_totals_job(struct iris *iris, const struct gp_gl_context *context)
    submit->steps = (struct gp_array){0};
 
    job->has_open_labels = counts_labels(iris);
-   job->follows_unseen_work = iris->follows_unseen_work;
+   job->num_cut_labels = iris->follows_unseen_work ? UINT32_MAX : 0;
    job->used_labels = UINT64_MAX;
    gp_labels_copy(&job->open_labels, &submit->open_labels);
 

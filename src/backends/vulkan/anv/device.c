@@ -6,16 +6,15 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <xf86drm.h>
 
 #include "backends/message.h"
 #include "backends/session.h"
 #include "backends/vulkan/anv/oa_unit.h"
+#include "backends/vulkan/anv/queries.h"
 #include "backends/vulkan/anv/queue.h"
 #include "backends/vulkan/anv/ticket.h"
 
 #define INTEL_VENDOR_ID 0x8086
-#define MAX_DRM_DEVICES 64
 
 pthread_mutex_t gp_anv_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -44,54 +43,16 @@ check(const struct gp_vk_request *request)
    return 0;
 }
 
-/* Where Vulkan cannot say which slot the GPU is in, any of its model will do. */
-static bool
-may_be_device(const drmDevice *candidate, const struct gp_vk_request *request)
-{
-   if (candidate->bustype != DRM_BUS_PCI ||
-       !(candidate->available_nodes & BITFIELD_BIT(DRM_NODE_RENDER)) ||
-       candidate->deviceinfo.pci->vendor_id != request->properties.vendorID ||
-       candidate->deviceinfo.pci->device_id != request->properties.deviceID)
-      return false;
-   if (!request->instance->GetPhysicalDeviceProperties2)
-      return true;
-
-   const drmPciBusInfo *theirs = candidate->businfo.pci;
-   VkPhysicalDevicePCIBusInfoPropertiesEXT ours = {
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT};
-   VkPhysicalDeviceProperties2 properties = {
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &ours};
-
-   request->instance->GetPhysicalDeviceProperties2(request->physical_device, &properties);
-   return ours.pciDomain == theirs->domain && ours.pciBus == theirs->bus &&
-          ours.pciDevice == theirs->dev && ours.pciFunction == theirs->func;
-}
-
 static int
 find_gpu(const struct gp_vk_request *request, struct gp_intel_gpu **out)
 {
-   drmDevice *candidates[MAX_DRM_DEVICES];
-   const int count = drmGetDevices2(0, candidates, MAX_DRM_DEVICES);
-   const char *name = request->properties.deviceName, *node_path = NULL;
-   int result = 0;
+   char *node_path;
 
-   for (int i = 0; i < count; i++) {
-      if (!may_be_device(candidates[i], request))
-         continue;
-      if (node_path)
-         result = gp_set_error(
-            -ENOTSUP,
-            "several GPUs are \"%s\", and a Vulkan 1.0 program gives no way to tell which it uses",
-            name);
-      node_path = candidates[i]->nodes[DRM_NODE_RENDER];
-   }
-
-   if (!node_path)
-      result = gp_set_error(
-         -ENODEV, "\"%s\" has no render node here; virtualised drivers are not supported", name);
-   if (!result)
+   int result = gp_vk_request_find_node(request, &node_path);
+   if (!result) {
       result = gp_intel_gpu_get(node_path, request->options, out);
-   drmFreeDevices(candidates, MAX2(count, 0));
+      free(node_path);
+   }
    return result;
 }
 
@@ -186,4 +147,5 @@ const struct gp_vk_driver gp_vk_anv = {
    .abandon = abandon,
    .finish = finish,
    .submit = submit_work,
+   .queries = &gp_anv_queries,
 };

@@ -48,6 +48,7 @@ struct gp_anv_device {
    struct gp_intel_watch watch;
    /* The driver's profiling lock can open its stream, if its configurations cannot. */
    bool has_profiling_lock;
+   bool holds_profiling_lock;
 
    /* With --per, the one queue whose command buffers carry queries. NULL if another device has the
     * counters.

@@ -15,8 +15,6 @@
 
 #define EXTENSION VK_INTEL_PERFORMANCE_QUERY_EXTENSION_NAME
 
-#define SAMPLE_INSTEAD "leave --per out to sample instead"
-
 #define GEN12_MDAPI_SIZE_B 672
 
 /* The versions that misread a configuration. Whether older ones do is not known, and both the fault
@@ -24,6 +22,13 @@
  */
 #define FIRST_FAULTY_VERSION MESA_VERSION(22, 3)
 #define FIRST_FIXED_VERSION  MESA_VERSION(23, 3)
+
+/* To end a message with. A GPU without options serves a program's own queries. */
+static const char *
+get_advice(const struct gp_intel_gpu *gpu)
+{
+   return gpu->options ? "; leave --per out to sample instead" : "";
+}
 
 /* Mesa's own test (src/intel/perf/intel_perf.c, oa_metrics_available()). */
 static bool
@@ -51,9 +56,9 @@ fail_unprivileged(const struct gp_intel_gpu *gpu, const char *problem)
 static int
 fail_unsupported(const struct gp_intel_gpu *gpu)
 {
-   return gp_set_error(-ENOTSUP,
-                       "this version of Mesa has no raw queries on %s with %s; " SAMPLE_INSTEAD,
-                       gpuprof_chip_get_info(gpu->chip)->name, gpu->is_xe ? "xe" : "i915");
+   return gp_set_error(-ENOTSUP, "this version of Mesa has no raw queries on %s with %s%s",
+                       gpuprof_chip_get_info(gpu->chip)->name, gpu->is_xe ? "xe" : "i915",
+                       get_advice(gpu));
 }
 
 static int
@@ -72,7 +77,7 @@ check_driver(const struct gp_intel_gpu *gpu, const struct gp_vk_request *request
    const char *debug = getenv("INTEL_DEBUG");
 
    if (request->properties.driverVersion < FIRST_FAULTY_VERSION)
-      return gp_set_error(-ENOTSUP, "raw queries need Mesa 22.3 or later; " SAMPLE_INSTEAD);
+      return gp_set_error(-ENOTSUP, "raw queries need Mesa 22.3 or later%s", get_advice(gpu));
    if (debug && strcasestr(debug, "no-oaconfig"))
       return gp_set_error(
          -ENOTSUP,
@@ -83,7 +88,17 @@ check_driver(const struct gp_intel_gpu *gpu, const struct gp_vk_request *request
    /* No privilege brings them to Haswell. */
    if (is_privileged(gpu) || !strcmp(gpuprof_chip_get_info(gpu->chip)->name, "hsw"))
       return fail_unsupported(gpu);
-   return fail_unprivileged(gpu, "the driver hides " EXTENSION ", which --per needs");
+   return fail_unprivileged(gpu, "the driver hides " EXTENSION ", which has its raw queries");
+}
+
+/* On xe, the driver has the extension even where its raw query has no struct. */
+int
+gp_anv_oa_check_in_advance(const struct gp_intel_gpu *gpu, const struct gp_vk_request *request)
+{
+   const int result = check_driver(gpu, request);
+
+   return !result && gpu->is_xe && gpu->mdapi_size_B != GEN12_MDAPI_SIZE_B ? fail_unsupported(gpu)
+                                                                           : result;
 }
 
 int
@@ -117,7 +132,7 @@ gp_anv_oa_prepare(struct gp_anv_device *anv, struct gp_vk_request *request)
  * with a set of the driver's, which the hook replaces.
  */
 static void
-ask_for_stream(const struct gp_anv_device *anv)
+ask_for_stream(struct gp_anv_device *anv)
 {
    const struct gp_vk_device *device = anv->base;
    const VkAcquireProfilingLockInfoKHR lock_info = {
@@ -133,7 +148,8 @@ ask_for_stream(const struct gp_anv_device *anv)
       device->QueueSetPerformanceConfigurationINTEL(anv->query_queue->handle, configuration);
       device->ReleasePerformanceConfigurationINTEL(device->handle, configuration);
    } else if (anv->has_profiling_lock) {
-      device->AcquireProfilingLockKHR(device->handle, &lock_info);
+      anv->holds_profiling_lock =
+         device->AcquireProfilingLockKHR(device->handle, &lock_info) == VK_SUCCESS;
    }
 }
 
@@ -141,6 +157,8 @@ ask_for_stream(const struct gp_anv_device *anv)
 static int
 open_stream(struct gp_anv_device *anv, uint64_t config_id)
 {
+   anv->watch.has_stream = false;
+   anv->watch.stream_error = 0;
    anv->watch.xe_config_id = anv->gpu->is_xe ? config_id : 0;
    gp_intel_hook_watch(&anv->watch);
    ask_for_stream(anv);
@@ -170,13 +188,20 @@ configure(struct gp_anv_device *anv)
       gpuprof_intel_remove_config(pass, gpu->fd, config_id);
    }
    flock(gpu->fd, LOCK_UN);
-   anv->tuner = (struct gp_intel_tuner){gpu->fd, anv->watch.stream_fd, gpu->is_xe, pass};
+   anv->tuner = (struct gp_intel_tuner){
+      .drm_fd = gpu->fd,
+      .stream_fd = anv->watch.stream_fd,
+      .is_xe = gpu->is_xe,
+      .lasting_pass = pass,
+      .set_name = gpuprof_plan_get_info(pass)->set_name,
+   };
    return result;
 }
 
 /* Only the render engine has queries, and the driver's stream follows one queue. */
 static int
-find_query_queue(const struct gp_vk_device *device, const struct gp_vk_queue **out)
+find_query_queue(const struct gp_vk_device *device, const char *advice,
+                 const struct gp_vk_queue **out)
 {
    *out = NULL;
    for (uint32_t i = 0; i < device->num_queues; i++) {
@@ -185,14 +210,14 @@ find_query_queue(const struct gp_vk_device *device, const struct gp_vk_queue **o
       if (!(queue->properties.queueFlags & VK_QUEUE_GRAPHICS_BIT))
          continue;
       if (*out)
-         return gp_set_error(-ENOTSUP,
-                             "--per cannot follow several graphics queues; " SAMPLE_INSTEAD);
+         return gp_set_error(-ENOTSUP, "raw queries cannot follow several graphics queues%s",
+                             advice);
       *out = queue;
    }
    return *out ? 0
-               : gp_set_error(
-                    -ENOTSUP,
-                    "--per needs a graphics queue, and the program has none; " SAMPLE_INSTEAD);
+               : gp_set_error(-ENOTSUP,
+                              "raw queries need a graphics queue, and the program has none%s",
+                              advice);
 }
 
 int
@@ -205,10 +230,10 @@ gp_anv_oa_acquire(struct gp_anv_device *anv)
 
    gp_intel_hook_watch(NULL);
    if (!anv->watch.has_seen_call)
-      return gp_set_error(-ENOTSUP,
-                          "the driver's calls to the kernel cannot be seen; " SAMPLE_INSTEAD);
+      return gp_set_error(-ENOTSUP, "the driver's calls to the kernel cannot be seen%s",
+                          get_advice(anv->gpu));
 
-   const int result = find_query_queue(device, &queue);
+   const int result = find_query_queue(device, get_advice(anv->gpu), &queue);
    if (result || atomic_exchange(&anv->gpu->is_claimed, true))
       return result;
 
@@ -222,7 +247,11 @@ void
 gp_anv_oa_release(struct gp_anv_device *anv)
 {
    gp_intel_hook_watch(NULL);
-   if (anv->query_queue) {
+   if (anv->holds_profiling_lock)
+      anv->base->ReleaseProfilingLockKHR(anv->base->handle);
+   anv->holds_profiling_lock = false;
+
+   if (anv->gpu->is_claimed && anv->query_queue) {
       gp_intel_tuner_forget(&anv->tuner);
       anv->base->UninitializePerformanceApiINTEL(anv->base->handle);
       anv->gpu->is_claimed = false;

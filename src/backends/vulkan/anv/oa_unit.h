@@ -9,11 +9,17 @@
 
 #include "backends/vulkan/anv/device.h"
 
+/* Refuse a physical device that is known to have no raw queries. */
+int
+gp_anv_oa_check_in_advance(const struct gp_intel_gpu *gpu, const struct gp_vk_request *request);
+
 /* Before the device is created: check the driver, and ask for the extension. */
 int
 gp_anv_oa_prepare(struct gp_anv_device *anv, struct gp_vk_request *request);
 
-/* After it is. This sets query_queue, unless another device of the process has the unit. */
+/* After it is. This sets query_queue, unless another device of the process has the unit. It may
+ * follow a release again.
+ */
 int
 gp_anv_oa_acquire(struct gp_anv_device *anv);
 

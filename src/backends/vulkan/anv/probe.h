@@ -22,6 +22,8 @@ struct gp_anv_probe {
    uint32_t num_slots;
    /* Resets all slots. It is recorded when first needed. */
    VkCommandBuffer resetter;
+   /* For a program's own query: the newest run that has not been released. */
+   struct gp_khr_run *last_run;
    /* In its owner's list, or the device's. */
    struct gp_anv_probe *next;
 };

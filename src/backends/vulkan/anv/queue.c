@@ -72,7 +72,7 @@ set_pass(struct gp_anv_queue *queue, const struct gpuprof_job_desc *desc)
    struct gp_anv_device *anv = gp_anv_device(queue->base->device);
    const struct gpuprof_plan *pass = gp_get_job_pass(anv->gpu->plan, desc);
 
-   if (pass == anv->tuner.pass)
+   if (gp_intel_tuner_is_set(&anv->tuner, pass))
       return true;
 
    for (struct gp_anv_ticket *ticket = queue->tickets; ticket; ticket = ticket->next) {
