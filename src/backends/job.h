@@ -31,6 +31,7 @@ enum gp_gap_reason {
    GP_GAP_NO_TIMER,
    GP_GAP_NEXT_PASS,
    GP_GAP_NO_ROOM,
+   GP_GAP_NO_COPY,
    GP_NUM_GAP_REASONS,
 };
 

@@ -32,7 +32,9 @@ if with_amd
     'amdgpu/address_map.c',
     'amdgpu/buffer.c',
     'amdgpu/claim.c',
+    'amdgpu/copy.c',
     'amdgpu/cs.c',
+    'amdgpu/cutter.c',
     'amdgpu/gpu.c',
     'amdgpu/hook.c',
     'amdgpu/ib_copier.c',
@@ -40,11 +42,13 @@ if with_amd
     'amdgpu/ib_work.c',
     'amdgpu/ib_writer.c',
     'amdgpu/markers.c',
+    'amdgpu/meter.c',
     'amdgpu/pipeline_ids.c',
     'amdgpu/pool.c',
     'amdgpu/shader_cache.c',
     'amdgpu/shader_state.c',
     'amdgpu/slot.c',
+    'amdgpu/tally.c',
     'amdgpu/tracer.c',
   )
 endif

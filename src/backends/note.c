@@ -12,6 +12,16 @@
 #define SIZE_BITS  12
 #define CODE_SHIFT (KIND_BITS + SIZE_BITS)
 
+enum gp_bind_point
+gp_command_get_bind_point(enum gp_command command)
+{
+   if (command < GP_COMMAND_DISPATCH)
+      return GP_BIND_GRAPHICS;
+   if (command < GP_COMMAND_TRACE_RAYS)
+      return GP_BIND_COMPUTE;
+   return command < GP_COMMAND_BARRIER ? GP_BIND_RAY_TRACING : GP_NUM_BIND_POINTS;
+}
+
 /* Cuts between two UTF-8 characters. */
 static size_t
 measure_text(const char *text)

@@ -23,9 +23,13 @@ enum gp_note_kind {
    GP_NOTE_LABEL_BEGIN,
    GP_NOTE_LABEL_END,
    GP_NOTE_LABEL_INSERT,
+   /* A query of the program's own; its id is the one value. */
+   GP_NOTE_QUERY_BEGIN,
+   GP_NOTE_QUERY_END,
    GP_NUM_NOTE_KINDS,
 };
 
+/* In the order of their bind points. */
 enum gp_command {
    GP_COMMAND_DRAW,
    GP_COMMAND_DRAW_INDEXED,
@@ -52,6 +56,10 @@ enum gp_bind_point {
    GP_BIND_RAY_TRACING,
    GP_NUM_BIND_POINTS,
 };
+
+/* GP_NUM_BIND_POINTS for a command that launches no work of the program's. */
+enum gp_bind_point
+gp_command_get_bind_point(enum gp_command command);
 
 #define GP_NOTE_MAX_VALUES 3
 

@@ -3,8 +3,30 @@
 #include "backends/amdgpu/buffer.h"
 
 #include <amdgpu_drm.h>
+#include <errno.h>
 
+#include "backends/message.h"
 #include "util/macros.h"
+
+#define MAX_DOUBLINGS 5
+
+int
+gp_amdgpu_share_device(int drm_fd, amdgpu_device_handle *out)
+{
+   amdgpu_device_handle device;
+   uint32_t major, minor;
+
+   const int result = amdgpu_device_initialize(drm_fd, &major, &minor, &device);
+   if (result)
+      return gp_set_error(result, "libdrm_amdgpu cannot open the driver's GPU: %m");
+   if (amdgpu_device_get_fd(device) != drm_fd) {
+      amdgpu_device_deinitialize(device);
+      return gp_set_error(-ENOTSUP, "the driver does not use the system's libdrm_amdgpu, so "
+                                    "gpuprof cannot share its address space");
+   }
+   *out = device;
+   return 0;
+}
 
 /* The buffer is valid in every job of the driver's VM, so its buffer lists stay as they are. The
  * GPU does not cache it: the CPU rewrites the IBs and reads the ring between jobs.
@@ -53,4 +75,54 @@ gp_amdgpu_buffer_finish(struct gp_amdgpu_buffer *buffer)
    if (buffer->va)
       amdgpu_va_range_free(buffer->va);
    *buffer = (struct gp_amdgpu_buffer){0};
+}
+
+int
+gp_amdgpu_blocks_take(struct gp_amdgpu_blocks *blocks, amdgpu_device_handle device,
+                      uint64_t first_size_B, uint64_t min_size_B,
+                      const struct gp_amdgpu_buffer **out)
+{
+   const size_t index = blocks->num_taken;
+   const uint64_t size_B = MAX2(first_size_B << MIN2(index, MAX_DOUBLINGS), min_size_B);
+
+   if (index == gp_array_count(&blocks->buffers, struct gp_amdgpu_buffer) &&
+       !gp_array_add(&blocks->buffers, struct gp_amdgpu_buffer))
+      return -ENOMEM;
+
+   struct gp_amdgpu_buffer *buffer = gp_array_at(&blocks->buffers, struct gp_amdgpu_buffer, index);
+   if (buffer->size_B < size_B) {
+      gp_amdgpu_buffer_finish(buffer);
+
+      const int result = gp_amdgpu_buffer_init(buffer, device, size_B);
+      if (result)
+         return result;
+   }
+   blocks->num_taken++;
+   *out = buffer;
+   return 0;
+}
+
+static void
+keep_blocks(struct gp_amdgpu_blocks *blocks, size_t count)
+{
+   struct gp_amdgpu_buffer *buffers = blocks->buffers.data;
+
+   for (size_t i = gp_array_count(&blocks->buffers, struct gp_amdgpu_buffer); i > count; i--) {
+      gp_amdgpu_buffer_finish(&buffers[i - 1]);
+      blocks->buffers.size_B -= sizeof(*buffers);
+   }
+   blocks->num_taken = 0;
+}
+
+void
+gp_amdgpu_blocks_reset(struct gp_amdgpu_blocks *blocks)
+{
+   keep_blocks(blocks, 1);
+}
+
+void
+gp_amdgpu_blocks_finish(struct gp_amdgpu_blocks *blocks)
+{
+   keep_blocks(blocks, 0);
+   gp_array_finish(&blocks->buffers);
 }

@@ -7,6 +7,8 @@
 
 #include <amdgpu.h>
 
+#include "util/array.h"
+
 #define GP_AMDGPU_PAGE_SIZE_B 4096
 
 /* All zeroes is no buffer. */
@@ -19,6 +21,12 @@ struct gp_amdgpu_buffer {
    void *map;
 };
 
+/* Take a reference to the driver's device, whose address space it is. A failure leaves its cause
+ * for gp_get_error(), and *out as it was.
+ */
+int
+gp_amdgpu_share_device(int drm_fd, amdgpu_device_handle *out);
+
 /* The size is rounded up to pages. A failure leaves no buffer. */
 int
 gp_amdgpu_buffer_init(struct gp_amdgpu_buffer *buffer, amdgpu_device_handle device,
@@ -26,5 +34,24 @@ gp_amdgpu_buffer_init(struct gp_amdgpu_buffer *buffer, amdgpu_device_handle devi
 
 void
 gp_amdgpu_buffer_finish(struct gp_amdgpu_buffer *buffer);
+
+/* The buffers that one job fills, one after another. All zeroes is none. */
+struct gp_amdgpu_blocks {
+   struct gp_array buffers;
+   size_t num_taken;
+};
+
+/* Each is twice the size of the last, up to a limit. *out lasts until the next call. */
+int
+gp_amdgpu_blocks_take(struct gp_amdgpu_blocks *blocks, amdgpu_device_handle device,
+                      uint64_t first_size_B, uint64_t min_size_B,
+                      const struct gp_amdgpu_buffer **out);
+
+/* Keep only the first, for the next job. */
+void
+gp_amdgpu_blocks_reset(struct gp_amdgpu_blocks *blocks);
+
+void
+gp_amdgpu_blocks_finish(struct gp_amdgpu_blocks *blocks);
 
 #endif

@@ -46,11 +46,11 @@ acquire_pstate(struct gp_amdgpu_claim *claim)
 }
 
 int
-gp_amdgpu_claim_acquire(struct gp_amdgpu_claim *claim, amdgpu_device_handle device)
+gp_amdgpu_claim_acquire(struct gp_amdgpu_claim *claim, amdgpu_device_handle device, bool needs_vmid)
 {
    int result;
 
-   if (!claim->has_vmid) {
+   if (needs_vmid && !claim->has_vmid) {
       result = amdgpu_vm_reserve_vmid(device, 0);
       if (result) {
          return gp_set_error(result, "the kernel refused to reserve a VMID for the counters: %m; "
@@ -65,6 +65,22 @@ gp_amdgpu_claim_acquire(struct gp_amdgpu_claim *claim, amdgpu_device_handle devi
          return gp_set_error(result, "the kernel refused a GPU context: %m");
    }
    return acquire_pstate(claim);
+}
+
+/* Setting the level that is in force changes nothing, and fails if it is another context's (Linux
+ * drivers/gpu/drm/amd/amdgpu/amdgpu_ctx.c, amdgpu_ctx_set_stable_pstate()).
+ */
+int
+gp_amdgpu_claim_acquire_alone(struct gp_amdgpu_claim *claim, amdgpu_device_handle device)
+{
+   uint32_t pstate;
+
+   const int result = gp_amdgpu_claim_acquire(claim, device, false);
+   if (result || claim->has_pstate ||
+       amdgpu_cs_ctx_stable_pstate(claim->context, AMDGPU_CTX_OP_GET_STABLE_PSTATE, 0, &pstate) ||
+       set_pstate(claim, pstate) != -EBUSY)
+      return result;
+   return gp_set_error(-EBUSY, "another profiler holds the GPU's power state");
 }
 
 /* In this order, because taking the state again counts the lapse first. */

@@ -21,11 +21,16 @@ struct gp_amdgpu_claim {
    atomic_uint num_lapses;
 };
 
-/* Take whatever is not held yet. A failure leaves its cause for gp_get_error(), and what was taken
- * for gp_amdgpu_claim_release().
+/* Take whatever is not held yet. Queries need no VMID. A failure leaves its cause for
+ * gp_get_error(), and what was taken for gp_amdgpu_claim_release().
  */
 int
-gp_amdgpu_claim_acquire(struct gp_amdgpu_claim *claim, amdgpu_device_handle device);
+gp_amdgpu_claim_acquire(struct gp_amdgpu_claim *claim, amdgpu_device_handle device,
+                        bool needs_vmid);
+
+/* The same for queries, but a power state that another context owns gives -EBUSY. */
+int
+gp_amdgpu_claim_acquire_alone(struct gp_amdgpu_claim *claim, amdgpu_device_handle device);
 
 /* No sampled job may be pending. */
 void

@@ -230,7 +230,7 @@ gp_amdgpu_cs_splice(const struct drm_amdgpu_cs_in *cs, const struct gp_amdgpu_sp
    uint32_t count = 0;
 
    for (uint32_t i = 0; i < cs->num_chunks; i++) {
-      if (i == start_index) {
+      if (i == start_index && splice->start.size_B) {
          list[count++] = make_chunk(&ours->chunks[OUR_START], AMDGPU_CHUNK_ID_IB, &ours->start,
                                     sizeof(ours->start));
       }
@@ -241,8 +241,10 @@ gp_amdgpu_cs_splice(const struct drm_amdgpu_cs_in *cs, const struct gp_amdgpu_sp
       else if (!get_signal_size_B(get_chunk(cs, i)))
          list[count++] = (uintptr_t)get_chunk(cs, i);
    }
-   list[count++] =
-      make_chunk(&ours->chunks[OUR_STOP], AMDGPU_CHUNK_ID_IB, &ours->stop, sizeof(ours->stop));
+   if (splice->stop.size_B) {
+      list[count++] =
+         make_chunk(&ours->chunks[OUR_STOP], AMDGPU_CHUNK_ID_IB, &ours->stop, sizeof(ours->stop));
+   }
    if (splice->wait_point) {
       list[count++] = make_chunk(&ours->chunks[OUR_WAIT], AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_WAIT,
                                  &ours->wait, sizeof(ours->wait));

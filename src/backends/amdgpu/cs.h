@@ -24,6 +24,7 @@ struct gp_amdgpu_ib {
 struct gp_amdgpu_splice {
    /* The job's first IB is a preamble, and stays ahead of ours unless it is the only one. */
    bool after_preamble;
+   /* Either is left out if its size is 0. */
    struct gp_amdgpu_ib start;
    struct gp_amdgpu_ib stop;
    /* If not NULL, one for each of the job's IBs, which it replaces unless its size is 0. */

@@ -10,6 +10,8 @@
 
 #include "backends/amdgpu/claim.h"
 #include "backends/amdgpu/pool.h"
+#include "backends/amdgpu/tally.h"
+#include "backends/amdgpu/tracer.h"
 #include "backends/config.h"
 #include "backends/message.h"
 #include "backends/output.h"
@@ -28,6 +30,10 @@ struct gp_amdgpu_gpu {
    struct gp_sampler sampler;
    const struct gpuprof_plan *plan;
    dev_t node;
+   /* NULL without --per. */
+   struct gp_amdgpu_tally *tally;
+   /* The worker's: what a job that could not be waited for leaves to the open ranges. */
+   uint32_t last_flags;
 
    /* Guarded by gpus_lock. */
    struct gp_amdgpu_gpu *next;
@@ -47,6 +53,7 @@ struct gp_amdgpu_gpu {
    struct gp_amdgpu_claim claim;
    struct gp_amdgpu_pool pool;
    struct gp_amdgpu_tracer tracer;
+   struct gp_amdgpu_cutter cutter;
 };
 
 static pthread_mutex_t gpus_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -75,9 +82,13 @@ wait_job(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns)
    struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
    struct gp_amdgpu_slot *slot = container_of(job, struct gp_amdgpu_slot, job);
 
+   if (slot->is_gap)
+      return 0;
+
    const int64_t deadline_ns = (int64_t)(gp_get_time_ns(CLOCK_MONOTONIC) + timeout_ns);
    const int result = amdgpu_cs_syncobj_timeline_wait(gpu->device, &gpu->timeline, &slot->point, 1,
                                                       deadline_ns, 0, NULL);
+   gpu->last_flags = result ? GPUPROF_FLAG_LOST : 0;
    if (result)
       return result == -ETIME || result == -ENOMEM ? -EBUSY : result;
 
@@ -108,6 +119,9 @@ write_job(struct gp_sampler *sampler, struct gp_job *job, struct gp_output *outp
    const struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
    const struct gp_amdgpu_slot *slot = container_of(job, struct gp_amdgpu_slot, job);
 
+   if (gpu->tally)
+      return gp_amdgpu_tally_add_job(gpu->tally, output, &job->desc, &slot->script, !slot->is_gap);
+
    int result = gp_output_begin_write(output, gpu->plan);
    if (result)
       return result;
@@ -126,8 +140,12 @@ static void
 recycle_job(struct gp_sampler *sampler, struct gp_job *job)
 {
    struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
+   struct gp_amdgpu_slot *slot = container_of(job, struct gp_amdgpu_slot, job);
 
-   gp_amdgpu_pool_put(&gpu->pool, container_of(job, struct gp_amdgpu_slot, job));
+   if (slot->is_gap)
+      gp_amdgpu_slot_destroy(slot);
+   else
+      gp_amdgpu_pool_put(&gpu->pool, slot);
 }
 
 /* Returns false, having done nothing, while a job is pending. */
@@ -150,7 +168,20 @@ rest(struct gp_sampler *sampler, struct gp_output *output)
       give_back(gpu);
       pthread_mutex_unlock(&gpu->lock);
    }
-   return 0;
+
+   /* A frame may go on with another device. But these triggers may never fire again. */
+   return gpu->tally && (output->options->trigger_file || output->options->label)
+             ? gp_amdgpu_tally_flush(gpu->tally, output, gpu->last_flags)
+             : 0;
+}
+
+static void
+stop(struct gp_sampler *sampler, struct gp_output *output)
+{
+   const struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
+
+   if (gpu->tally)
+      gp_amdgpu_tally_end_file(gpu->tally, output, gpu->last_flags);
 }
 
 static int
@@ -181,14 +212,25 @@ find_or_add_gpu(int drm_fd, const struct gp_options *options, struct gp_amdgpu_g
       .sampler = {.wait_job = wait_job,
                   .write_job = write_job,
                   .recycle_job = recycle_job,
-                  .rest = rest},
+                  .rest = rest,
+                  .stop = stop},
       .plan = plan,
       .node = status.st_rdev,
       .next = gpus,
       .lock = PTHREAD_MUTEX_INITIALIZER,
+      .tally = options->per ? gp_amdgpu_tally_create(plan, options->per) : NULL,
       .tracer.chip = chip,
+      .cutter = {plan, options->per, options->buffer_size_B},
    };
-   gp_amdgpu_pool_init(&gpu->pool, plan, options->buffer_size_B);
+   if (options->per && !gpu->tally) {
+      free(gpu);
+      return gp_set_error(-ENOMEM, "%m");
+   }
+
+   if (options->per)
+      gp_amdgpu_pool_init_for_queries(&gpu->pool, plan);
+   else
+      gp_amdgpu_pool_init(&gpu->pool, plan, options->buffer_size_B);
    *out = gpus = gpu;
    return 0;
 }
@@ -211,10 +253,9 @@ disconnect(struct gp_amdgpu_gpu *gpu)
 static int
 connect_device(struct gp_amdgpu_gpu *gpu, int drm_fd)
 {
-   uint32_t major, minor;
-   int result = amdgpu_device_initialize(drm_fd, &major, &minor, &gpu->device);
+   int result = gp_amdgpu_share_device(drm_fd, &gpu->device);
    if (result)
-      return gp_set_error(result, "libdrm_amdgpu cannot open the driver's GPU: %m");
+      return result;
 
    gpu->fd = amdgpu_device_get_fd(gpu->device);
    result = amdgpu_cs_create_syncobj2(gpu->device, 0, &gpu->timeline);
@@ -227,8 +268,8 @@ static int
 check_connection(struct gp_amdgpu_gpu *gpu, int drm_fd)
 {
    if (gpu->fd != drm_fd) {
-      return gp_set_error(-ENOTSUP, "the driver does not use the system's libdrm_amdgpu, so "
-                                    "gpuprof cannot share its address space");
+      return gp_set_error(
+         -ENOTSUP, "this driver has another address space than the one that is profiled already");
    }
    return gp_amdgpu_pool_check(&gpu->pool, gpu->device);
 }
@@ -277,10 +318,27 @@ call_kernel(const struct gp_amdgpu_gpu *gpu, union drm_amdgpu_cs *cs)
    return ioctl(gpu->fd, DRM_IOCTL_AMDGPU_CS, cs) ? -errno : 0;
 }
 
-static int
-pass_through(const struct gpuprof_job_desc *desc, enum gp_gap_reason reason)
+/* Totals must learn of a gap in its turn among the jobs. */
+static void
+add_gap(const struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request,
+        enum gp_gap_reason reason)
 {
-   gp_session_add_gap(desc, reason);
+   gp_session_add_gap(&request->desc, reason);
+
+   struct gp_amdgpu_slot *slot = gpu->tally ? malloc(sizeof(*slot)) : NULL;
+   if (slot) {
+      *slot = (struct gp_amdgpu_slot){.job.desc = request->desc, .is_gap = true};
+      gp_amdgpu_script_init(&slot->script, request->notes);
+      gp_amdgpu_copy_commit(&slot->copy, request);
+      gp_session_add_job(&slot->job);
+   }
+}
+
+static int
+pass_through(const struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request,
+             enum gp_gap_reason reason)
+{
+   add_gap(gpu, request, reason);
    return PASS_THROUGH;
 }
 
@@ -296,22 +354,26 @@ submit_spliced(struct gp_amdgpu_gpu *gpu, struct gp_amdgpu_slot *slot,
       .wait_point = is_in_order ? 0 : gpu->last_point,
       .signal_point = gpu->last_point + 1,
    };
-   if (request->notes->carriers)
+   if (gpu->tally) {
+      if (gp_amdgpu_cutter_cut(&gpu->cutter, gpu->device, request, &slot->copy, &slot->script))
+         return pass_through(gpu, request, GP_GAP_NO_COPY);
+   } else if (request->notes->carriers) {
       gp_amdgpu_tracer_copy(&gpu->tracer, gpu->device, request, &slot->copy);
+   }
    gp_amdgpu_slot_prepare(slot, &request->desc, &splice);
 
    union drm_amdgpu_cs spliced;
    void *memory = gp_amdgpu_cs_splice(&request->cs->in, &splice, &spliced.in);
    if (!memory)
-      return pass_through(&request->desc, GP_GAP_NO_MEMORY);
+      return pass_through(gpu, request, GP_GAP_NO_MEMORY);
 
    const int result = call_kernel(gpu, &spliced);
    free(memory);
    if (result)
       return result;
 
-   if (request->notes->carriers)
-      gp_amdgpu_tracer_commit(&gpu->tracer, request, &slot->copy);
+   gp_amdgpu_tracer_commit(&gpu->tracer, &slot->copy);
+   gp_amdgpu_copy_commit(&slot->copy, request);
    request->cs->out = spliced.out;
    slot->entity = request->entity;
    slot->sequence = spliced.out.handle;
@@ -326,7 +388,7 @@ submit_spliced(struct gp_amdgpu_gpu *gpu, struct gp_amdgpu_slot *slot,
  * our additions may have caused is not.
  */
 static int
-handle_refusal(struct gp_amdgpu_gpu *gpu, const struct gpuprof_job_desc *desc, int result)
+handle_refusal(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request, int result)
 {
    switch (result) {
    case -EINTR:
@@ -336,13 +398,13 @@ handle_refusal(struct gp_amdgpu_gpu *gpu, const struct gpuprof_job_desc *desc, i
       if (++gpu->num_memory_failures < MAX_MEMORY_FAILURES)
          return result;
       gpu->num_memory_failures = 0;
-      return pass_through(desc, GP_GAP_NO_MEMORY);
+      return pass_through(gpu, request, GP_GAP_NO_MEMORY);
    case -EINVAL:
    case -ENOENT:
    case -EOPNOTSUPP:
-      return pass_through(desc, GP_GAP_REFUSED);
+      return pass_through(gpu, request, GP_GAP_REFUSED);
    default:
-      gp_session_add_gap(desc, GP_GAP_FAILED);
+      add_gap(gpu, request, GP_GAP_FAILED);
       return result;
    }
 }
@@ -351,19 +413,18 @@ handle_refusal(struct gp_amdgpu_gpu *gpu, const struct gpuprof_job_desc *desc, i
 static int
 sample(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request)
 {
-   const struct gpuprof_job_desc *desc = &request->desc;
    enum gp_gap_reason reason;
    if (!gp_amdgpu_cs_can_splice(&request->cs->in, &reason))
-      return pass_through(desc, reason);
+      return pass_through(gpu, request, reason);
 
-   if (gp_amdgpu_claim_acquire(&gpu->claim, gpu->device)) {
+   if (gp_amdgpu_claim_acquire(&gpu->claim, gpu->device, !gpu->tally)) {
       gp_session_fail();
       return PASS_THROUGH;
    }
 
    struct gp_amdgpu_slot *slot = gp_amdgpu_pool_take(&gpu->pool, gpu->device);
    if (!slot)
-      return pass_through(desc, GP_GAP_NO_RING);
+      return pass_through(gpu, request, GP_GAP_NO_RING);
 
    const int result = submit_spliced(gpu, slot, request);
    if (!result) {
@@ -371,7 +432,7 @@ sample(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request)
       return 0;
    }
    gp_amdgpu_pool_put(&gpu->pool, slot);
-   return result == PASS_THROUGH ? result : handle_refusal(gpu, desc, result);
+   return result == PASS_THROUGH ? result : handle_refusal(gpu, request, result);
 }
 
 int
@@ -380,9 +441,7 @@ gp_amdgpu_gpu_submit(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *
    int result = PASS_THROUGH;
 
    if (request->notes->probe) {
-      pthread_mutex_lock(&gpu->lock);
-      gp_amdgpu_tracer_probe(&gpu->tracer, gpu->device, request);
-      pthread_mutex_unlock(&gpu->lock);
+      gp_amdgpu_find_probe(gpu->device, request);
    } else if (gp_session_begin_job(&gpu->sampler, &request->desc)) {
       pthread_mutex_lock(&gpu->lock);
       result = sample(gpu, request);
@@ -395,4 +454,11 @@ gp_amdgpu_gpu_submit(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *
    if (result)
       errno = -result;
    return result ? -1 : 0;
+}
+
+void
+gp_amdgpu_gpu_end_labels(struct gp_amdgpu_gpu *gpu, uint64_t queue, uint64_t submit, uint32_t depth)
+{
+   if (gpu->tally)
+      gp_amdgpu_tally_end_labels(gpu->tally, queue, submit, depth);
 }

@@ -41,4 +41,11 @@ gp_amdgpu_gpu_put(struct gp_amdgpu_gpu *gpu);
 int
 gp_amdgpu_gpu_submit(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request);
 
+/* For --per: since that selected submit, and with no work between, the queue has ended all but that
+ * many of the labels that were open. Without this, only its next job would tell.
+ */
+void
+gp_amdgpu_gpu_end_labels(struct gp_amdgpu_gpu *gpu, uint64_t queue, uint64_t submit,
+                         uint32_t depth);
+
 #endif

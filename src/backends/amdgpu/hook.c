@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 
 #include "backends/amdgpu/address_map.h"
+#include "backends/amdgpu/meter.h"
 #include "backends/import_hook.h"
 #include "backends/message.h"
 #include "backends/session.h"
@@ -55,6 +56,8 @@ end_span(struct gp_amdgpu_lane *lane, struct gp_amdgpu_span *span, enum gp_gap_r
    span->is_open = false;
    num_interests--;
 
+   if (span->notes.batch)
+      gp_amdgpu_batch_close(span->notes.batch);
    if (span->is_selected) {
       if (!span->has_jobs)
          gp_session_add_gap(&span->desc, if_no_jobs);
@@ -106,35 +109,41 @@ see_signal(int fd, uint32_t syncobj)
    pthread_mutex_unlock(&lock);
 }
 
-/* If the job belongs to a selected span or a probe, complete its description and return its GPU. */
-static struct gp_amdgpu_gpu *
+static bool
+wants_jobs(const struct gp_amdgpu_span *span)
+{
+   return span->is_selected || span->notes.probe || span->notes.batch;
+}
+
+/* If the job belongs to a span that wants it, complete its description and return its lane. */
+static const struct gp_amdgpu_lane *
 claim_job(int fd, struct gp_amdgpu_request *job)
 {
-   struct gp_amdgpu_gpu *gpu = NULL;
-
    pthread_mutex_lock(&lock);
-   for (struct gp_amdgpu_lane *lane = busy_lanes; lane && !gpu; lane = lane->next) {
-      if ((lane->first_span->is_selected || lane->first_span->notes.probe) &&
-          lane_has_entity(lane, fd, &job->entity)) {
-         lane->first_span->has_jobs = true;
-         job->desc = lane->first_span->desc;
-         job->notes = &lane->first_span->notes;
-         job->has_preamble = lane->has_preamble;
-         gpu = lane->gpu;
-      }
+   const struct gp_amdgpu_lane *lane = busy_lanes;
+   while (lane && !(wants_jobs(lane->first_span) && lane_has_entity(lane, fd, &job->entity)))
+      lane = lane->next;
+   if (lane) {
+      lane->first_span->has_jobs = true;
+      job->desc = lane->first_span->desc;
+      job->notes = &lane->first_span->notes;
+      job->has_preamble = lane->has_preamble;
    }
    pthread_mutex_unlock(&lock);
-   return gpu;
+   return lane;
 }
 
 static int
 handle_cs(int fd, unsigned long request, union drm_amdgpu_cs *cs)
 {
    struct gp_amdgpu_request job = {.cs = cs};
-   struct gp_amdgpu_gpu *gpu =
+   const struct gp_amdgpu_lane *lane =
       gp_amdgpu_cs_get_entity(&cs->in, &job.entity) ? claim_job(fd, &job) : NULL;
 
-   return gpu ? gp_amdgpu_gpu_submit(gpu, &job) : ioctl(fd, request, cs);
+   if (!lane)
+      return ioctl(fd, request, cs);
+   return lane->meter ? gp_amdgpu_meter_submit(lane->meter, &job)
+                      : gp_amdgpu_gpu_submit(lane->gpu, &job);
 }
 
 static int

@@ -15,6 +15,8 @@
 
 #define GP_AMDGPU_MAX_CONTEXTS 8
 
+struct gp_amdgpu_meter;
+
 /* The kernel objects that the driver created on one thread. */
 struct gp_amdgpu_sighting {
    /* The file of the contexts. */
@@ -47,7 +49,9 @@ struct gp_amdgpu_span {
 
 /* One queue of the driver's. */
 struct gp_amdgpu_lane {
+   /* One of these two takes its jobs. */
    struct gp_amdgpu_gpu *gpu;
+   struct gp_amdgpu_meter *meter;
    /* Its device's contexts, one of which it uses. */
    const struct gp_amdgpu_sighting *device;
    uint32_t ip_type;

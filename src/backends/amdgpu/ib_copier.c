@@ -436,6 +436,12 @@ gp_amdgpu_copier_emit(struct gp_amdgpu_copier *copier, uint32_t size_dw)
    return gp_amdgpu_ib_writer_reserve(&copier->writer, size_dw);
 }
 
+bool
+gp_amdgpu_copier_may_skip(const struct gp_amdgpu_copier *copier)
+{
+   return copier->writer.num_holds;
+}
+
 uint32_t
 gp_amdgpu_copier_count_unseen_calls(const struct gp_amdgpu_copier *copier)
 {

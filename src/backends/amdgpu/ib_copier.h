@@ -118,6 +118,10 @@ gp_amdgpu_copier_copy(struct gp_amdgpu_copier *copier, const struct gp_amdgpu_ib
 uint32_t *
 gp_amdgpu_copier_emit(struct gp_amdgpu_copier *copier, uint32_t size_dw);
 
+/* From a callback: whether the GPU may skip what is emitted now. */
+bool
+gp_amdgpu_copier_may_skip(const struct gp_amdgpu_copier *copier);
+
 /* How many calls were left as they are, with whatever work is in them. */
 uint32_t
 gp_amdgpu_copier_count_unseen_calls(const struct gp_amdgpu_copier *copier);

@@ -257,7 +257,7 @@ gp_amdgpu_markers_add_note(struct gp_amdgpu_markers *markers, const struct gp_no
    case GP_NOTE_LABEL_INSERT:
       EMIT(markers, LABEL_INSERT, .text = note->text);
       break;
-   case GP_NUM_NOTE_KINDS:
+   default:
       break;
    }
 }

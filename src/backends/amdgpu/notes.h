@@ -10,6 +10,9 @@
 #include "backends/labels.h"
 #include "backends/note.h"
 
+struct gp_amdgpu_batch;
+struct gp_ledger_work;
+
 /* How a device's notes travel: each word is the value of one carrier (see ib_copier.h). */
 struct gp_amdgpu_carriers {
    uint64_t address;
@@ -32,7 +35,13 @@ struct gp_amdgpu_notes {
    /* NULL if the jobs have no notes. */
    const struct gp_amdgpu_carriers *carriers;
    struct gp_amdgpu_probe *probe;
+   /* The program's own queries (see meter.h), or NULL. */
+   struct gp_amdgpu_batch *batch;
 
+   /* For --per draw without carriers: the whole job is this draw or dispatch, unless it is NULL. */
+   const struct gp_ledger_work *work;
+   /* For --per: any number that no other queue or context has. */
+   uint64_t queue;
    /* The old ones were open during the last job too. */
    struct gp_labels queue_labels;
    /* Those that command buffers have left open. Each job brings them up to date for the next. */

@@ -52,6 +52,13 @@ gp_amdgpu_pool_init(struct gp_amdgpu_pool *pool, const struct gpuprof_plan *plan
    }
 }
 
+void
+gp_amdgpu_pool_init_for_queries(struct gp_amdgpu_pool *pool, const struct gpuprof_plan *plan)
+{
+   *pool = (struct gp_amdgpu_pool){
+      .plan = plan, .lock = PTHREAD_MUTEX_INITIALIZER, .tiers[0].max_slots = MAX_SLOTS};
+}
+
 int
 gp_amdgpu_pool_check(const struct gp_amdgpu_pool *pool, amdgpu_device_handle device)
 {
@@ -101,6 +108,7 @@ gp_amdgpu_pool_put(struct gp_amdgpu_pool *pool, struct gp_amdgpu_slot *slot)
    struct gp_amdgpu_tier *tier = &pool->tiers[slot->tier];
 
    gp_amdgpu_copy_reset(&slot->copy);
+   gp_amdgpu_script_reset(&slot->script);
    pthread_mutex_lock(&pool->lock);
    slot->next_free = tier->free_slots;
    tier->free_slots = slot;

@@ -32,6 +32,10 @@ void
 gp_amdgpu_pool_init(struct gp_amdgpu_pool *pool, const struct gpuprof_plan *plan,
                     uint64_t ring_size_B);
 
+/* The slots have no rings. */
+void
+gp_amdgpu_pool_init_for_queries(struct gp_amdgpu_pool *pool, const struct gpuprof_plan *plan);
+
 /* Try out a ring of the largest size. A failure leaves its cause for gp_get_error(). */
 int
 gp_amdgpu_pool_check(const struct gp_amdgpu_pool *pool, amdgpu_device_handle device);

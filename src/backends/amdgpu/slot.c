@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <gpuprof/query.h>
+
+#include "backends/amdgpu/tracer.h"
 #include "backends/message.h"
 #include "registers/amd_pm4.h"
 
@@ -29,6 +32,28 @@ get_commands_size_B(const struct gpuprof_plan *plan, enum gpuprof_queue queue)
 
    return ALIGN_UP((ALIGN_UP(start_dw, IB_ALIGNMENT_DW) + stop_dw) * sizeof(uint32_t),
                    GP_AMDGPU_PAGE_SIZE_B);
+}
+
+static int
+create_query_commands(struct gp_amdgpu_slot *slot, const struct gpuprof_plan *plan)
+{
+   static const enum gpuprof_queue queues[] = {GPUPROF_QUEUE_GRAPHICS, GPUPROF_QUEUE_COMPUTE};
+   uint32_t size_dw = 0;
+
+   for (uint32_t i = 0; i < gpuprof_plan_get_info(plan)->num_passes; i++) {
+      const struct gpuprof_plan *pass = gpuprof_plan_get_pass(plan, i);
+
+      for (size_t j = 0; j < ARRAY_SIZE(queues); j++) {
+         const uint32_t both_dw =
+            gpuprof_plan_get_query_packets_size_dw(pass, GPUPROF_QUERY_BEGIN, queues[j]) +
+            gpuprof_plan_get_query_packets_size_dw(pass, GPUPROF_QUERY_END, queues[j]);
+         size_dw = MAX2(size_dw, both_dw);
+      }
+   }
+
+   const int result = gp_amdgpu_buffer_init(&slot->buffer, slot->device,
+                                            (size_dw + 2 * IB_ALIGNMENT_DW) * sizeof(uint32_t));
+   return result ? gp_set_error(result, "no GPU memory for the queries: %m") : 0;
 }
 
 static void
@@ -63,9 +88,8 @@ reserve_commands(void *data, void *command_buffer, uint32_t size_dw)
    return &commands->dwords[commands->size_dw - size_dw];
 }
 
-int
-gp_amdgpu_slot_create(amdgpu_device_handle device, const struct gpuprof_plan *plan,
-                      uint64_t ring_size_B, struct gp_amdgpu_slot **out)
+static int
+create_stream(struct gp_amdgpu_slot *slot, const struct gpuprof_plan *plan, uint64_t ring_size_B)
 {
    static const struct gpuprof_driver_ops ops = {
       .struct_size = sizeof(ops),
@@ -74,15 +98,23 @@ gp_amdgpu_slot_create(amdgpu_device_handle device, const struct gpuprof_plan *pl
       .reserve_commands = reserve_commands,
    };
 
+   slot->commands_size_B = MAX2(get_commands_size_B(plan, GPUPROF_QUEUE_GRAPHICS),
+                                get_commands_size_B(plan, GPUPROF_QUEUE_COMPUTE));
+   return gpuprof_stream_create(plan, ring_size_B, &ops, slot, &slot->stream);
+}
+
+int
+gp_amdgpu_slot_create(amdgpu_device_handle device, const struct gpuprof_plan *plan,
+                      uint64_t ring_size_B, struct gp_amdgpu_slot **out)
+{
    struct gp_amdgpu_slot *slot = calloc(1, sizeof(*slot));
    if (!slot)
       return gp_set_error(-ENOMEM, "%m");
 
    slot->device = device;
-   slot->commands_size_B = MAX2(get_commands_size_B(plan, GPUPROF_QUEUE_GRAPHICS),
-                                get_commands_size_B(plan, GPUPROF_QUEUE_COMPUTE));
 
-   const int result = gpuprof_stream_create(plan, ring_size_B, &ops, slot, &slot->stream);
+   const int result =
+      ring_size_B ? create_stream(slot, plan, ring_size_B) : create_query_commands(slot, plan);
    if (result) {
       free(slot);
       return result;
@@ -106,6 +138,14 @@ end_ib(const struct gp_amdgpu_slot *slot, struct commands *commands, uint32_t fi
    return ib;
 }
 
+static void
+append(struct commands *commands, const struct gp_array *dwords)
+{
+   if (dwords->size_B)
+      memcpy(reserve_commands(NULL, commands, gp_array_count(dwords, uint32_t)), dwords->data,
+             dwords->size_B);
+}
+
 void
 gp_amdgpu_slot_prepare(struct gp_amdgpu_slot *slot, const struct gpuprof_job_desc *desc,
                        struct gp_amdgpu_splice *splice)
@@ -114,18 +154,18 @@ gp_amdgpu_slot_prepare(struct gp_amdgpu_slot *slot, const struct gpuprof_job_des
    struct commands commands = {.dwords = slot->buffer.map};
 
    slot->job.desc = *desc;
-   gpuprof_stream_reset(stream);
-
-   gpuprof_stream_emit(stream, GPUPROF_PACKETS_SETUP, desc->queue, &commands);
-   gpuprof_stream_emit(stream, GPUPROF_PACKETS_START, desc->queue, &commands);
+   if (stream) {
+      gpuprof_stream_reset(stream);
+      gpuprof_stream_emit(stream, GPUPROF_PACKETS_SETUP, desc->queue, &commands);
+      gpuprof_stream_emit(stream, GPUPROF_PACKETS_START, desc->queue, &commands);
+   }
+   append(&commands, &slot->copy.opening);
    splice->start = end_ib(slot, &commands, 0);
 
    const uint32_t stop_dw = commands.size_dw;
-   const struct gp_array *ending = &slot->copy.ending;
-   if (ending->size_B)
-      memcpy(reserve_commands(slot, &commands, gp_array_count(ending, uint32_t)), ending->data,
-             ending->size_B);
-   gpuprof_stream_emit(stream, GPUPROF_PACKETS_STOP, desc->queue, &commands);
+   append(&commands, &slot->copy.ending);
+   if (stream)
+      gpuprof_stream_emit(stream, GPUPROF_PACKETS_STOP, desc->queue, &commands);
    splice->stop = end_ib(slot, &commands, stop_dw);
    splice->copies = slot->copy.ibs.data;
 }
@@ -134,6 +174,8 @@ void
 gp_amdgpu_slot_destroy(struct gp_amdgpu_slot *slot)
 {
    gp_amdgpu_copy_finish(&slot->copy);
+   gp_amdgpu_script_finish(&slot->script);
    gpuprof_stream_destroy(slot->stream);
+   gp_amdgpu_buffer_finish(&slot->buffer);
    free(slot);
 }

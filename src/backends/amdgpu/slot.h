@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What one sampled job needs on the GPU: a ring for its samples, its two IBs, and any copy of
- * its commands. */
+/* What one sampled job needs on the GPU: a ring for its samples or memory for its queries, its two
+ * IBs, and any copy of its commands.
+ */
 
 #ifndef GP_AMDGPU_SLOT_H
 #define GP_AMDGPU_SLOT_H
@@ -9,11 +10,15 @@
 #include <amdgpu.h>
 
 #include "backends/amdgpu/buffer.h"
-#include "backends/amdgpu/tracer.h"
+#include "backends/amdgpu/cutter.h"
 
 struct gp_amdgpu_slot {
    struct gp_job job;
+   /* NULL if the job has queries, of which the script tells. */
    struct gpuprof_stream *stream;
+   struct gp_amdgpu_script script;
+   /* It is in no pool, and only keeps the place of a job that ran without queries. */
+   bool is_gap;
 
    /* The job that was last submitted with it. */
    struct gp_amdgpu_entity entity;
@@ -33,7 +38,7 @@ struct gp_amdgpu_slot {
    struct gp_amdgpu_slot *next_free;
 };
 
-/* A failure leaves its cause for gp_get_error(). */
+/* For queries, the ring's size is 0. A failure leaves its cause for gp_get_error(). */
 int
 gp_amdgpu_slot_create(amdgpu_device_handle device, const struct gpuprof_plan *plan,
                       uint64_t ring_size_B, struct gp_amdgpu_slot **out);

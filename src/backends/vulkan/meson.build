@@ -16,7 +16,13 @@ vulkan_layer_sources = files(
   'work.c',
 )
 if with_amd
-  vulkan_layer_sources += files('radv/carriers.c', 'radv/device.c', 'radv/queue.c', 'radv/traits.c')
+  vulkan_layer_sources += files(
+    'radv/carriers.c',
+    'radv/device.c',
+    'radv/queries.c',
+    'radv/queue.c',
+    'radv/traits.c',
+  )
 endif
 if with_intel
   vulkan_layer_sources += files(

@@ -47,6 +47,14 @@ add_note(struct gp_vk_recorder *recorder, struct gp_vk_commands *commands,
    }
 }
 
+void
+gp_radv_carriers_add_note(struct gp_radv_carriers *carriers, VkCommandBuffer handle,
+                          const struct gp_note *note)
+{
+   add_note(&carriers->recorder,
+            &(struct gp_vk_commands){.handle = handle, .device = carriers->device}, note);
+}
+
 static void
 get_name(void *data, uint64_t pipeline, char name[GPUPROF_MAX_LABEL_B])
 {
@@ -175,38 +183,39 @@ set_up(struct gp_radv_carriers *carriers, const struct gp_vk_request *request,
    return result ? result : try_out(carriers, queue);
 }
 
-static struct gp_radv_carriers *
-fall_back(struct gp_radv_carriers *carriers)
-{
-   gp_message("tracing whole submits, with no markers or code: %s", gp_get_error());
-   gp_radv_carriers_destroy(carriers);
-   return NULL;
-}
-
-struct gp_radv_carriers *
+int
 gp_radv_carriers_create(struct gp_vk_device *device, const struct gp_vk_request *request,
-                        struct gp_radv_queue *queues)
+                        struct gp_radv_queue *queues, struct gp_radv_carriers **out)
 {
    uint32_t first = 0;
    while (first < device->num_queues && !gp_radv_queue_takes_pm4(&queues[first]))
       first++;
    if (first == device->num_queues)
-      return NULL;
+      return 0;
 
    struct gp_radv_carriers *carriers = calloc(1, sizeof(*carriers));
-   if (!carriers) {
-      gp_set_error(-ENOMEM, "%m");
-      return fall_back(NULL);
-   }
+   if (!carriers)
+      return gp_set_error(-ENOMEM, "%m");
+
    carriers->device = device;
    carriers->recorder.add_note = add_note;
-   if (set_up(carriers, request, &queues[first]))
-      return fall_back(carriers);
 
-   gp_vk_recorder_init(&carriers->recorder, device, request->info);
+   const int result = set_up(carriers, request, &queues[first]);
+   if (result) {
+      gp_radv_carriers_destroy(carriers);
+      return result;
+   }
+
    for (uint32_t i = 0; i < device->num_queues; i++)
       queues[i].carriers = &carriers->kernel;
-   return carriers;
+   *out = carriers;
+   return 0;
+}
+
+void
+gp_radv_carriers_follow(struct gp_radv_carriers *carriers, const VkDeviceCreateInfo *info)
+{
+   gp_vk_recorder_init(&carriers->recorder, carriers->device, info);
 }
 
 void

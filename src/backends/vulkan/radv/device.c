@@ -3,6 +3,7 @@
 /* RADV: its jobs are sampled on their way to the kernel. */
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,7 @@
 #include "backends/session.h"
 #include "backends/vulkan/driver.h"
 #include "backends/vulkan/radv/carriers.h"
+#include "backends/vulkan/radv/queries.h"
 #include "backends/vulkan/radv/traits.h"
 #include "backends/vulkan/recorder.h"
 
@@ -40,14 +42,15 @@ check(const struct gp_vk_request *request)
    return gp_radv_check(&request->properties, request->info);
 }
 
+static bool
+needs_notes(const struct gp_options *options)
+{
+   return options->trace || options->per == GP_PER_LABEL || options->per == GP_PER_DRAW;
+}
+
 static int
 prepare(struct gp_vk_device *device, struct gp_vk_request *request)
 {
-   if (request->options->per)
-      return gp_set_error(
-         -ENOTSUP,
-         "--per (GPUPROF_PER) works only on Intel GPUs; leave it out to sample this AMD one");
-
    const int result = gp_amdgpu_hook_install();
    if (result)
       return result;
@@ -56,7 +59,7 @@ prepare(struct gp_vk_device *device, struct gp_vk_request *request)
    if (!radv)
       return gp_set_error(-ENOMEM, "%m");
 
-   if (request->options->trace)
+   if (needs_notes(request->options))
       gp_radv_carriers_prepare(request);
 
    device->driver_data = radv;
@@ -78,48 +81,6 @@ abandon(struct gp_vk_device *device)
    destroy(device->driver_data);
 }
 
-static int
-connect_queues(const struct gp_vk_device *device, const struct gp_vk_request *request)
-{
-   struct radv_device *radv = device->driver_data;
-
-   if (!radv->kernel_objects.num_contexts) {
-      return gp_set_error(-ENOTSUP, "the driver's calls to the amdgpu kernel driver cannot be "
-                                    "seen; virtualised and statically linked drivers are not "
-                                    "supported");
-   }
-
-   radv->queues = calloc(MAX2(device->num_queues, 1), sizeof(*radv->queues));
-   if (!radv->queues)
-      return gp_set_error(-ENOMEM, "%m");
-
-   const int result = gp_amdgpu_gpu_get(radv->kernel_objects.fd, request->options, &radv->gpu);
-   for (uint32_t i = 0; i < device->num_queues && !result; i++) {
-      struct gp_vk_queue *base = &device->queues[i];
-
-      radv->queues[i] = (struct gp_radv_queue){
-         .base = base, .lane.gpu = radv->gpu, .lane.device = &radv->kernel_objects};
-      gp_radv_describe_lane(&request->properties, base->properties.queueFlags,
-                            base->index_in_family, &radv->queues[i].lane);
-   }
-   return result;
-}
-
-static int
-start(struct gp_vk_device *device, const struct gp_vk_request *request)
-{
-   struct radv_device *radv = device->driver_data;
-
-   gp_amdgpu_watch_end();
-
-   const int result = connect_queues(device, request);
-   if (result)
-      destroy(radv);
-   else if (request->options->trace)
-      radv->carriers = gp_radv_carriers_create(device, request, radv->queues);
-   return result;
-}
-
 static void
 finish(struct gp_vk_device *device)
 {
@@ -130,6 +91,63 @@ finish(struct gp_vk_device *device)
    gp_amdgpu_gpu_put(radv->gpu);
    gp_radv_carriers_destroy(radv->carriers);
    destroy(radv);
+}
+
+static void
+end_queue_label(struct gp_vk_queue *base, bool was_open)
+{
+   struct gp_radv_queue *queue = get_queue(base);
+
+   if (was_open && !queue->has_skipped_work) {
+      gp_amdgpu_gpu_end_labels(queue->lane.gpu, (uintptr_t)base, queue->last_submit,
+                               base->open_labels.num_old);
+   } else if (!was_open && !queue->has_told_of_stray_end && gp_session_is_selecting()) {
+      queue->has_told_of_stray_end = true;
+      gp_message("a queue's label ends that never began; it gets no totals");
+   }
+}
+
+/* A trace is of use without notes, but totals for labels or draws are not. */
+static int
+start_notes(struct gp_vk_device *device, const struct gp_vk_request *request)
+{
+   struct radv_device *radv = device->driver_data;
+   const int result = gp_radv_carriers_create(device, request, radv->queues, &radv->carriers);
+
+   if (radv->carriers) {
+      gp_radv_carriers_follow(radv->carriers, request->info);
+      if (request->options->per)
+         device->recorder->end_queue_label = end_queue_label;
+   } else if (result && request->options->trace) {
+      gp_message("tracing whole submits, with no markers or code: %s", gp_get_error());
+   } else if (result) {
+      char cause[GP_MESSAGE_SIZE_B];
+
+      snprintf(cause, sizeof(cause), "%s", gp_get_error());
+      finish(device);
+      return gp_set_error(result, "%s, so the finest range that works is --per submit", cause);
+   }
+   return 0;
+}
+
+static int
+start(struct gp_vk_device *device, const struct gp_vk_request *request)
+{
+   struct radv_device *radv = device->driver_data;
+
+   gp_amdgpu_watch_end();
+
+   int result = gp_radv_create_queues(device, request, &radv->kernel_objects, &radv->queues);
+   if (!result)
+      result = gp_amdgpu_gpu_get(radv->kernel_objects.fd, request->options, &radv->gpu);
+   if (result) {
+      destroy(radv);
+      return result;
+   }
+
+   for (uint32_t i = 0; i < device->num_queues; i++)
+      radv->queues[i].lane.gpu = radv->gpu;
+   return needs_notes(request->options) ? start_notes(device, request) : 0;
 }
 
 static VkResult
@@ -149,6 +167,8 @@ submit_work(struct gp_vk_queue *base, const struct gp_vk_submit *submit)
    queue->has_unmarked_work |= has_commands;
    if (unlikely(queue->carriers) && has_commands) {
       queue->has_skipped_work = !marker;
+      if (marker)
+         queue->last_submit = desc.submit;
       gp_vk_recorder_follow_submit(base, submit);
    }
 
@@ -174,4 +194,5 @@ const struct gp_vk_driver gp_vk_radv = {
    .finish = finish,
    .submit = submit_work,
    .present = present,
+   .queries = &gp_radv_queries,
 };

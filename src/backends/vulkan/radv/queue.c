@@ -5,8 +5,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "backends/amdgpu/meter.h"
 #include "backends/message.h"
 #include "backends/session.h"
+#include "backends/vulkan/radv/traits.h"
 #include "backends/vulkan/recorder.h"
 
 #define FINISH_TIMEOUT_NS UINT64_C(1000000000)
@@ -17,6 +19,32 @@ struct gp_radv_marker {
    bool is_submitted;
    struct gp_radv_marker *newer;
 };
+
+int
+gp_radv_create_queues(const struct gp_vk_device *device, const struct gp_vk_request *request,
+                      const struct gp_amdgpu_sighting *kernel_objects, struct gp_radv_queue **out)
+{
+   if (!kernel_objects->num_contexts) {
+      return gp_set_error(-ENOTSUP, "the driver's calls to the amdgpu kernel driver cannot be "
+                                    "seen; virtualised and statically linked drivers are not "
+                                    "supported");
+   }
+
+   struct gp_radv_queue *queues = calloc(MAX2(device->num_queues, 1), sizeof(*queues));
+   if (!queues)
+      return gp_set_error(-ENOMEM, "%m");
+
+   for (uint32_t i = 0; i < device->num_queues; i++) {
+      struct gp_vk_queue *base = &device->queues[i];
+
+      queues[i] = (struct gp_radv_queue){
+         .base = base, .lane.device = kernel_objects, .last_submit = UINT64_MAX};
+      gp_radv_describe_lane(&request->properties, base->properties.queueFlags,
+                            base->index_in_family, &queues[i].lane);
+   }
+   *out = queues;
+   return 0;
+}
 
 static void
 lose_track(void)
@@ -78,6 +106,7 @@ clear_notes(struct gp_amdgpu_notes *notes)
    gp_labels_finish(&notes->queue_labels);
    gp_labels_finish(&notes->command_labels);
    gp_labels_finish(&notes->inserted_labels);
+   gp_amdgpu_batch_put(notes->batch);
    *notes = (struct gp_amdgpu_notes){0};
 }
 
@@ -85,15 +114,16 @@ static void
 take_notes(struct gp_radv_queue *queue, struct gp_amdgpu_notes *notes)
 {
    notes->carriers = queue->carriers;
+   notes->queue = (uintptr_t)queue->base;
    notes->follows_unseen_work = queue->has_skipped_work;
    gp_vk_recorder_copy_labels(queue->base, &notes->queue_labels, &notes->command_labels,
                               &notes->inserted_labels);
 }
 
-/* desc is NULL for a span whose jobs are not sampled, and probe for all but a probe's. */
+/* desc is NULL for a span whose jobs are not sampled, and notes for one of the session's. */
 static struct gp_radv_marker *
 open_span(struct gp_radv_queue *queue, const struct gpuprof_job_desc *desc,
-          const struct gp_amdgpu_notes *probe)
+          const struct gp_amdgpu_notes *notes)
 {
    struct gp_radv_marker *marker = reuse_marker(queue);
    if (!marker)
@@ -112,8 +142,8 @@ open_span(struct gp_radv_queue *queue, const struct gpuprof_job_desc *desc,
       marker->span.desc = *desc;
 
    clear_notes(&marker->span.notes);
-   if (probe)
-      marker->span.notes = *probe;
+   if (notes)
+      marker->span.notes = *notes;
    else if (desc && queue->carriers)
       take_notes(queue, &marker->span.notes);
    gp_amdgpu_span_open(&queue->lane, &marker->span);
@@ -154,6 +184,14 @@ gp_radv_queue_begin_span(struct gp_radv_queue *queue, const struct gpuprof_job_d
       gp_session_end_submit();
    }
    return marker;
+}
+
+struct gp_radv_marker *
+gp_radv_queue_begin_batch(struct gp_radv_queue *queue, struct gp_amdgpu_batch *batch)
+{
+   const struct gp_amdgpu_notes notes = {.carriers = queue->carriers, .batch = batch};
+
+   return mark_earlier_work(queue) ? open_span(queue, NULL, &notes) : NULL;
 }
 
 bool

@@ -9,7 +9,7 @@
 #define GP_RADV_QUEUE_H
 
 #include "backends/amdgpu/hook.h"
-#include "backends/vulkan/layer.h"
+#include "backends/vulkan/driver.h"
 
 struct gp_radv_marker;
 
@@ -25,7 +25,17 @@ struct gp_radv_queue {
    const struct gp_amdgpu_carriers *carriers;
    /* The last submit with commands was not selected. */
    bool has_skipped_work;
+   /* Otherwise, this is its number. */
+   uint64_t last_submit;
+   bool has_told_of_stray_end;
 };
+
+/* One for each of the device's, given what the driver created with it. The caller completes their
+ * lanes, and frees *out. A failure leaves its cause for gp_get_error().
+ */
+int
+gp_radv_create_queues(const struct gp_vk_device *device, const struct gp_vk_request *request,
+                      const struct gp_amdgpu_sighting *kernel_objects, struct gp_radv_queue **out);
 
 static inline bool
 gp_radv_queue_takes_pm4(const struct gp_radv_queue *queue)
@@ -38,6 +48,12 @@ gp_radv_queue_takes_pm4(const struct gp_radv_queue *queue)
  */
 struct gp_radv_marker *
 gp_radv_queue_begin_span(struct gp_radv_queue *queue, const struct gpuprof_job_desc *desc);
+
+/* The same for a submit with the program's own queries. Unless it returns NULL, this takes over
+ * the reference to the batch.
+ */
+struct gp_radv_marker *
+gp_radv_queue_begin_batch(struct gp_radv_queue *queue, struct gp_amdgpu_batch *batch);
 
 /* Call once that submit has returned. */
 void

@@ -62,7 +62,7 @@ enables_performance_queries(const VkDeviceCreateInfo *info)
 }
 
 int
-gp_radv_check(const VkPhysicalDeviceProperties *properties, const VkDeviceCreateInfo *info)
+gp_radv_check_tracing(const VkPhysicalDeviceProperties *properties)
 {
    for (size_t i = 0; i < ARRAY_SIZE(tracing_switches); i++) {
       const char *text = getenv(tracing_switches[i].variable);
@@ -75,12 +75,17 @@ gp_radv_check(const VkPhysicalDeviceProperties *properties, const VkDeviceCreate
                              tracing_switches[i].variable);
       }
    }
+   return 0;
+}
 
+int
+gp_radv_check(const VkPhysicalDeviceProperties *properties, const VkDeviceCreateInfo *info)
+{
    if (enables_performance_queries(info)) {
       return gp_set_error(-EBUSY, "the program enables VK_KHR_performance_query, which uses the "
                                   "same hardware; turn its own counters off");
    }
-   return 0;
+   return gp_radv_check_tracing(properties);
 }
 
 void
