@@ -2,7 +2,8 @@
 
 # A backend needs a vendor whose drivers it can reach.
 with_vulkan_layer = get_option('vulkan') and (with_amd or with_intel)
-if not with_vulkan_layer
+with_gl = get_option('gl') and (with_amd or with_intel)
+if not (with_vulkan_layer or with_gl)
   subdir_done()
 endif
 
@@ -70,4 +71,9 @@ idep_backend = declare_dependency(
   dependencies : backend_deps,
 )
 
-subdir('vulkan')
+if with_vulkan_layer
+  subdir('vulkan')
+endif
+if with_gl
+  subdir('gl')
+endif

@@ -53,9 +53,10 @@ gp_session_insert_label(const char *text);
 /* For an API that holds work back: flush is called on the program's thread just before the program
  * begins or ends a capture. It submits that thread's work, and ends its open submit. If the
  * thread has a context, it also starts the session and adds the device, unless that is done.
+ * resume follows once the capture has begun or ended, and may open the next submit.
  */
 void
-gp_session_set_flush(void (*flush)(void));
+gp_session_set_flush(void (*flush)(void), void (*resume)(void));
 
 /* Whether a later submit may still be selected. */
 bool

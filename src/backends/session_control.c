@@ -19,20 +19,20 @@ static unsigned last_number;
 static struct gp_array paths;
 
 static void (*_Atomic flush_hook)(void);
+static void (*_Atomic resume_hook)(void);
 
 void
-gp_session_set_flush(void (*flush)(void))
+gp_session_set_flush(void (*flush)(void), void (*resume)(void))
 {
+   resume_hook = resume;
    flush_hook = flush;
 }
 
 static void
-flush_program(void)
+call_hook(void (*hook)(void))
 {
-   void (*flush)(void) = flush_hook;
-
-   if (flush)
-      flush();
+   if (hook)
+      hook();
 }
 
 /* Select no more, and wait for the worker to be done with the file. */
@@ -71,7 +71,7 @@ begin_capture(void)
       return gp_set_error(-EALREADY, "one is running already, and goes on");
 
    /* This may be what starts the session. */
-   flush_program();
+   call_hook(flush_hook);
    if (!gp_session.has_had_device)
       return gp_set_error(-ENODEV, "the program has no device or context yet that is profiled");
    if (!gp_session.options.control && !gp_options_is_whole_run(&gp_session.options))
@@ -93,7 +93,7 @@ end_capture(const char **out_path)
       return -EINVAL;
    }
 
-   flush_program();
+   call_hook(flush_hook);
    gp_session_lock();
    give_order(ORDER_COMPLETE);
    const int result = gp_session.file_result;
@@ -132,6 +132,7 @@ gpuprof_control_v1(enum gpuprof_control_request request, const char **out_path)
       result = end_capture(out_path);
    else if (request == GPUPROF_CONTROL_BEGIN && (result = begin_capture()))
       gp_message("the program cannot begin a capture: %s", gp_get_error());
+   call_hook(resume_hook);
    pthread_mutex_unlock(&control_lock);
    return result;
 }

@@ -14,6 +14,9 @@
 /* Setting this to 1 makes the Vulkan loader load the layer. */
 #define GP_ENABLE_VARIABLE "GPUPROF"
 
+/* Setting this to 0 keeps the GL backend out. */
+#define GP_GL_VARIABLE "GPUPROF_GL"
+
 /* Names an empty file of `record`, which a backend removes once it has told the user anything. */
 #define GP_SILENCE_VARIABLE "GPUPROF_SILENCE_FILE"
 

@@ -159,8 +159,9 @@ run_record(int argc, char **argv)
    if (!*program)
       return record_system(&options);
 
-   if (!offer_layer())
-      return fail(STATUS_FAILED, "the Vulkan layer is not installed with gpuprof");
+   const bool has_layer = offer_layer();
+   if (!offer_gl_backend() && !has_layer)
+      return fail(STATUS_FAILED, "neither the Vulkan layer nor the GL backend is installed");
    return record_program(program, &options);
 }
 
@@ -187,13 +188,14 @@ run_sim(int argc, char **argv)
       return fail_usage(&sim_command, "sim needs a program to run");
 
    offer_layer();
+   offer_gl_backend();
    return become_program(program);
 }
 
 const struct command record_command = {
    .name = "record",
    .operands = "[OPTION...] [-- PROGRAM [ARG...]]",
-   .purpose = "Capture counters from a Vulkan program, or from the whole system",
+   .purpose = "Capture counters from a Vulkan or GL program, or from the whole system",
    .details = "With no range and no trigger the whole run is captured. The status is the\n"
               "program's, or 1 if that is 0 and nothing was captured. Without a program, an\n"
               "Intel GPU is recorded until the command is interrupted.\n\n"

@@ -16,6 +16,7 @@
 #include "util/list_text.h"
 
 #define LAYER_MANIFEST "vulkan/implicit_layer.d/VkLayer_gpuprof.json"
+#define GL_LIBRARY     "libgpuprof_gl.so"
 #define SIM_LIBRARY    "libgpuprof_sim.so"
 
 /* The XDG Base Directory Specification's, and the Vulkan loader's. */
@@ -35,6 +36,10 @@ struct place {
 static const struct place manifest_places[] = {
    {"../backends", LAYER_MANIFEST},
    {DATADIR_FROM_BINDIR, LAYER_MANIFEST},
+};
+static const struct place gl_places[] = {
+   {"../backends/gl", GL_LIBRARY},
+   {LIBDIR_FROM_BINDIR "/gpuprof", GL_LIBRARY},
 };
 static const struct place sim_places[] = {
    {"../sim", SIM_LIBRARY},
@@ -172,10 +177,29 @@ preload(const char *folder, const char *path)
    /* A space separates the items of LD_PRELOAD, but not those of LD_LIBRARY_PATH. */
    if (strchr(folder, ' ')) {
       prepend("LD_LIBRARY_PATH", folder, NULL);
-      path = SIM_LIBRARY;
+      path = basename(path);
    }
    prepend("LD_PRELOAD", path, NULL);
    return STATUS_DONE;
+}
+
+bool
+offer_gl_backend(void)
+{
+   char *folder = find_folder(gl_places, ARRAY_SIZE(gl_places));
+   const bool usable = folder && !strchr(folder, ':');
+   const char *choice = getenv(GP_GL_VARIABLE);
+
+   if (usable && !(choice && !strcmp(choice, "0"))) {
+      char *path = format_string("%s/" GL_LIBRARY, folder);
+
+      preload(folder, path);
+      free(path);
+      /* Otherwise a program that was built with AddressSanitizer refuses any preloaded library. */
+      prepend("ASAN_OPTIONS", "verify_asan_link_order=0", NULL);
+   }
+   free(folder);
+   return usable;
 }
 
 int

@@ -15,6 +15,10 @@ set_variable(const char *name, const char *value);
 bool
 offer_layer(void);
 
+/* Likewise, preload the GL backend. */
+bool
+offer_gl_backend(void);
+
 /* Find out whether the layer prints anything between these two calls, so as not to repeat it. The
  * second takes over what the first returns.
  */

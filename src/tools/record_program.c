@@ -91,7 +91,7 @@ check_capture(const char *path, int old_fd, const char *program, bool is_explain
 
    if (!is_new_file(path, old_fd)) {
       if (!is_explained)
-         say("nothing was captured: %s gave the Vulkan layer no work; does it use Vulkan?",
+         say("nothing was captured: %s gave the GPU no work; does it use Vulkan or OpenGL?",
              program);
       return STATUS_FAILED;
    }

@@ -37,7 +37,8 @@ class Environment(command.TestCase):
             env = self.environment("sim", "GFX1030", status=0,
                                    env={"XDG_DATA_DIRS": given, "LD_PRELOAD": "libm.so.6"})
             self.assertEqual(env["XDG_DATA_DIRS"], f"{harness.BUILD.resolve()}/src/backends:{kept}")
-            self.assertEqual(env["LD_PRELOAD"], f"{harness.SIM.resolve()}:libm.so.6")
+            self.assertEqual(env["LD_PRELOAD"].split(":")[-2:],
+                             [str(harness.SIM.resolve()), "libm.so.6"])
             self.assertEqual(env["GPUPROF_SIM"], "navi21")
             self.assertNotIn("GPUPROF", env)
 

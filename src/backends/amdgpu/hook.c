@@ -13,9 +13,10 @@
 #include "backends/message.h"
 #include "backends/session.h"
 
-/* Open spans, watching threads and the address map. With none, there is nothing to look for. */
+/* Open spans, watching threads, the address map and the handler. With none, all goes through. */
 static atomic_uint num_interests;
 static atomic_bool tracks_addresses;
+static _Atomic gp_amdgpu_job_handler job_handler;
 
 static _Thread_local struct gp_amdgpu_sighting *thread_sighting;
 
@@ -137,9 +138,15 @@ static int
 handle_cs(int fd, unsigned long request, union drm_amdgpu_cs *cs)
 {
    struct gp_amdgpu_request job = {.cs = cs};
-   const struct gp_amdgpu_lane *lane =
-      gp_amdgpu_cs_get_entity(&cs->in, &job.entity) ? claim_job(fd, &job) : NULL;
+   const gp_amdgpu_job_handler handler = job_handler;
+   int result;
 
+   if (!gp_amdgpu_cs_get_entity(&cs->in, &job.entity))
+      return ioctl(fd, request, cs);
+   if (handler && handler(fd, &job, &result))
+      return result;
+
+   const struct gp_amdgpu_lane *lane = claim_job(fd, &job);
    if (!lane)
       return ioctl(fd, request, cs);
    return lane->meter ? gp_amdgpu_meter_submit(lane->meter, &job)
@@ -258,6 +265,7 @@ forget_parent(void)
 {
    num_interests = 0;
    tracks_addresses = false;
+   job_handler = NULL;
 }
 
 static void
@@ -288,6 +296,13 @@ void
 gp_amdgpu_hook_track_addresses(void)
 {
    if (!atomic_exchange(&tracks_addresses, true))
+      num_interests++;
+}
+
+void
+gp_amdgpu_hook_set_handler(gp_amdgpu_job_handler handler)
+{
+   if (!atomic_exchange(&job_handler, handler))
       num_interests++;
 }
 

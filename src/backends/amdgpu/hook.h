@@ -73,6 +73,14 @@ gp_amdgpu_hook_install(void);
 void
 gp_amdgpu_hook_track_addresses(void);
 
+/* For a backend that knows a job by its context, and needs no spans: show each job to the handler,
+ * with cs and entity set. If it returns true, it has made the call, and gives ioctl()'s result.
+ */
+typedef bool (*gp_amdgpu_job_handler)(int fd, struct gp_amdgpu_request *job, int *out_result);
+
+void
+gp_amdgpu_hook_set_handler(gp_amdgpu_job_handler handler);
+
 /* Fill *sighting with what the driver creates on this thread between the two calls. */
 void
 gp_amdgpu_watch_begin(struct gp_amdgpu_sighting *sighting);

@@ -299,16 +299,38 @@ find_command(const struct gp_amdgpu_open_buffer *buffer, const struct gp_amdgpu_
              : NULL;
 }
 
+/* Without carriers, the driver's own work cannot be told from the program's. */
+static bool
+infers_commands(const struct gp_amdgpu_markers *markers)
+{
+   return !markers->notes->carriers->size_B;
+}
+
+static enum gp_command
+infer_command(const struct gp_amdgpu_work *work)
+{
+   static const enum gp_command direct_and_indirect[][2] = {
+      [GP_AMDGPU_WORK_DRAW] = {GP_COMMAND_DRAW, GP_COMMAND_DRAW_INDIRECT},
+      [GP_AMDGPU_WORK_DRAW_INDEXED] = {GP_COMMAND_DRAW_INDEXED, GP_COMMAND_DRAW_INDEXED_INDIRECT},
+      [GP_AMDGPU_WORK_DRAW_MESH] = {GP_COMMAND_DRAW_MESH, GP_COMMAND_DRAW_MESH_INDIRECT},
+      [GP_AMDGPU_WORK_DISPATCH] = {GP_COMMAND_DISPATCH, GP_COMMAND_DISPATCH_INDIRECT},
+   };
+   return direct_and_indirect[work->kind][work->is_indirect];
+}
+
 void
 gp_amdgpu_markers_begin_work(struct gp_amdgpu_markers *markers, const struct gp_amdgpu_work *work)
 {
    struct gp_amdgpu_open_buffer *buffer = get_buffer(markers);
+   if (infers_commands(markers))
+      begin_command(markers, buffer, &(struct gp_note){.code = infer_command(work)});
+
    const struct command *command = find_command(buffer, work);
 
    mark_bind(markers, buffer, command, work);
    if (command && !buffer->call_is_open) {
       open_call(markers, buffer);
-      markers->closes_call = work->is_skippable;
+      markers->closes_call = work->is_skippable || infers_commands(markers);
    }
 
    struct gpuprof_marker marker = {

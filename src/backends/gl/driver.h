@@ -11,6 +11,7 @@
 #ifndef GP_GL_DRIVER_H
 #define GP_GL_DRIVER_H
 
+#include "backends/label_watch.h"
 #include "backends/labels.h"
 #include "backends/ledger.h"
 
@@ -20,7 +21,8 @@ enum gp_gl_flush {
    GP_GL_FLUSH_PLAIN,
    /* The frame ends afterwards. A swap of a surface without a back buffer flushes nothing. */
    GP_GL_FLUSH_SWAP,
-   /* It stops being current, or the program exits. It may never be current again. */
+   /* It stops being current, the program exits, or it begins or ends a capture. It may never be
+    * current again. */
    GP_GL_FLUSH_RELEASE,
 };
 
@@ -37,6 +39,10 @@ struct gp_gl_context {
    const char *version;
    /* The debug groups that are open. */
    struct gp_labels labels;
+   /* For gp_session_begin_submit(). It crosses its edge only just before resume(). */
+   struct gp_label_watch watch;
+   /* The swap that is being made is of a pbuffer of EGL's, and so flushes nothing. */
+   bool swaps_pbuffer;
 
    void *driver_data;
 };
@@ -76,7 +82,7 @@ struct gp_gl_driver {
    void (*begin_label)(struct gp_gl_context *context, const char *text);
    void (*end_label)(struct gp_gl_context *context);
 
-   /* Likewise, around each draw and dispatch, and only for --per draw and --trace. */
+   /* Likewise, around each draw for --per draw, and around each dispatch for any --per. */
    void (*before_work)(struct gp_gl_context *context, const struct gp_ledger_work *work);
    void (*after_work)(struct gp_gl_context *context, const struct gp_ledger_work *work);
 };

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "backends/message.h"
+#include "backends/owner.h"
 #include "backends/session.h"
 #include "backends/vulkan/driver.h"
 #include "backends/vulkan/label_trigger.h"
@@ -103,7 +104,10 @@ prepare_profiling(struct gp_vk_device *device, struct gp_vk_request *request)
 {
    const struct gp_vk_driver *driver = find_driver(&request->properties);
 
-   if (driver && !driver->check(request)) {
+   if (driver && !gp_claim_process(GP_CLAIMANT_VULKAN)) {
+      gp_set_error(-EBUSY, "a Vulkan device, since the capture is of this program's GL; "
+                           "set " GP_GL_VARIABLE "=0 to capture Vulkan instead");
+   } else if (driver && !driver->check(request)) {
       request->options = gp_session_start();
       if (!request->options)
          return NULL;
