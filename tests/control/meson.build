@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: MIT
+
+if not (with_vulkan_layer and get_option('sim') and get_option('tools'))
+  subdir_done()
+endif
+
+vk_script = executable(
+  'vk_script',
+  'vk_script.c',
+  custom_target(
+    input : '../programs/vk_compute.comp',
+    output : 'vk_script.spv.h',
+    command : [
+      find_program('glslangValidator'),
+      ['--quiet', '-V', '--vn', 'code', '-o', '@OUTPUT@', '@INPUT@'],
+    ],
+  ),
+  include_directories : inc_gpuprof,
+  dependencies : [dependency('vulkan'), dep_dl, dep_threads],
+)
+
+foreach name : with_amd and with_intel ? ['control', 'label'] : []
+  test(
+    name,
+    python,
+    args : files(name + '_test.py'),
+    depends : [vk_script, vulkan_layer],
+    env : test_env,
+    protocol : 'tap',
+    suite : 'control',
+    timeout : 600,
+  )
+endforeach

@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: MIT
+"""Running vk_script under `gpuprof record`, and reading how many groups were captured."""
+import csv
+import io
+import os
+
+import harness
+
+GPUPROF = harness.BUILD / "src/tools/gpuprof"
+SCRIPT = harness.BUILD / "tests/control/vk_script"
+
+# A counter of compute work, and what a group of 64 threads adds to it.
+WORK = {"navi21": ("Waves", 1), "tgl": ("CsThreads", 4)}
+
+
+class ScriptCase(harness.TestCase):
+    chip = "navi21"
+
+    def run_program(self, command, env=None):
+        variables = {**harness.environment(driver_for=self.chip), **(env or {})}
+        return harness.run(command, variables, self.folder)
+
+    def record(self, options, script, output="out.gpuprof", program=SCRIPT, env=None):
+        """Keeps our lines on stderr in self.messages."""
+        result = self.run_program([GPUPROF, "record", "--sim", self.chip, "-c", WORK[self.chip][0],
+                                   "-o", output, *options.split(), "--", program,
+                                   *script.split()], env)
+        self.assertEqual(result.reports, [])
+        self.messages = [line.removeprefix("gpuprof: ") for line in result.stderr.splitlines()
+                         if line.startswith("gpuprof: ") and "only the built-in set" not in line]
+        return result
+
+    def assert_messages(self, *parts):
+        """One line was printed for each part, and has it."""
+        self.assertEqual(len(self.messages), len(parts), self.messages)
+        for part, message in zip(parts, self.messages):
+            self.assertIn(part, message)
+
+    def rows(self, view, name="out.gpuprof"):
+        result = self.run_program([GPUPROF, "report", name, "--view", view, "--format", "csv"])
+        self.assert_clean(result)
+        return list(csv.DictReader(io.StringIO(result.stdout)))
+
+    def groups(self, name="out.gpuprof"):
+        counter, per_group = WORK[self.chip]
+        [row] = [row for row in self.rows("counters", name) if row["counter"] == counter]
+        self.assertEqual(row["flags"], "simulated")
+        return float(row["value"]) / per_group
+
+    def ranges(self, name="out.gpuprof"):
+        """The groups in each range."""
+        counter, per_group = WORK[self.chip]
+        return [float(row[counter]) / per_group for row in self.rows("ranges", name)]
+
+    def files(self):
+        return sorted(os.listdir(self.folder))
