@@ -178,10 +178,17 @@ rest(struct gp_sampler *sampler, struct gp_output *output)
 static void
 stop(struct gp_sampler *sampler, struct gp_output *output)
 {
-   const struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
+   struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
 
    if (gpu->tally)
       gp_amdgpu_tally_end_file(gpu->tally, output, gpu->last_flags);
+
+   /* The next file needs the code of its pipelines again. */
+   if (!output->is_last) {
+      pthread_mutex_lock(&gpu->lock);
+      gp_amdgpu_pipeline_ids_finish(&gpu->tracer.ids);
+      pthread_mutex_unlock(&gpu->lock);
+   }
 }
 
 static int

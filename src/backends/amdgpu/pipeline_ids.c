@@ -84,6 +84,20 @@ gp_amdgpu_pipeline_ids_take_new(struct gp_amdgpu_pipeline_ids *ids)
    return code;
 }
 
+void
+gp_amdgpu_pipeline_ids_finish(struct gp_amdgpu_pipeline_ids *ids)
+{
+   if (!ids->shaders)
+      return;
+
+   struct gp_amdgpu_new_code unwritten = gp_amdgpu_pipeline_ids_take_new(ids);
+
+   gp_amdgpu_new_code_finish(&unwritten);
+   gp_amdgpu_shader_cache_destroy(ids->shaders);
+   gp_map_finish(&ids->known);
+   ids->shaders = NULL;
+}
+
 int
 gp_amdgpu_new_code_write(const struct gp_amdgpu_new_code *code, struct gpuprof_writer *writer)
 {

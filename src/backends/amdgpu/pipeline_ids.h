@@ -34,6 +34,10 @@ gp_amdgpu_pipeline_ids_get(struct gp_amdgpu_pipeline_ids *ids,
 struct gp_amdgpu_new_code
 gp_amdgpu_pipeline_ids_take_new(struct gp_amdgpu_pipeline_ids *ids);
 
+/* Forget every pipeline, and destroy the cache. */
+void
+gp_amdgpu_pipeline_ids_finish(struct gp_amdgpu_pipeline_ids *ids);
+
 int
 gp_amdgpu_new_code_write(const struct gp_amdgpu_new_code *code, struct gpuprof_writer *writer);
 
