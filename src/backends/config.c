@@ -3,7 +3,6 @@
 #include "backends/config.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,25 +10,20 @@
 #include <gpuprof/capture.h>
 
 #include "backends/message.h"
+#include "util/path.h"
 
 /* Replace *text, if there is one, with a copy that lasts. */
 static int
 keep_text(const char **text, bool is_path)
 {
-   char folder[PATH_MAX];
-   char *copy;
-
    if (!*text)
       return 0;
-   if (!is_path || **text == '/')
-      copy = strdup(*text);
-   else if (!getcwd(folder, sizeof(folder)))
-      return gp_set_error(-errno, "no current folder for %s: %m; give an absolute path", *text);
-   else if (asprintf(&copy, "%s/%s", folder, *text) < 0)
-      copy = NULL;
 
-   if (!copy)
+   const char *copy = is_path ? gp_path_make_absolute(*text) : strdup(*text);
+   if (!copy && errno == ENOMEM)
       return gp_set_error(-ENOMEM, "%m");
+   if (!copy)
+      return gp_set_error(-errno, "no current folder for %s: %m; give an absolute path", *text);
    *text = copy;
    return 0;
 }

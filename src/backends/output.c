@@ -13,24 +13,10 @@
 #include "backends/message.h"
 #include "util/new_file.h"
 
-/* The first is the output itself, and the second of frame.rgp is frame-2.rgp. */
-static char *
-get_numbered_path(const char *path, unsigned number)
-{
-   const char *extension = strrchr(path, '.');
-   char *numbered;
-
-   if (number == 1)
-      return strdup(path);
-   if (asprintf(&numbered, "%.*s-%u%s", (int)(extension - path), path, number, extension) < 0)
-      return NULL;
-   return numbered;
-}
-
 static int
 init_numbered(struct gp_output *output, const struct gp_options *options, unsigned number)
 {
-   char *path = get_numbered_path(options->output, number);
+   char *path = gp_output_get_numbered(options->output, number);
    char *recording_path = path ? gp_output_get_recording(path, getpid()) : NULL;
 
    const int error = recording_path ? gp_new_file_check(path, options->force) : -ENOMEM;

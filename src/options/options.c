@@ -523,6 +523,19 @@ gp_output_get_default(const char *program, long pid)
 }
 
 char *
+gp_output_get_numbered(const char *output, unsigned number)
+{
+   const char *extension = strrchr(output, '.');
+   char *path;
+
+   if (number == 1)
+      return strdup(output);
+   if (asprintf(&path, "%.*s-%u%s", (int)(extension - output), output, number, extension) < 0)
+      return NULL;
+   return path;
+}
+
+char *
 gp_output_get_recording(const char *output, long pid)
 {
    if (!gp_output_is_export(output))

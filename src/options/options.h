@@ -121,6 +121,10 @@ gp_output_is_export(const char *path);
 char *
 gp_output_get_default(const char *program, long pid);
 
+/* The name of one of several captures, from 1: the output itself, then "frame-2.rgp". Likewise. */
+char *
+gp_output_get_numbered(const char *output, unsigned number);
+
 /* The file that a process records to: the output itself, unless that is an export. Likewise. */
 char *
 gp_output_get_recording(const char *output, long pid);

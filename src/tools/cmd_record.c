@@ -14,6 +14,7 @@
 #include "tools/record.h"
 #include "tools/setup.h"
 #include "util/new_file.h"
+#include "util/path.h"
 
 /* The rest of the flags are the capture options, in their order. */
 enum {
@@ -24,11 +25,25 @@ enum {
 char *
 make_absolute(const char *path)
 {
-   char *folder = *path == '/' ? NULL : getcwd(NULL, 0);
-   char *absolute = folder ? format_string("%s/%s", folder, path) : must(strdup(path));
+   char *absolute = gp_path_make_absolute(path);
 
-   free(folder);
-   return absolute;
+   return absolute ? absolute : must(strdup(path));
+}
+
+int
+export_recording(const char *path, const char *output, bool force)
+{
+   struct gpuprof_capture *capture = NULL;
+
+   int result = gpuprof_capture_open(path, &stderr_log, &capture);
+   if (!result)
+      result = gpuprof_capture_export(capture, output, force);
+   gpuprof_capture_close(capture);
+
+   if (result)
+      return fail(STATUS_FAILED, "the capture is kept as %s", path);
+   unlink(path);
+   return STATUS_DONE;
 }
 
 static void
@@ -206,6 +221,7 @@ const struct command record_command = {
               "  gpuprof record --sim navi21 --frames 3-4 -c cache -o cube.rgp -- vkcube --c 10\n"
               "  gpuprof record --trace --frames 3 -o cube.rgp -- vkcube --c 10\n"
               "  gpuprof record --submits 0-9 -c Waves,GL2C:0x3 --interval 2us -- ./compute\n"
+              "  gpuprof record --label Shadows --per draw -c Waves -- ./game\n"
               "  gpuprof record --sim tgl --per submit -o q.mdapi -- ./compute\n"
               "  gpuprof record --metrics ~/igt -c RenderBasic -o system.record\n",
    .runs_program = true,

@@ -21,6 +21,10 @@ record_system(const struct gp_options *options);
 int
 check_export(const struct gp_options *options, const struct gpuprof_plan *plan);
 
+/* Turn a recording into the export that it was made for. It is kept only if that fails. */
+int
+export_recording(const char *path, const char *output, bool force);
+
 /* The caller frees it. */
 char *
 make_absolute(const char *path);

@@ -45,17 +45,23 @@ static void
 export_if_cut_short(const char *recording, const char *output, bool force)
 {
    struct gpuprof_capture *capture = NULL;
+   const bool is_cut_short = !gpuprof_capture_open(recording, NULL, &capture) &&
+                             (gpuprof_capture_get_info(capture)->flags & GPUPROF_FLAG_TRUNCATED);
 
-   if (!gpuprof_capture_open(recording, &stderr_log, &capture) &&
-       (gpuprof_capture_get_info(capture)->flags & GPUPROF_FLAG_TRUNCATED)) {
-      if (gpuprof_capture_export(capture, output, force) == 0) {
-         unlink(recording);
-         say("wrote %s: what was captured until the program ended", output);
-      } else {
-         say("the capture is kept as %s", recording);
-      }
-   }
    gpuprof_capture_close(capture);
+   if (is_cut_short && !export_recording(recording, output, force))
+      say("wrote %s: what was captured until the program ended", output);
+}
+
+/* Which of a program's captures the file would belong to, if it is one. */
+static unsigned
+find_number(const char *name, const char *output_name)
+{
+   const size_t stem_length = strrchr(output_name, '.') - output_name;
+
+   if (strncmp(name, output_name, stem_length) != 0 || name[stem_length] != '-')
+      return 1;
+   return strtoul(name + stem_length + 1, NULL, 10);
 }
 
 /* The layer records beside an export and converts at exit, which a killed program never reaches.
@@ -71,13 +77,15 @@ finish_export(const char *output, time_t start_time, bool force)
    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
       const char *dash = strrchr(entry->d_name, '-');
       const pid_t pid = dash ? (pid_t)strtol(dash + 1, NULL, 10) : 0;
-      char *recording = must(gp_output_get_recording(output, pid));
+      char *numbered = must(gp_output_get_numbered(output, find_number(entry->d_name, name)));
+      char *recording = must(gp_output_get_recording(numbered, pid));
       struct stat status;
 
       if (pid > 0 && strcmp(basename(recording), entry->d_name) == 0 && kill(pid, 0) < 0 &&
           stat(recording, &status) == 0 && status.st_mtime >= start_time)
-         export_if_cut_short(recording, output, force);
+         export_if_cut_short(recording, numbered, force);
       free(recording);
+      free(numbered);
    }
    if (folder)
       closedir(folder);

@@ -176,22 +176,6 @@ write_capture(struct recording *recording, const char *path, const struct gp_opt
 }
 
 static int
-export_capture(const char *path, const char *output, bool force)
-{
-   struct gpuprof_capture *capture = NULL;
-
-   int result = gpuprof_capture_open(path, &stderr_log, &capture);
-   if (!result)
-      result = gpuprof_capture_export(capture, output, force);
-   gpuprof_capture_close(capture);
-
-   if (result)
-      return fail(STATUS_FAILED, "the capture is kept as %s", path);
-   unlink(path);
-   return STATUS_DONE;
-}
-
-static int
 write_output(struct recording *recording, const struct gp_options *options)
 {
    char *output = must(options->output ? strdup(options->output)
@@ -205,7 +189,7 @@ write_output(struct recording *recording, const struct gp_options *options)
    recording->monitor = NULL;
 
    if (!status && gp_output_is_export(output))
-      status = export_capture(path, output, options->force);
+      status = export_recording(path, output, options->force);
    if (!status) {
       say("wrote %s: %" PRIu64 " reports%s", output, recording->num_reports,
           recording->has_lost_reports ? "; some more were lost, so try a longer --interval" : "");

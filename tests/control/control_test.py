@@ -95,6 +95,11 @@ class Details(ControlCase):
         self.assertIn("s_endpgm", first)
         self.assertEqual(sorted(first), sorted(second))
 
+    def test_record_exports_a_later_capture_that_was_cut_short(self):
+        self.expect("", "begin 1 submit end begin 2 submit kill", [0, "out.rgp", 0],
+                    output="out.rgp")
+        self.assertEqual(self.files(), ["out-2.rgp", "out.rgp"])
+
     def test_a_name_that_is_taken_is_passed_over(self):
         (self.folder / "out-2.gpuprof").write_text("mine")
         self.expect("", TWO, [0, "out.gpuprof", 0, "out-3.gpuprof"])

@@ -11,6 +11,7 @@
  *    begin  end         call gpuprof/control.h, and print the outcome
  *    race               begin and end captures on several threads, while submitting
  *    destroy  create    end the device, which exists from the start, or make another
+ *    kill               leave without running what is registered for the exit
  */
 
 #include <pthread.h>
@@ -234,6 +235,15 @@ race(void)
       pthread_join(threads[i], NULL);
 }
 
+/* The file is written by another thread, which destroying the device waits for. */
+static void
+die(void)
+{
+   end_device();
+   fflush(stdout);
+   _exit(0);
+}
+
 static void
 label(const char *step)
 {
@@ -266,7 +276,7 @@ take_step(const char *step)
    } words[] = {
       {"{", open_secondary},   {"}", close_secondary},   {"submit", submit},   {"submit2", submit2},
       {"reuse", reuse},        {"begin", begin_capture}, {"end", end_capture}, {"race", race},
-      {"destroy", end_device}, {"create", make_device},
+      {"destroy", end_device}, {"create", make_device},  {"kill", die},
    };
 
    for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
