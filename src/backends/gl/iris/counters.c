@@ -77,9 +77,17 @@ gp_iris_counters_init(struct gp_iris_counters *counters)
    return counters->kind ? 0 : fail_unsupported(gpu);
 }
 
-/* The first query makes the driver open a stream, with a test set. A call that returns a value
- * brings all before it to an end, and so keeps the others on this thread under mesa_glthread.
+/* Mesa queues calls for threads of its own. This waits for them, and runs on the calling thread the
+ * few that they have not been given yet (src/gallium/auxiliary/util/u_threaded_context.c,
+ * tc_get_intel_perf_query_info()).
  */
+static void
+catch_up(const struct gp_iris_counters *counters)
+{
+   counters->gl->GetPerfQueryInfoINTEL(counters->kind, 0, NULL, NULL, NULL, &(GLuint){0}, NULL);
+}
+
+/* The first query makes the driver open a stream, with a test set. Its result is of no use. */
 static int
 open_stream(struct gp_iris_counters *counters)
 {
@@ -89,10 +97,12 @@ open_stream(struct gp_iris_counters *counters)
    GLuint first = 0;
 
    gl->CreatePerfQueryINTEL(counters->kind, &first);
+   gl->CreatePerfQueryINTEL(counters->kind, &counters->anchor);
+   catch_up(counters);
    gp_intel_hook_watch(&watch);
    gl->BeginPerfQueryINTEL(first);
    gl->EndPerfQueryINTEL(first);
-   gl->CreatePerfQueryINTEL(counters->kind, &counters->anchor);
+   catch_up(counters);
    gp_intel_hook_watch(NULL);
    gl->DeletePerfQueryINTEL(first);
 
@@ -139,8 +149,7 @@ gp_iris_counters_release(struct gp_iris_counters *counters)
 {
    if (counters->anchor) {
       counters->gl->DeletePerfQueryINTEL(counters->anchor);
-      /* Under mesa_glthread, the stream is closed only now. */
-      counters->gl->GetFirstPerfQueryIdINTEL(&(GLuint){0});
+      catch_up(counters);
    }
    gp_iris_counters_abandon(counters);
 }

@@ -337,8 +337,12 @@ make_totals_job(struct iris *iris, const struct gp_gl_context *context)
    job->used_labels = UINT64_MAX;
    gp_labels_copy(&job->open_labels, &submit->open_labels);
 
-   if (submit->num_wanted_stretches > job->num_readings)
+   if (submit->num_wanted_stretches > job->num_readings) {
       job->needed_size_B = submit->num_wanted_stretches * GP_INTEL_STRETCH_SIZE_B;
+      gp_intel_job_set_hole(job, GP_GAP_NO_ROOM);
+   }
+   if (submit->has_dispatch)
+      gp_intel_job_set_hole(job, GP_GAP_GL_DISPATCH);
    if (submit->has_lost_step)
       gp_intel_job_set_gap(job, GP_GAP_NO_MEMORY);
    if (!iris->counters.anchor)
@@ -437,20 +441,6 @@ end_label(struct gp_gl_context *context)
 /* iris has a hardware context for dispatches, and puts its queries in the other (Mesa
  * src/gallium/drivers/iris/iris_draw.c, iris_launch_grid(), and iris_perf.c).
  */
-static uint32_t
-skip_dispatch(struct submit *submit)
-{
-   static atomic_bool has_told;
-
-   if (!atomic_exchange(&has_told, true)) {
-      gp_message(
-         "iris's queries cannot see dispatches: they get no totals, and ranges with one are "
-         "flagged as lost; leave --per out to sample them over time");
-   }
-   submit->has_dispatch = true;
-   return GP_INTEL_NO_READING;
-}
-
 static void
 before_work(struct gp_gl_context *context, const struct gp_ledger_work *work)
 {
@@ -461,10 +451,11 @@ before_work(struct gp_gl_context *context, const struct gp_ledger_work *work)
 
    const struct gp_intel_step step = {
       .kind = GP_INTEL_STEP_WORK,
-      .reading = work->is_dispatch ? skip_dispatch(&iris->submit) : begin_stretch(iris),
+      .reading = work->is_dispatch ? GP_INTEL_NO_READING : begin_stretch(iris),
       .work = *work,
       .text = work->pipeline_name,
    };
+   iris->submit.has_dispatch |= work->is_dispatch;
    add_step(&iris->submit, step);
 }
 
