@@ -42,7 +42,7 @@ struct gpuprof_plan_desc {
     * into the catalog or, without any, the vendor's default group.
     *
     * Where there are metric sets, a plan is one of them: the one that the list names, or else the
-    * first that has all of its counters.
+    * first that has all of its counters. With allow_passes, each pass is one.
     */
    const char *counters;
    /** The time between samples. Set at most one; with neither, the vendor chooses. */
@@ -84,7 +84,7 @@ struct gpuprof_plan_info {
    const char *notice;
    /** A stream has a ring, unless num_signals is 0, and a buffer as large for each of these. */
    uint32_t num_traced_engines;
-   /** How often the work must run. */
+   /** How often the work must run. With several, ask each pass for all but the notice. */
    uint32_t num_passes;
 };
 
@@ -106,7 +106,8 @@ gpuprof_plan_get_counter(const struct gpuprof_plan *plan, uint32_t index);
 
 /**
  * The plan of one pass, which is what queries, results and OA configurations are made with. A plan
- * of one pass gives itself. NULL past the last.
+ * of one pass gives itself. One of several has as its counters its raw events or its whole metric
+ * set, and belongs to the plan. NULL past the last.
  */
 GPUPROF_API const struct gpuprof_plan *
 gpuprof_plan_get_pass(const struct gpuprof_plan *plan, uint32_t index);

@@ -16,4 +16,5 @@ gpuprof_sources += files(
 )
 
 subdir('counters')
+subdir('passes')
 subdir('capture')

@@ -10,6 +10,7 @@
 #include "common/counters/sets.h"
 #include "common/desc.h"
 #include "common/log.h"
+#include "common/passes/planner.h"
 #include "common/query.h"
 #include "common/stream.h"
 #include "util/array.h"
@@ -44,6 +45,8 @@ check_desc(const struct gpuprof_chip *chip, const struct gpuprof_plan_desc *desc
 
    if (desc->interval_clocks && desc->interval_ns)
       return gp_fail(log, -EINVAL, "give the interval in clocks or in time, not in both");
+   if (desc->all_counters && (desc->counters || !desc->allow_passes || !desc->for_queries))
+      return gp_fail(log, -EINVAL, "all_counters takes for_queries and allow_passes, and no list");
    if (desc->trace && !chip->vendor->read_piece) {
       return gp_fail(log, -ENOTSUP,
                      "%s has no thread trace, which is a feature of AMD GPUs; capture its counters",
@@ -75,7 +78,7 @@ select_counters(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc)
       return gp_selection_create(plan->catalog, desc->counters, &plan->selection);
 
    struct gp_set_choice choice;
-   int result = gp_choose_set(plan->catalog, desc->counters, desc->for_queries, &choice);
+   int result = gp_choose_set(plan->catalog, desc->counters, desc->for_queries, plan->set, &choice);
    if (result)
       return result;
 
@@ -96,12 +99,11 @@ fit_events(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc)
    int result = 0;
 
    for (uint32_t i = 0; !result && (input = gp_selection_get_input(plan->selection, i)); i++) {
-      if (input->kind != GP_INPUT_CLOCKS && input->kind != GP_INPUT_NS &&
-          gp_array_append(&events, &input->event, sizeof(input->event)))
+      if (gp_input_is_event(input) && gp_array_append(&events, &input->event, sizeof(input->event)))
          result = gp_fail_no_memory(&plan->chip->log);
    }
 
-   if (!result && !events.size_B && has_counters(plan->chip, desc)) {
+   if (!result && !events.size_B && !desc->for_queries && has_counters(plan->chip, desc)) {
       result = gp_fail(
          &plan->chip->log, -EINVAL,
          "these counters use no hardware event, so there is nothing to capture; add one that does");
@@ -146,32 +148,22 @@ measure_packets(struct gpuprof_plan *plan)
 }
 
 int
-gpuprof_plan_create(const struct gpuprof_catalog *catalog,
-                    const struct gpuprof_plan_desc *caller_desc, struct gpuprof_plan **out)
+gp_plan_create_single(const struct gpuprof_catalog *catalog, const struct gpuprof_plan_desc *desc,
+                      const struct gp_metric_set *set, struct gpuprof_plan **out)
 {
    const struct gpuprof_chip *chip = gp_catalog_get_chip(catalog);
-   struct gpuprof_plan_desc desc;
-   gp_copy_desc(&desc, caller_desc);
-
-   struct gpuprof_trace_desc trace;
-   if (desc.trace)
-      desc.trace = gp_copy_desc(&trace, desc.trace);
-
-   int result = check_desc(chip, &desc);
-   if (result)
-      return result;
-
    struct gpuprof_plan *plan = calloc(1, sizeof(*plan));
    if (!plan)
       return gp_fail_no_memory(&chip->log);
 
    plan->chip = chip;
    plan->catalog = catalog;
+   plan->set = set;
 
-   result = select_counters(plan, &desc);
+   int result = select_counters(plan, desc);
    if (!result)
-      result = fit_events(plan, &desc);
-   if (!result && desc.for_queries)
+      result = fit_events(plan, desc);
+   if (!result && desc->for_queries)
       result = create_recipe(plan);
    if (result) {
       gpuprof_plan_destroy(plan);
@@ -189,6 +181,28 @@ gpuprof_plan_create(const struct gpuprof_catalog *catalog,
    return 0;
 }
 
+int
+gpuprof_plan_create(const struct gpuprof_catalog *catalog,
+                    const struct gpuprof_plan_desc *caller_desc, struct gpuprof_plan **out)
+{
+   const struct gpuprof_chip *chip = gp_catalog_get_chip(catalog);
+   struct gpuprof_plan_desc desc;
+   gp_copy_desc(&desc, caller_desc);
+
+   struct gpuprof_trace_desc trace;
+   if (desc.trace)
+      desc.trace = gp_copy_desc(&trace, desc.trace);
+
+   const int result = check_desc(chip, &desc);
+   if (result)
+      return result;
+
+   if (desc.for_queries && desc.allow_passes && !desc.trace &&
+       (chip->vendor->get_pass_capacity || chip->vendor->can_query_set))
+      return gp_plan_create_passes(catalog, &desc, out);
+   return gp_plan_create_single(catalog, &desc, NULL, out);
+}
+
 const struct gpuprof_plan_info *
 gpuprof_plan_get_info(const struct gpuprof_plan *plan)
 {
@@ -204,7 +218,9 @@ gpuprof_plan_get_counter(const struct gpuprof_plan *plan, uint32_t index)
 const struct gpuprof_plan *
 gpuprof_plan_get_pass(const struct gpuprof_plan *plan, uint32_t index)
 {
-   return index ? NULL : plan;
+   if (index >= plan->info.num_passes)
+      return NULL;
+   return plan->passes ? plan->passes[index] : plan;
 }
 
 uint32_t
@@ -214,14 +230,45 @@ gpuprof_plan_get_packets_size_dw(const struct gpuprof_plan *plan, enum gpuprof_p
    return plan->packets_size_dw[packets][queue];
 }
 
+static void
+print_passes_of(const struct gp_recipe *recipe, uint32_t counter, FILE *file)
+{
+   uint32_t count = 0;
+
+   for (uint32_t i = 0; i < recipe->num_passes; i++) {
+      if (recipe->passes[i].computes[counter])
+         fprintf(file, "%s%u", count++ ? ", " : "", i);
+   }
+   fputs(count ? "\n" : "several, so it is flagged as multipass\n", file);
+}
+
+static void
+print_passes(const struct gpuprof_plan *plan, FILE *file)
+{
+   const struct gpuprof_counter_info *counter;
+
+   fprintf(file, "Passes  %u\n\nThe passes that give each counter\n", plan->info.num_passes);
+   for (uint32_t i = 0; (counter = gpuprof_plan_get_counter(plan, i)); i++) {
+      fprintf(file, "  %s: ", counter->name);
+      print_passes_of(plan->recipe, i, file);
+   }
+   for (uint32_t i = 0; i < plan->info.num_passes; i++) {
+      fprintf(file, "\nPass %u\n\n", i);
+      plan->chip->vendor->plan_print(plan->passes[i], file);
+   }
+}
+
 void
 gpuprof_plan_print(const struct gpuprof_plan *plan, FILE *file)
 {
-   plan->chip->vendor->plan_print(plan, file);
+   if (plan->passes)
+      print_passes(plan, file);
+   else
+      plan->chip->vendor->plan_print(plan, file);
 }
 
-int
-gpuprof_plan_print_packets(const struct gpuprof_plan *plan, enum gpuprof_queue queue, FILE *file)
+static int
+print_packets(const struct gpuprof_plan *plan, enum gpuprof_queue queue, FILE *file)
 {
    static const char *const titles[GP_NUM_PACKETS] = {"Setup", "\nStart", "\nStop"};
    const struct gpuprof_stream stream = get_example_stream(plan);
@@ -252,6 +299,19 @@ gpuprof_plan_print_packets(const struct gpuprof_plan *plan, enum gpuprof_queue q
    return 0;
 }
 
+int
+gpuprof_plan_print_packets(const struct gpuprof_plan *plan, enum gpuprof_queue queue, FILE *file)
+{
+   int result = 0;
+
+   for (uint32_t i = 0; !result && i < plan->info.num_passes; i++) {
+      if (plan->passes)
+         fprintf(file, "%sPass %u\n", i ? "\n" : "", i);
+      result = print_packets(gpuprof_plan_get_pass(plan, i), queue, file);
+   }
+   return result;
+}
+
 void
 gpuprof_plan_destroy(struct gpuprof_plan *plan)
 {
@@ -260,6 +320,9 @@ gpuprof_plan_destroy(struct gpuprof_plan *plan)
 
    if (plan->hw)
       plan->chip->vendor->plan_finish(plan);
+   for (uint32_t i = 0; plan->passes && i < plan->info.num_passes; i++)
+      gpuprof_plan_destroy(plan->passes[i]);
+   free(plan->passes);
    gp_recipe_destroy(plan->recipe);
    if (plan->selection)
       gp_selection_destroy(plan->selection);

@@ -33,4 +33,9 @@ struct gpuprof_plan {
    void *hw;
 };
 
+/* A plan of one pass, from a desc that has been checked. With NULL, it chooses any set itself. */
+int
+gp_plan_create_single(const struct gpuprof_catalog *catalog, const struct gpuprof_plan_desc *desc,
+                      const struct gp_metric_set *set, struct gpuprof_plan **out);
+
 #endif

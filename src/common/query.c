@@ -11,7 +11,7 @@ gpuprof_plan_get_query_size_B(const struct gpuprof_plan *plan)
 {
    const struct gp_query_ops *ops = plan->chip->vendor->query;
 
-   return ops ? ops->get_size_B(plan) : 0;
+   return ops && !plan->passes ? ops->get_size_B(plan) : 0;
 }
 
 static uint32_t

@@ -8,8 +8,11 @@
 
 #define GP_REASON_B 512
 
+#define GP_TAKES_NO_COUNTER UINT32_MAX
+
 struct gp_elf;
 struct gp_format;
+struct gp_metric_set;
 struct gp_monitor_ops;
 struct gp_query_ops;
 
@@ -46,8 +49,16 @@ struct gp_vendor {
    int (*check_event)(const struct gpuprof_chip *chip, struct gp_event *event,
                       char reason[GP_REASON_B]);
 
-   /* The next three are NULL for a vendor without metric sets. */
+   /* For queries without metric sets: how many events of this one's block fit in a pass, whatever
+    * their instances. 0 if it cannot be queried, or GP_TAKES_NO_COUNTER. It logs nothing.
+    */
+   uint32_t (*get_pass_capacity)(const struct gpuprof_chip *chip, const struct gp_event *event);
 
+   /* The next four are NULL for a vendor without metric sets. */
+
+   /* Whether queries can measure the set and, unless it is NULL, this raw counter of it. */
+   bool (*can_query_set)(const struct gpuprof_chip *chip, const struct gp_metric_set *set,
+                         const struct gp_event *event);
    /* Whether a name is that of a counter like A7, which the chip has one of. If so, set event. */
    bool (*find_raw_counter)(const struct gpuprof_chip *chip, const char *name, size_t length,
                             struct gp_event *event);

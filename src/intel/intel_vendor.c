@@ -23,6 +23,7 @@ const struct gp_vendor intel_vendor = {
    .get_counter_definitions = intel_get_basic_definitions,
    .default_counters = INTEL_BASIC_SET,
    .check_event = intel_check_event,
+   .can_query_set = intel_can_query_set,
    .find_raw_counter = intel_find_raw_counter,
    .add_builtin_set = intel_add_basic_set,
    .load_sets = intel_load_sets,

@@ -225,6 +225,7 @@ const struct command plan_command = {
               "  gpuprof plan --chip navi21 -c cache\n"
               "  gpuprof plan --chip gfx1100 -c Waves,GL2C:0x3@5 --packets --queue compute\n"
               "  gpuprof plan --chip navi31-harvested --trace -c none --packets\n"
-              "  gpuprof plan --chip tgl --metrics igt-gpu-tools/lib -c RenderBasic\n",
+              "  gpuprof plan --chip tgl --metrics igt-gpu-tools/lib -c RenderBasic\n"
+              "  gpuprof plan --chip navi21 --per draw -c overview\n",
    .run = run_plan,
 };

@@ -130,6 +130,7 @@ setup_plan(struct setup *setup, const struct gp_options *options, bool long_run)
       .interval_ns = options->interval_ns,
       .long_run = long_run,
       .for_queries = options->per != GP_PER_NOTHING,
+      .allow_passes = options->per != GP_PER_NOTHING,
       .trace = options->trace ? &trace : NULL,
    };
 

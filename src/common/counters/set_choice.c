@@ -183,9 +183,8 @@ explain(const struct request *request, struct fit *best)
    return result ? result : fail_unknown(request, item);
 }
 
-/* The user's counters or, without any, the first set. Returns NULL if out of memory. */
-static char *
-get_default_list(const struct gpuprof_catalog *catalog)
+char *
+gp_get_default_list(const struct gpuprof_catalog *catalog)
 {
    const struct gpuprof_set_info *first = gpuprof_catalog_get_set(catalog, 0);
    struct gp_array list = {0};
@@ -223,14 +222,14 @@ choose(struct request *request, struct gp_set_choice *choice)
 
 int
 gp_choose_set(const struct gpuprof_catalog *catalog, const char *list, bool for_queries,
-              struct gp_set_choice *choice)
+              const struct gp_metric_set *set, struct gp_set_choice *choice)
 {
    const struct gpuprof_log *log = &catalog->chip->log;
-   char *own_list = list ? strdup(list) : get_default_list(catalog);
+   char *own_list = list ? strdup(list) : gp_get_default_list(catalog);
    if (!own_list)
       return gp_fail_no_memory(log);
 
-   const int result = choose(&(struct request){catalog, log, own_list, for_queries}, choice);
+   const int result = choose(&(struct request){catalog, log, own_list, for_queries, set}, choice);
    if (result)
       free(own_list);
    else

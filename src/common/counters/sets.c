@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "common/counters/catalog_private.h"
+#include "common/counters/merged.h"
 #include "common/log.h"
 #include "util/ascii.h"
 
@@ -146,6 +147,32 @@ gpuprof_catalog_get_set(const struct gpuprof_catalog *catalog, uint32_t index)
    const uint32_t first = count_sets(catalog) && sets[0].only_by_name;
 
    return index < count_sets(catalog) - first ? &sets[first + index].info : NULL;
+}
+
+const struct gp_metric_set *
+gp_catalog_get_set(const struct gpuprof_catalog *catalog, uint32_t index)
+{
+   return index < count_sets(catalog) ? gp_array_at(&catalog->sets, struct gp_metric_set, index)
+                                      : NULL;
+}
+
+int
+gp_catalog_merge_sets(const struct gpuprof_catalog *catalog,
+                      const struct gp_metric_set *const *sets, uint32_t num_sets,
+                      struct gpuprof_catalog **out)
+{
+   const struct gp_counter_file **files =
+      calloc(num_sets + 1, sizeof(const struct gp_counter_file *));
+   if (!files)
+      return gp_fail_no_memory(&catalog->chip->log);
+
+   for (uint32_t i = 0; i < num_sets; i++)
+      files[i] = &sets[i]->file;
+
+   const int result =
+      gp_catalog_create_merged(files, num_sets, catalog, catalog->num_builtin_files, out);
+   free(files);
+   return result;
 }
 
 const struct gp_metric_set *

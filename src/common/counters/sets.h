@@ -51,13 +51,29 @@ gp_catalog_set_notice(struct gpuprof_catalog *catalog, const char *notice);
 bool
 gp_catalog_has_sets(const struct gpuprof_catalog *catalog);
 
+/* NULL past the last. */
+const struct gp_metric_set *
+gp_catalog_get_set(const struct gpuprof_catalog *catalog, uint32_t index);
+
+/* A merged catalog of some of its sets, as they are for queries, and the user's files. */
+int
+gp_catalog_merge_sets(const struct gpuprof_catalog *catalog,
+                      const struct gp_metric_set *const *sets, uint32_t num_sets,
+                      struct gpuprof_catalog **out);
+
+/* The user's counters or, without any, the first set. The caller frees it; NULL if out of memory.
+ */
+char *
+gp_get_default_list(const struct gpuprof_catalog *catalog);
+
 /* In any letter case. NULL if there is none. */
 const struct gp_metric_set *
 gp_catalog_find_set(const struct gpuprof_catalog *catalog, const char *name);
 
-/* Find the one set for a list as gpuprof_plan_desc describes it, or log why there is none. */
+/* Find the one set for a list as gpuprof_plan_desc describes it, or log why there is none. Unless
+ * it is NULL, only the given set will do. */
 int
 gp_choose_set(const struct gpuprof_catalog *catalog, const char *list, bool for_queries,
-              struct gp_set_choice *choice);
+              const struct gp_metric_set *set, struct gp_set_choice *choice);
 
 #endif

@@ -39,6 +39,10 @@ int
 intel_check_event(const struct gpuprof_chip *chip, struct gp_event *event,
                   char reason[GP_REASON_B]);
 
+bool
+intel_can_query_set(const struct gpuprof_chip *chip, const struct gp_metric_set *set,
+                    const struct gp_event *event);
+
 const char *
 intel_get_basic_definitions(const struct gpuprof_chip *chip);
 

@@ -146,6 +146,18 @@ check_raw_counters(const struct intel_plan *hw, const struct intel_set *set,
    return 0;
 }
 
+bool
+intel_can_query_set(const struct gpuprof_chip *chip, const struct gp_metric_set *set,
+                    const struct gp_event *event)
+{
+   const struct intel_platform *platform = intel_chip(chip)->platform;
+   const struct intel_set *hw = set->variants[true].hw;
+
+   return hw->format == platform->format &&
+          (!event ||
+           intel_has_raw_counter(hw->format, intel_platform_has_perfcnt(platform), event->block));
+}
+
 /* Haswell's reports have no clock. Each set makes one of a B or C counter, not always the same. */
 static void
 point_at_clock(struct gpuprof_plan *plan)
