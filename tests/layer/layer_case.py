@@ -2,7 +2,9 @@
 """Running programs under the layer, and reading what it captured."""
 import csv
 import io
+import json
 import os
+import re
 
 import harness
 
@@ -21,6 +23,14 @@ def compute(arguments=""):
 
 def steps(names):
     return [harness.BUILD / "tests/layer/vk_steps", *names.split()]
+
+
+def scene(name):
+    return [harness.BUILD / "tests/layer/vk_scenes", name]
+
+
+def complaints(result):
+    return set(re.findall(r"Validation \w+: \[ (\S+) \]", result.stdout + result.stderr))
 
 
 def messages(result):
@@ -72,6 +82,15 @@ class LayerCase(harness.TestCase):
         if not os.path.exists(f"{folder}/VkLayer_khronos_validation.json"):
             harness.skip("the validation layer is not installed")
         return {"VK_LAYER_PATH": folder, "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"}
+
+    def odd_driver(self, mode):
+        manifest = {"file_format_version": "1.1.2", "layer": {
+            "name": "VK_LAYER_TEST_odd", "type": "GLOBAL", "api_version": "1.3.0",
+            "library_path": str(harness.BUILD / "tests/layer/libodd_layer.so"),
+            "implementation_version": "1", "description": "odd buffer markers"}}
+        (self.folder / "odd.json").write_text(json.dumps(manifest))
+        return {"VK_LAYER_PATH": self.folder, "VK_INSTANCE_LAYERS": "VK_LAYER_TEST_odd",
+                "ODD_MARKERS": mode}
 
     def gpuprof(self, *arguments, window=False):
         return self.run_on(None, [GPUPROF, *arguments], self.radv, window, trace=True)

@@ -101,7 +101,7 @@ layer_test_programs += [
   ),
 ]
 
-foreach name : with_amd ? ['limits', 'record', 'refusal', 'selection', 'trace'] : []
+foreach name : with_amd ? ['limits', 'per', 'record', 'refusal', 'selection', 'trace'] : []
   test(
     name,
     python,

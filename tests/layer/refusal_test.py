@@ -40,7 +40,7 @@ class Refusals(LayerCase):
             ({"buffer_size": 8}, "8"),
             ({"buffer_size": "64G"}, ""),
             ({"frames": 1, "submits": 1}, "choose one"),
-            ({"per": "submit"}, "only on Intel"),
+            ({"per": "submit", "interval": 4096}, "--per takes no samples"),
             ({"output": "a.txt"}, "must end in .gpuprof"),
             ({"output": "absent/a.rgp"}, "No such file"),
         ]:

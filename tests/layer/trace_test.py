@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: MIT
 """Thread traces through the layer: markers for each kind of command buffer, and the ways out."""
-import json
 import re
 
 import harness
 import tap
-from layer_case import OUTPUT, LayerCase, compute, messages
+from layer_case import OUTPUT, LayerCase, complaints, compute, messages, scene
 
 SYNCHRONIZATION = "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"
 
@@ -13,14 +12,6 @@ SYNCHRONIZATION = "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"
 DRAW, DISPATCH, DISPATCH_INDIRECT, INTERNAL = 0, 6, 7, 26
 
 SIGNS = {"command-buffer-begin": "[", "command-buffer-end": "]", "label-end": ">"}
-
-
-def scene(name):
-    return [harness.BUILD / "tests/layer/vk_scenes", name]
-
-
-def complaints(result):
-    return set(re.findall(r"Validation \w+: \[ (\S+) \]", result.stdout + result.stderr))
 
 
 def marker_writes(trace):
@@ -72,15 +63,6 @@ class TraceTest(LayerCase):
 
     def ranges(self, kind, name=OUTPUT):
         return [row for row in self.report("ranges", name) if row["kind"] == kind]
-
-    def odd_driver(self, mode):
-        manifest = {"file_format_version": "1.1.2", "layer": {
-            "name": "VK_LAYER_TEST_odd", "type": "GLOBAL", "api_version": "1.3.0",
-            "library_path": str(harness.BUILD / "tests/layer/libodd_layer.so"),
-            "implementation_version": "1", "description": "odd buffer markers"}}
-        (self.folder / "odd.json").write_text(json.dumps(manifest))
-        return {"VK_LAYER_PATH": self.folder, "VK_INSTANCE_LAYERS": "VK_LAYER_TEST_odd",
-                "ODD_MARKERS": mode}
 
     def test_vkcube_has_its_draw(self):
         for chip in ("navi21", "gfx1100"):

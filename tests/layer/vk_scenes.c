@@ -353,6 +353,48 @@ play_labels(void)
    SUBMIT(end(dispatch(begin(NULL), 4)));
 }
 
+/* An end of each kind has no begin, and the last label has no end. */
+static void
+play_unbalanced(void)
+{
+   VkCommandBuffer commands = dispatch(begin(NULL), 1);
+
+   pop(commands);
+   push(commands, "whole");
+   pop(dispatch(commands, 2));
+   push(commands, "empty");
+   pop(commands);
+   push(commands, "open");
+
+   EXT(QueueEndDebugUtilsLabelEXT)(stage.queue);
+   SUBMIT(end(dispatch(commands, 4)));
+}
+
+/* Each submit has a label of its own, and nothing follows the last. */
+static void
+play_queue_labels(void)
+{
+   EXT(QueueBeginDebugUtilsLabelEXT)(stage.queue, LABEL("all"));
+   for (uint32_t groups = 1; groups <= 3; groups++) {
+      EXT(QueueBeginDebugUtilsLabelEXT)(stage.queue, LABEL(groups == 2 ? "even" : "odd"));
+      SUBMIT(end(dispatch(begin(NULL), groups)));
+      EXT(QueueEndDebugUtilsLabelEXT)(stage.queue);
+   }
+   EXT(QueueEndDebugUtilsLabelEXT)(stage.queue);
+}
+
+static void
+play_many_labels(void)
+{
+   VkCommandBuffer commands = begin(NULL);
+
+   for (uint32_t i = 0; i < 100; i++) {
+      push(commands, "step");
+      pop(dispatch(commands, 2));
+   }
+   SUBMIT(end(commands));
+}
+
 static void
 fire_trigger(void)
 {
@@ -442,10 +484,12 @@ main(int argc, char **argv)
       {"label-gaps", play_label_gaps},
       {"labels", play_labels},
       {"many", play_many},
+      {"many-labels", play_many_labels},
       {"mesh", play_mesh, true, VK_EXT_MESH_SHADER_EXTENSION_NAME},
       {"names", play_names},
       {"own-markers", play_own_markers, false, VK_AMD_BUFFER_MARKER_EXTENSION_NAME},
       {"protected", play_protected},
+      {"queue-labels", play_queue_labels},
       {"rays", play_rays, false, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME},
       {"reuse", play_reuse},
       {"secondary", play_secondary},
@@ -453,6 +497,7 @@ main(int argc, char **argv)
       {"secondary-twice", play_secondary_twice},
       {"subpasses", play_subpasses},
       {"suspended", play_suspended, true},
+      {"unbalanced", play_unbalanced},
    };
 
    for (size_t i = 0; argc == 2 && i < ARRAY_SIZE(scenes); i++) {

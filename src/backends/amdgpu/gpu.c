@@ -169,8 +169,8 @@ rest(struct gp_sampler *sampler, struct gp_output *output)
       pthread_mutex_unlock(&gpu->lock);
    }
 
-   /* A frame may go on with another device. But these triggers may never fire again. */
-   return gpu->tally && (output->options->trigger_file || output->options->label)
+   /* A frame may go on with another device. But a trigger file may never fire again. */
+   return gpu->tally && output->options->trigger_file
              ? gp_amdgpu_tally_flush(gpu->tally, output, gpu->last_flags)
              : 0;
 }

@@ -41,7 +41,7 @@ struct gp_amdgpu_tally {
    uint64_t needed_size_B;
    bool has_told_of_stray_end;
 
-   /* Guards the marks, of which each queue has its latest. */
+   /* Guards the marks, which last until their queue's next job has been added. */
    pthread_mutex_t lock;
    struct gp_array marks;
 };
@@ -57,10 +57,10 @@ gp_amdgpu_tally_create(const struct gpuprof_plan *plan, enum gp_per per)
 }
 
 static struct mark *
-find_mark(const struct gp_amdgpu_tally *tally, uint64_t queue)
+find_mark(const struct gp_amdgpu_tally *tally, uint64_t queue, uint64_t submit)
 {
    gp_array_foreach(&tally->marks, struct mark, mark) {
-      if (mark->queue == queue)
+      if (mark->queue == queue && mark->submit == submit)
          return mark;
    }
    return NULL;
@@ -71,11 +71,25 @@ gp_amdgpu_tally_end_labels(struct gp_amdgpu_tally *tally, uint64_t queue, uint64
                            uint32_t depth)
 {
    pthread_mutex_lock(&tally->lock);
-   struct mark *mark = find_mark(tally, queue);
+   struct mark *mark = find_mark(tally, queue, submit);
    if (!mark)
       mark = gp_array_add(&tally->marks, struct mark);
    if (mark)
       *mark = (struct mark){queue, submit, depth};
+   pthread_mutex_unlock(&tally->lock);
+}
+
+static void
+drop_marks_before(struct gp_amdgpu_tally *tally, uint64_t queue, uint64_t submit)
+{
+   size_t num_kept = 0;
+
+   pthread_mutex_lock(&tally->lock);
+   gp_array_foreach(&tally->marks, const struct mark, mark) {
+      if (mark->queue != queue || mark->submit >= submit)
+         *gp_array_at(&tally->marks, struct mark, num_kept++) = *mark;
+   }
+   tally->marks.size_B = num_kept * sizeof(struct mark);
    pthread_mutex_unlock(&tally->lock);
 }
 
@@ -111,8 +125,8 @@ static int
 apply_mark(struct gp_amdgpu_tally *tally, struct stack *stack)
 {
    pthread_mutex_lock(&tally->lock);
-   const struct mark *mark = find_mark(tally, stack->queue);
-   const uint32_t depth = mark && mark->submit == stack->last_job.submit ? mark->depth : UINT32_MAX;
+   const struct mark *mark = find_mark(tally, stack->queue, stack->last_job.submit);
+   const uint32_t depth = mark ? mark->depth : UINT32_MAX;
    pthread_mutex_unlock(&tally->lock);
 
    return stack->command_depth ? 0 : unwind(tally->ledger, stack, depth);
@@ -257,6 +271,7 @@ gp_amdgpu_tally_add_job(struct gp_amdgpu_tally *tally, struct gp_output *output,
    if (result)
       return result;
 
+   drop_marks_before(tally, script->queue, job->submit);
    stack->last_job = *job;
    stack->has_missed_last_job = !is_measured;
    tally->needed_size_B = MAX2(tally->needed_size_B, script->needed_size_B);
