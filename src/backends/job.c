@@ -29,6 +29,7 @@ gp_gap_get_text(enum gp_gap_reason reason)
       [GP_GAP_GL_DISPATCH] = "in part: iris's queries cannot see dispatches; sample without --per",
       [GP_GAP_NEXT_PASS] = "the job had not ended when the next pass was due",
       [GP_GAP_NO_ROOM] = "in part: it has more ranges than --buffer-size has room for",
+      [GP_GAP_NO_SLOT] = "too many jobs were in flight, or GPU memory ran out",
       [GP_GAP_NO_COPY] = "the job's commands cannot be copied; --per submit needs no copy",
    };
    return texts[reason];

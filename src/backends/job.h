@@ -33,6 +33,7 @@ enum gp_gap_reason {
    GP_GAP_NEXT_PASS,
    GP_GAP_NO_ROOM,
    GP_GAP_NO_COPY,
+   GP_GAP_NO_SLOT,
    GP_NUM_GAP_REASONS,
 };
 

@@ -20,6 +20,9 @@ enum gp_note_kind {
    GP_NOTE_COMMAND_END,
    /* code is an enum gp_bind_point; values has the handle, low half first, or 0 for no pipeline. */
    GP_NOTE_BIND,
+   /* These two may come late. code is then how many secondaries, of those with notes, the program
+    * executed between the label and its note.
+    */
    GP_NOTE_LABEL_BEGIN,
    GP_NOTE_LABEL_END,
    GP_NOTE_LABEL_INSERT,

@@ -144,7 +144,10 @@ static void
 test_copies_replace_ibs_and_are_not_preempted(void **state)
 {
    const struct gp_amdgpu_ib copies[] = {{0}, {0x3000, 96}};
-   const struct gp_amdgpu_splice ours = {.after_preamble = true, .copies = copies};
+   const struct gp_amdgpu_splice ours = {.after_preamble = true,
+                                         .start = {START_ADDRESS, 64},
+                                         .stop = {STOP_ADDRESS, 32},
+                                         .copies = copies};
 
    make_job(AMDGPU_HW_IP_GFX, 2, AMDGPU_IB_FLAG_PREEMPT | AMDGPU_IB_FLAG_EMIT_MEM_SYNC);
    void *memory = gp_amdgpu_cs_splice(&job, &ours, &spliced);

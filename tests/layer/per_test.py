@@ -109,6 +109,13 @@ class PerTest(LayerCase):
         self.play("label", "labels")
         self.assertEqual(self.labels(), [(0, "queue", 6), (1, "outer", 3), (2, 'größer, "x"', 1)])
 
+    def test_labels_between_the_secondaries_of_a_subpass(self):
+        self.play("draw", "subpass-labels")
+        self.assertEqual([row["label"] for row in self.rows()], ["once", "twice", "twice", ""])
+        (waves,) = set(self.waves())
+        self.play("label", "subpass-labels")
+        self.assertEqual(self.labels(), [(0, "once", waves), (0, "twice", 2 * waves)])
+
     def test_queue_labels_end_without_a_later_submit(self):
         self.play("label", "queue-labels")
         self.assertEqual(self.labels(), [(0, "all", 6), (1, "odd", 1), (1, "even", 2),

@@ -333,6 +333,33 @@ play_subpasses(void)
    SUBMIT(end(commands));
 }
 
+/* The labels are where the layer may record nothing. */
+static void
+play_subpass_labels(void)
+{
+   const VkCommandBufferInheritanceInfo inheritance = {TYPE(COMMAND_BUFFER_INHERITANCE_INFO), NULL,
+                                                       stage.pass};
+   const VkRenderPassBeginInfo pass = {
+      TYPE(RENDER_PASS_BEGIN_INFO), NULL, stage.pass, stage.framebuffer, {.extent = {1, 1}}};
+   VkCommandBuffer inner = begin(&inheritance), commands = begin(NULL);
+
+   bind_graphics(inner, stage.pass, 0);
+   vkCmdDraw(inner, 3, 1, 0, 0);
+   end(inner);
+
+   vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
+   push(commands, "once");
+   vkCmdExecuteCommands(commands, 1, &inner);
+   pop(commands);
+   push(commands, "twice");
+   vkCmdExecuteCommands(commands, 2, (VkCommandBuffer[]){inner, inner});
+   pop(commands);
+   vkCmdExecuteCommands(commands, 1, &inner);
+   vkCmdNextSubpass(commands, VK_SUBPASS_CONTENTS_INLINE);
+   vkCmdEndRenderPass(commands);
+   SUBMIT(end(commands));
+}
+
 static void
 play_labels(void)
 {
@@ -495,6 +522,7 @@ main(int argc, char **argv)
       {"secondary", play_secondary},
       {"secondary-dynamic", play_secondary, true},
       {"secondary-twice", play_secondary_twice},
+      {"subpass-labels", play_subpass_labels},
       {"subpasses", play_subpasses},
       {"suspended", play_suspended, true},
       {"unbalanced", play_unbalanced},

@@ -3,6 +3,7 @@
 #include "backends/amdgpu/cutter.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <gpuprof/query.h>
@@ -32,6 +33,10 @@ struct cutting {
    /* Of the query that has begun, or 0. */
    uint64_t open_address;
 
+   /* For late labels: the first step of each secondary that a primary has executed. */
+   struct gp_array secondary_steps;
+   uint32_t secondary_depth;
+
    uint64_t pipelines[GP_NUM_BIND_POINTS];
    /* The program's draw or dispatch in hand, its step, and whether it has launched anything. */
    bool is_in_command;
@@ -54,6 +59,8 @@ get_query_cost_B(const struct gpuprof_plan *pass, enum gpuprof_queue queue)
 static int
 add_step(struct gp_amdgpu_script *script, struct gp_amdgpu_step step, const char *text)
 {
+   step.index = gp_array_count(&script->steps, struct gp_amdgpu_step);
+   step.place = step.index + 1;
    step.text_B = script->texts.size_B;
    if ((text && gp_array_append(&script->texts, text, strlen(text) + 1)) ||
        gp_array_append(&script->steps, &step, sizeof(step)))
@@ -125,12 +132,13 @@ end_query(struct cutting *cutting, struct gp_amdgpu_copier *copier)
    return result;
 }
 
-/* What lies outside every label is in no range. */
+/* What lies outside every label is in no range, unless a late label turns out to have it. */
 static int
 begin_stretch(struct cutting *cutting, struct gp_amdgpu_copier *copier)
 {
    const enum gp_per per = cutting->cutter->per;
-   const bool has_label = cutting->script->queue_labels.count || cutting->copy->open_labels.count;
+   const bool has_label = cutting->script->queue_labels.count || cutting->copy->open_labels.count ||
+                          cutting->request->notes->has_late_labels;
 
    if (per == GP_PER_DRAW || (per == GP_PER_LABEL && !has_label))
       return 0;
@@ -140,14 +148,51 @@ begin_stretch(struct cutting *cutting, struct gp_amdgpu_copier *copier)
    return result ? result : begin_query(cutting, copier, false);
 }
 
+/* Make a place where a late label can go. */
+static int
+begin_secondary(struct cutting *cutting, struct gp_amdgpu_copier *copier)
+{
+   const size_t index = gp_array_count(&cutting->script->steps, struct gp_amdgpu_step);
+
+   if (cutting->secondary_depth++ || !cutting->request->notes->has_late_labels)
+      return 0;
+   if (gp_array_append(&cutting->secondary_steps, &index, sizeof(index)))
+      return gp_set_error(-ENOMEM, "%m");
+   if (gp_amdgpu_copier_may_skip(copier))
+      return gp_set_error(-ENOTSUP, "the GPU may skip a secondary command buffer");
+
+   const int result = end_query(cutting, copier);
+   return result ? result : begin_stretch(cutting, copier);
+}
+
+static int
+add_late_label(struct cutting *cutting, struct gp_amdgpu_step step, const char *text, size_t place)
+{
+   struct gp_array *steps = &cutting->script->steps;
+   const size_t index = gp_array_count(steps, struct gp_amdgpu_step);
+
+   const int result = add_step(cutting->script, step, text);
+   if (!result)
+      gp_array_at(steps, struct gp_amdgpu_step, index)->place = place;
+   return result;
+}
+
+static int
+compare_steps(const void *left, const void *right)
+{
+   const struct gp_amdgpu_step *a = left, *b = right;
+
+   if (a->place != b->place)
+      return a->place < b->place ? -1 : 1;
+   return (a->index > b->index) - (a->index < b->index);
+}
+
 static int
 add_label(struct cutting *cutting, struct gp_amdgpu_copier *copier, const struct gp_note *note)
 {
    struct gp_labels *labels = &cutting->copy->open_labels;
    const bool is_begin = note->kind == GP_NOTE_LABEL_BEGIN;
 
-   if (!is_begin && !labels->count && !labels->num_dropped)
-      return add_step(cutting->script, (struct gp_amdgpu_step){GP_AMDGPU_STEP_STRAY_END}, NULL);
    if (cutting->cutter->per == GP_PER_LABEL && gp_amdgpu_copier_may_skip(copier))
       return gp_set_error(-ENOTSUP, "a label lies among commands that the GPU may skip");
 
@@ -158,6 +203,13 @@ add_label(struct cutting *cutting, struct gp_amdgpu_copier *copier, const struct
 
    const struct gp_amdgpu_step step = {is_begin ? GP_AMDGPU_STEP_LABEL_BEGIN
                                                 : GP_AMDGPU_STEP_LABEL_END};
+   const size_t num_secondaries = gp_array_count(&cutting->secondary_steps, size_t);
+   if (note->code && note->code <= num_secondaries && !cutting->secondary_depth) {
+      return add_late_label(
+         cutting, step, note->text,
+         *gp_array_at(&cutting->secondary_steps, size_t, num_secondaries - note->code));
+   }
+
    int result = end_query(cutting, copier);
    if (!result)
       result = add_step(cutting->script, step, note->text);
@@ -192,6 +244,14 @@ on_note(void *data, struct gp_amdgpu_copier *copier, const struct gp_note *note)
    struct cutting *cutting = data;
 
    switch (note->kind) {
+   case GP_NOTE_PRIMARY_BEGIN:
+      cutting->secondary_depth = 0;
+      return 0;
+   case GP_NOTE_SECONDARY_BEGIN:
+      return begin_secondary(cutting, copier);
+   case GP_NOTE_SECONDARY_END:
+      cutting->secondary_depth -= cutting->secondary_depth > 0;
+      return 0;
    case GP_NOTE_COMMAND_BEGIN:
       return begin_command(cutting, note);
    case GP_NOTE_COMMAND_END:
@@ -317,6 +377,12 @@ gp_amdgpu_cutter_cut(struct gp_amdgpu_cutter *cutter, amdgpu_device_handle devic
    gp_labels_copy(&copy->open_labels, &request->notes->command_labels);
 
    const int result = cut(cutter, &cutting);
+   if (!result && cutting.secondary_steps.size_B && script->steps.size_B) {
+      qsort(script->steps.data, gp_array_count(&script->steps, struct gp_amdgpu_step),
+            sizeof(struct gp_amdgpu_step), compare_steps);
+   }
+   gp_array_finish(&cutting.secondary_steps);
+
    if (cutting.num_queries > cutting.max_queries)
       script->needed_size_B = cutting.num_queries * cost_B;
    if (result && !cutter->has_told_of_failure) {

@@ -15,8 +15,6 @@
 enum gp_amdgpu_step_kind {
    GP_AMDGPU_STEP_LABEL_BEGIN,
    GP_AMDGPU_STEP_LABEL_END,
-   /* The end of a label that no command buffer began. */
-   GP_AMDGPU_STEP_STRAY_END,
    /* These two are the sum of the queries that follow them. */
    GP_AMDGPU_STEP_STRETCH,
    GP_AMDGPU_STEP_WORK,
@@ -25,6 +23,9 @@ enum gp_amdgpu_step_kind {
 
 struct gp_amdgpu_step {
    enum gp_amdgpu_step_kind kind;
+   /* Steps sort by place, and then by index. A late label takes the place of an earlier step. */
+   size_t place;
+   size_t index;
    /* Where a label's text or a pipeline's name is in the script's texts. */
    size_t text_B;
    /* Its name is in the texts. */

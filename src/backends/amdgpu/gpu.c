@@ -431,7 +431,7 @@ sample(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request)
 
    struct gp_amdgpu_slot *slot = gp_amdgpu_pool_take(&gpu->pool, gpu->device);
    if (!slot)
-      return pass_through(gpu, request, GP_GAP_NO_RING);
+      return pass_through(gpu, request, gpu->tally ? GP_GAP_NO_SLOT : GP_GAP_NO_RING);
 
    const int result = submit_spliced(gpu, slot, request);
    if (!result) {

@@ -46,6 +46,8 @@ struct gp_amdgpu_notes {
    struct gp_labels queue_labels;
    /* Those that command buffers have left open. Each job brings them up to date for the next. */
    struct gp_labels command_labels;
+   /* The note of a label may come after secondaries that the label came before. */
+   bool has_late_labels;
    /* These two hold for the first job, which clears them. */
    struct gp_labels inserted_labels;
    bool follows_unseen_work;

@@ -227,6 +227,22 @@ add_stretch(struct gp_amdgpu_tally *tally, const struct gp_amdgpu_script *script
    return gp_ledger_add(tally->ledger, row);
 }
 
+/* A command buffer cannot end a label of its queue's. */
+static int
+end_command_label(struct gp_amdgpu_tally *tally, struct stack *stack)
+{
+   if (stack->command_depth) {
+      stack->command_depth--;
+      return gp_ledger_end_label(tally->ledger);
+   }
+   if (!tally->has_told_of_stray_end) {
+      gp_message("a label ends in submit %" PRIu64 " that never began; it gets no totals",
+                 stack->last_job.submit);
+   }
+   tally->has_told_of_stray_end = true;
+   return 0;
+}
+
 static int
 take_step(struct gp_amdgpu_tally *tally, struct stack *stack, const struct gp_amdgpu_script *script,
           const struct gp_amdgpu_step *step)
@@ -236,14 +252,7 @@ take_step(struct gp_amdgpu_tally *tally, struct stack *stack, const struct gp_am
       stack->command_depth++;
       return gp_ledger_begin_label(tally->ledger, gp_array_at(&script->texts, char, step->text_B));
    case GP_AMDGPU_STEP_LABEL_END:
-      stack->command_depth--;
-      return gp_ledger_end_label(tally->ledger);
-   case GP_AMDGPU_STEP_STRAY_END:
-      if (!tally->has_told_of_stray_end)
-         gp_message("a label ends in submit %" PRIu64 " that never began; it gets no totals",
-                    stack->last_job.submit);
-      tally->has_told_of_stray_end = true;
-      return 0;
+      return end_command_label(tally, stack);
    case GP_AMDGPU_STEP_STRETCH:
    case GP_AMDGPU_STEP_WORK:
       return add_stretch(tally, script, step);

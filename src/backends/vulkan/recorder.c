@@ -33,6 +33,23 @@ add_note(struct gp_vk_commands *commands, const struct gp_note *note)
    commands->device->recorder->add_note(commands->device->recorder, commands, note);
 }
 
+static bool
+is_label(const struct gp_note *note)
+{
+   return note->text || note->kind == GP_NOTE_LABEL_END;
+}
+
+static void
+add_late_note(struct gp_vk_commands *commands, struct gp_note *note)
+{
+   if (is_label(note)) {
+      note->code = (uint16_t)(commands->num_executed - note->code);
+      if (note->code)
+         commands->device->recorder->has_late_labels = true;
+   }
+   add_note(commands, note);
+}
+
 /* Give the notes that had to wait, if they are allowed now. Returns whether they are. */
 static bool
 catch_up(struct gp_vk_commands *commands)
@@ -54,17 +71,11 @@ catch_up(struct gp_vk_commands *commands)
 
       gp_array_foreach(&commands->late_notes, uint32_t, word) {
          if (gp_note_read(&reader, *word, &note) > 0)
-            add_note(commands, &note);
+            add_late_note(commands, &note);
       }
       gp_array_finish(&commands->late_notes);
    }
    return true;
-}
-
-static bool
-is_label(const struct gp_note *note)
-{
-   return note->text || note->kind == GP_NOTE_LABEL_END;
 }
 
 static void
@@ -92,7 +103,8 @@ gp_vk_commands_note(struct gp_vk_commands *commands, const struct gp_note *note)
     */
    if (commands->is_closed) {
       if (is_label(note))
-         keep_note(commands, note);
+         keep_note(commands,
+                   &(struct gp_note){note->kind, commands->num_executed, .text = note->text});
    } else if (note->kind == GP_NOTE_BIND && (commands->is_suspended || !commands->has_begin_note)) {
       keep_note(commands, note);
    } else if (catch_up(commands)) {

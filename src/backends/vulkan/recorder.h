@@ -8,6 +8,7 @@
 #define GP_VK_RECORDER_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "backends/note.h"
 #include "backends/vulkan/layer.h"
@@ -41,6 +42,8 @@ struct gp_vk_commands {
    bool is_suspended;
    /* The words of the notes that came where none is allowed. */
    struct gp_array late_notes;
+   /* Counts the secondaries with notes that it executes. A late label has it for its code. */
+   uint16_t num_executed;
    /* What running it does to the queue's command_labels. */
    struct gp_labels labels;
 };
@@ -62,6 +65,8 @@ struct gp_vk_recorder {
    bool wants_groups;
 
    bool can_suspend;
+   /* Some label's note has come after a secondary that the label came before. */
+   atomic_bool has_late_labels;
    VkQueueFlags family_flags[GP_VK_MAX_QUEUE_FAMILIES];
    struct gp_vk_table pools;
    /* Only render passes with several views are in it. */

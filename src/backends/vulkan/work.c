@@ -131,6 +131,7 @@ hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandB
          continue;
 
       gp_labels_apply(&commands->labels, &secondary->labels);
+      commands->num_executed += secondary->has_begin_note;
       if (secondary->has_begin_note || secondary->is_suspended)
          commands->is_suspended = secondary->is_suspended;
    }

@@ -114,6 +114,7 @@ static void
 take_notes(struct gp_radv_queue *queue, struct gp_amdgpu_notes *notes)
 {
    notes->carriers = queue->carriers;
+   notes->has_late_labels = queue->base->device->recorder->has_late_labels;
    notes->queue = (uintptr_t)queue->base;
    notes->follows_unseen_work = queue->has_skipped_work;
    gp_vk_recorder_copy_labels(queue->base, &notes->queue_labels, &notes->command_labels,
