@@ -122,6 +122,7 @@ const struct ac_generation ac_generations[] = {
       .end_of_pipe_idle_queues = GRAPHICS | COMPUTE,
       .sync_engines = true,
       .enable_from_blocks_up = true,
+      .starts_at_zero = true,
    },
 };
 

@@ -82,6 +82,8 @@ struct ac_generation {
    bool sync_engines;
    /* Selects precede the ring, and the other enables precede CP_PERFMON_CNTL. */
    bool enable_from_blocks_up;
+   /* A query trusts the reset, and does not read its counters at the begin. */
+   bool starts_at_zero;
 
    /* gpuprof has no tables for its counters, so the members about SPM are unset. */
    bool trace_only;

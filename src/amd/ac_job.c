@@ -15,21 +15,12 @@ wait_idle(struct ac_pm4 *pm4, const struct ac_job *job)
 }
 
 static void
-toggle(struct ac_pm4 *pm4, const struct ac_reg_toggle *reg, bool on)
-{
-   if (reg->reg)
-      ac_pm4_set_uconfig_reg(pm4, reg->reg, on ? reg->on : reg->off);
-}
-
-static void
 emit_setup(struct ac_pm4 *pm4, const struct ac_job *job)
 {
    ac_pm4_set_counter_window(pm4, true);
    wait_idle(pm4, job);
 
-   ac_emit_spm_reset(pm4);
-   toggle(pm4, &pm4->chip->generation->perfmon_clocks, true);
-   toggle(pm4, &pm4->chip->generation->sqg_events, true);
+   ac_emit_perfmon_on(pm4);
    if (job->spm)
       ac_emit_spm_setup(pm4, job->spm, &job->ring);
 }
@@ -58,9 +49,7 @@ emit_stop(struct ac_pm4 *pm4, const struct ac_job *job)
    /* Resetting too early can make the RLC fault on its last writes. */
    if (job->spm)
       wait_idle(pm4, job);
-   ac_emit_spm_reset(pm4);
-   toggle(pm4, &pm4->chip->generation->sqg_events, false);
-   toggle(pm4, &pm4->chip->generation->perfmon_clocks, false);
+   ac_emit_perfmon_off(pm4);
    ac_pm4_set_counter_window(pm4, false);
 
    if (job->spm)

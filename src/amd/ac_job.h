@@ -3,13 +3,16 @@
 #ifndef AC_JOB_H
 #define AC_JOB_H
 
+#include "amd/ac_perfmon.h"
 #include "amd/ac_spm_packets.h"
+#include "amd/query/ac_query.h"
 #include "amd/sqtt/ac_sqtt_packets.h"
 
 /* A plan's hw. A part that it does not use has no chip. */
 struct ac_plan {
    struct ac_spm spm;
    struct ac_sqtt sqtt;
+   struct ac_query query;
 };
 
 /* What is captured during a job, and where it goes. One of spm and sqtt may be NULL. */

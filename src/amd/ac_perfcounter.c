@@ -207,8 +207,16 @@ ac_check_event(const struct gpuprof_chip *base, struct gp_event *event, char rea
    const struct ac_chip *chip = ac_chip(base);
    const int id = ac_block_find_id(event->block);
    const struct ac_block *block = id < 0 ? NULL : ac_chip_get_block(chip, id);
-   if (!block)
-      return explain_missing_block(chip, event->block, reason);
+
+   return block ? ac_check_block_event(chip, block, event, reason)
+                : explain_missing_block(chip, event->block, reason);
+}
+
+int
+ac_check_block_event(const struct ac_chip *chip, const struct ac_block *block,
+                     struct gp_event *event, char reason[GP_REASON_B])
+{
+   const enum ac_block_id id = block->id;
 
    strncpy(event->block, ac_block_get_name(id), sizeof(event->block) - 1);
 
@@ -229,4 +237,16 @@ ac_check_event(const struct gpuprof_chip *base, struct gp_event *event, char rea
             event->instance, event->instance < num_instances ? "harvested" : "out of range",
             event->block, num_instances - 1, chip->family->name);
    return -ERANGE;
+}
+
+int
+ac_compare_signals(const void *left, const void *right)
+{
+   const struct gp_event *a = &((const struct gp_signal *)left)->event;
+   const struct gp_event *b = &((const struct gp_signal *)right)->event;
+   const int by_block = strcmp(a->block, b->block);
+
+   if (by_block)
+      return by_block;
+   return a->id != b->id ? (int)(a->id - b->id) : (int)(a->instance - b->instance);
 }

@@ -5,8 +5,8 @@
 
 #include "amd/ac_chip.h"
 
-/* The blocks that can stream. The numbers are PAL's GpuBlock (inc/core/palPerfExperiment.h), which
- * .rgp files also use.
+/* The blocks that can stream, and GRBM, which only queries have. The numbers are PAL's GpuBlock
+ * (inc/core/palPerfExperiment.h), which .rgp files also use.
  */
 enum ac_block_id {
    AC_BLOCK_CPF = 0x00,
@@ -21,6 +21,7 @@ enum ac_block_id {
    AC_BLOCK_DB = 0x0d,
    AC_BLOCK_CB = 0x0e,
    AC_BLOCK_GDS = 0x0f,
+   AC_BLOCK_GRBM = 0x11,
    AC_BLOCK_SDMA = 0x14,
    AC_BLOCK_CPG = 0x16,
    AC_BLOCK_CPC = 0x17,
@@ -172,5 +173,14 @@ ac_block_locate(const struct ac_chip *chip, const struct ac_block *block, uint32
 /* See gp_vendor.check_event. */
 int
 ac_check_event(const struct gpuprof_chip *base, struct gp_event *event, char reason[GP_REASON_B]);
+
+/* The same, once the block is known. */
+int
+ac_check_block_event(const struct ac_chip *chip, const struct ac_block *block,
+                     struct gp_event *event, char reason[GP_REASON_B]);
+
+/* For qsort(): the order of a layout's signals. */
+int
+ac_compare_signals(const void *left, const void *right);
 
 #endif

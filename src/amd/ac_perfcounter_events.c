@@ -46,6 +46,7 @@ static const struct {
    BLOCK(GL1XC,    NULL,        NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE,  109),
    BLOCK(GL2A,     NULL,          90,   90,   90,   90,  107,  107,  107,  107,  114),
    BLOCK(GL2C,     NULL,         234,  253,  253,  253,  258,  258,  258,  270,  249),
+   BLOCK(GRBM,     NULL,          46,   46,   46,   46,   49,   49,   49,   49,   51),
    BLOCK(GUS,      NULL,         175,  175,  175, NONE,  175,  175, NONE, NONE, NONE),
    BLOCK(PA_PH,    "PH",         959,  991,  991,  991, 1023, 1023, 1023, 1023, NONE),
    BLOCK(PA_SC,    "SC",         551,  577,  577,  577,  664,  666,  666,  674,  821),

@@ -153,6 +153,22 @@ ac_pm4_zero_memory(struct ac_pm4 *pm4, uint64_t address, uint32_t size_dw)
 }
 
 void
+ac_pm4_read_counter(struct ac_pm4 *pm4, uint32_t reg, bool is_64_bit, uint64_t address)
+{
+   PACKET(pm4, PKT3_COPY_DATA,
+          COPY_DATA_SRC_SEL(COPY_DATA_PERF) | COPY_DATA_DST_SEL(COPY_DATA_DST_MEM) |
+             (is_64_bit ? COPY_DATA_COUNT_SEL : 0) | COPY_DATA_WR_CONFIRM,
+          reg / 4, 0, ADDRESS(address));
+}
+
+void
+ac_pm4_write_mark(struct ac_pm4 *pm4, uint64_t address, uint32_t value)
+{
+   begin_write(pm4, WRITE_DATA_DST_SEL(WRITE_DATA_DST_MEM), address, 1);
+   APPEND(pm4, value);
+}
+
+void
 ac_pm4_write_timestamp(struct ac_pm4 *pm4, uint64_t address)
 {
    PACKET(pm4, PKT3_COPY_DATA,

@@ -47,6 +47,13 @@ ac_pm4_set_perf_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value);
 void
 ac_pm4_read_perf_reg(struct ac_pm4 *pm4, uint32_t reg, uint64_t address);
 
+/* These two write where the CPU can see it while the job runs. */
+void
+ac_pm4_read_counter(struct ac_pm4 *pm4, uint32_t reg, bool is_64_bit, uint64_t address);
+
+void
+ac_pm4_write_mark(struct ac_pm4 *pm4, uint64_t address, uint32_t value);
+
 /* Set a register from memory, or to the low word of the GPU's timestamp. */
 void
 ac_pm4_load_reg(struct ac_pm4 *pm4, uint32_t reg, uint64_t address);

@@ -6,6 +6,7 @@
 
 #include "amd/ac_perfcounter.h"
 #include "amd/ac_pm4.h"
+#include "amd/query/ac_query_blocks.h"
 #include "amd/sqtt/ac_sqtt_generation.h"
 #include "registers/amd_perfmon.h"
 #include "registers/amd_pm4.h"
@@ -38,6 +39,7 @@ static const struct name opcodes[] = {
 static const struct name events[] = {
    NAMED(V_028A90_, BOTTOM_OF_PIPE_TS),
    NAMED(V_028A90_, CS_PARTIAL_FLUSH),
+   NAMED(V_028A90_, PERFCOUNTER_SAMPLE),
    NAMED(V_028A90_, PERFCOUNTER_START),
    NAMED(V_028A90_, PERFCOUNTER_STOP),
    NAMED(V_028A90_, PS_PARTIAL_FLUSH),
@@ -132,7 +134,7 @@ get_reg_name(const struct ac_chip *chip, uint32_t reg, char name[NAME_B])
           name_block_reg(&ac_blocks[i], reg, name))
          return name;
    }
-   return "?";
+   return ac_query_name_reg(chip, reg, name, NAME_B) ? name : "?";
 }
 
 static void
@@ -188,7 +190,8 @@ print_copy(const struct ac_chip *chip, const uint32_t *body, FILE *file)
       break;
    case COPY_DATA_PERF:
       fprintf(file, "%-36s 0x%05x", get_reg_name(chip, 4 * body[1], name), 4 * body[1]);
-      print_address(" to memory", &body[3], file);
+      print_address(body[0] & COPY_DATA_COUNT_SEL ? " and the next to memory" : " to memory",
+                    &body[3], file);
       break;
    default:
       print_reg(chip, 4 * body[3], "=", body[1], file);

@@ -27,18 +27,6 @@ get_signal(const struct ac_spm *spm, const struct ac_spm_counter *counter)
 }
 
 static int
-compare_signals(const void *left, const void *right)
-{
-   const struct gp_event *a = &((const struct gp_signal *)left)->event;
-   const struct gp_event *b = &((const struct gp_signal *)right)->event;
-   const int by_block = strcmp(a->block, b->block);
-
-   if (by_block)
-      return by_block;
-   return a->id != b->id ? (int)(a->id - b->id) : (int)(a->instance - b->instance);
-}
-
-static int
 describe_layout(struct ac_spm *spm)
 {
    const uint32_t num_signals = gp_array_count(&spm->counters, struct ac_spm_counter);
@@ -48,7 +36,7 @@ describe_layout(struct ac_spm *spm)
 
    for (uint32_t i = 0; i < num_signals; i++)
       signals[i] = get_signal(spm, gp_array_at(&spm->counters, struct ac_spm_counter, i));
-   qsort(signals, num_signals, sizeof(*signals), compare_signals);
+   qsort(signals, num_signals, sizeof(*signals), ac_compare_signals);
 
    spm->layout = (struct gp_layout){
       .sample_size_B = ac_spm_get_sample_size(spm),

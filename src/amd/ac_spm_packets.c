@@ -6,6 +6,7 @@
 
 #include "amd/ac_spm_packets.h"
 
+#include "amd/ac_perfmon.h"
 #include "registers/amd_perfmon.h"
 #include "registers/amd_pm4.h"
 
@@ -14,21 +15,7 @@
 static void
 set_spm_state(struct ac_pm4 *pm4, uint32_t state)
 {
-   const struct ac_chip *chip = pm4->chip;
-
-   ac_pm4_set_perf_reg(pm4, R_CP_PERFMON_CNTL, REG_FIELD(CP_SPM_PERFMON_STATE, state));
-   if (!chip->generation->sync_engines || pm4->queue != GPUPROF_QUEUE_GRAPHICS)
-      return;
-
-   for (uint32_t se = 0; se < chip->desc.num_se; se++) {
-      if (chip->se_mask & BITFIELD_BIT(se)) {
-         ac_pm4_select_engine(pm4, se);
-         ac_pm4_wait_reg(pm4, R_GFX12_GRBMH_SYNC, GRBMH_GFX_PIPE0_PERFMON_SYNC,
-                         GRBMH_GFX_PIPE0_PERFMON_SYNC);
-         ac_pm4_set_perf_reg(pm4, R_GFX12_GRBMH_SYNC, GRBMH_GFX_PIPE0_PERFMON_SYNC);
-      }
-   }
-   ac_pm4_select_everything(pm4);
+   ac_emit_perfmon_control(pm4, REG_FIELD(CP_SPM_PERFMON_STATE, state));
 }
 
 static void
@@ -177,22 +164,9 @@ enable_blocks(struct ac_pm4 *pm4, const struct ac_spm *spm, bool on)
    }
 }
 
-/* Some counters only run while the pipeline has been told to count. */
-static void
-enable_pipeline(struct ac_pm4 *pm4, bool on)
-{
-   if (pm4->queue == GPUPROF_QUEUE_GRAPHICS &&
-       (on || !pm4->chip->generation->never_send_stop_event))
-      ac_pm4_event(pm4, on ? V_028A90_PERFCOUNTER_START : V_028A90_PERFCOUNTER_STOP);
-   ac_pm4_set_compute_reg(pm4, R_COMPUTE_PERFCOUNT_ENABLE, on);
-}
-
-/* Flip a bit that nothing uses, and wait for it to reach the SQGs that count. */
 static void
 sync_sqgs(struct ac_pm4 *pm4, const struct ac_spm *spm)
 {
-   const struct ac_generation *generation = spm->chip->generation;
-   const uint32_t value = generation->sqg_ctrl ^ SQ_CTRL_DISABLE_ME1PIPE3_PERF;
    uint32_t se_mask = 0;
 
    gp_array_foreach(&spm->units, struct ac_spm_unit, unit) {
@@ -200,21 +174,7 @@ sync_sqgs(struct ac_pm4 *pm4, const struct ac_spm *spm)
           (unit->block->id == AC_BLOCK_SQ || unit->block->id == AC_BLOCK_SQ_WGP))
          se_mask |= BITFIELD_BIT(unit->location.se);
    }
-   if (!se_mask)
-      return;
-
-   ac_pm4_set_perf_reg(pm4, generation->sqg_ctrl_reg, value);
-   for (; se_mask; se_mask &= se_mask - 1) {
-      ac_pm4_select_engine(pm4, __builtin_ctz(se_mask));
-      ac_pm4_wait_reg(pm4, generation->sqg_ctrl_reg, value, UINT32_MAX);
-   }
-   ac_pm4_select_everything(pm4);
-}
-
-void
-ac_emit_spm_reset(struct ac_pm4 *pm4)
-{
-   set_spm_state(pm4, PERFMON_STATE_RESET);
+   ac_emit_sqg_sync(pm4, se_mask);
 }
 
 void
@@ -222,11 +182,7 @@ ac_emit_spm_setup(struct ac_pm4 *pm4, const struct ac_spm *spm, const struct ac_
 {
    const struct ac_generation *generation = spm->chip->generation;
 
-   /* The CP gives these to whoever last wrote CP_PERFMON_CNTL, so they come after it. */
-   ac_pm4_set_perf_reg(pm4, R_SQ_PERFCOUNTER_CTRL, generation->sq_ctrl);
-   if (generation->sqg_ctrl_reg)
-      ac_pm4_set_perf_reg(pm4, generation->sqg_ctrl_reg, generation->sqg_ctrl);
-
+   ac_emit_shader_stages(pm4);
    if (generation->enable_from_blocks_up) {
       emit_selects(pm4, spm);
       emit_ring(pm4, spm, ring);
@@ -243,11 +199,11 @@ ac_emit_spm_start(struct ac_pm4 *pm4, const struct ac_spm *spm, const struct ac_
 
    if (spm->chip->generation->enable_from_blocks_up) {
       enable_blocks(pm4, spm, true);
-      enable_pipeline(pm4, true);
+      ac_emit_pipeline_enable(pm4, true);
       set_spm_state(pm4, PERFMON_STATE_START);
    } else {
       set_spm_state(pm4, PERFMON_STATE_START);
-      enable_pipeline(pm4, true);
+      ac_emit_pipeline_enable(pm4, true);
       enable_blocks(pm4, spm, true);
    }
 }
@@ -257,7 +213,7 @@ ac_emit_spm_stop(struct ac_pm4 *pm4, const struct ac_spm *spm)
 {
    const struct ac_generation *generation = spm->chip->generation;
 
-   enable_pipeline(pm4, false);
+   ac_emit_pipeline_enable(pm4, false);
    if (!generation->enable_from_blocks_up)
       enable_blocks(pm4, spm, false);
 

@@ -9,9 +9,6 @@
 /* SPM's steps, which ac_job.c puts in order. */
 
 void
-ac_emit_spm_reset(struct ac_pm4 *pm4);
-
-void
 ac_emit_spm_setup(struct ac_pm4 *pm4, const struct ac_spm *spm, const struct ac_spm_ring *ring);
 
 void

@@ -51,27 +51,41 @@ get_interval(const struct gpuprof_chip *chip, const struct gpuprof_plan_desc *de
 }
 
 static int
+init_stream(const struct ac_chip *chip, const struct gpuprof_plan_desc *desc,
+            const struct gp_event *events, uint32_t num_events, struct ac_plan *hw)
+{
+   uint64_t interval_clocks = 0;
+   int result = desc->trace ? ac_init_sqtt(chip, desc->trace, &hw->sqtt) : 0;
+   if (!result && num_events)
+      result = get_interval(&chip->base, desc, &interval_clocks);
+   if (!result && num_events)
+      result = ac_init_spm(chip, events, num_events, interval_clocks, &hw->spm);
+   return result;
+}
+
+static int
 plan_init(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc,
           const struct gp_event *events, uint32_t num_events)
 {
    const struct ac_chip *chip = ac_chip(plan->chip);
+   if (desc->for_queries && desc->trace) {
+      return gp_fail(&chip->base.log, -ENOTSUP,
+                     "queries cannot run beside a thread trace; capture them in two runs");
+   }
+
    struct ac_plan *hw = calloc(1, sizeof(*hw));
    if (!hw)
       return gp_fail_no_memory(&plan->chip->log);
 
-   uint64_t interval_clocks = 0;
-   int result = desc->trace ? ac_init_sqtt(chip, desc->trace, &hw->sqtt) : 0;
-   if (!result && num_events)
-      result = get_interval(plan->chip, desc, &interval_clocks);
-   if (!result && num_events)
-      result = ac_init_spm(chip, events, num_events, interval_clocks, &hw->spm);
+   const int result = desc->for_queries ? ac_init_query(chip, events, num_events, &hw->query)
+                                        : init_stream(chip, desc, events, num_events, hw);
    if (result) {
       free(hw);
       return result;
    }
 
    plan->hw = hw;
-   plan->layout = hw->spm.layout;
+   plan->layout = desc->for_queries ? hw->query.layout : hw->spm.layout;
    plan->info.num_traced_engines = hw->sqtt.num_engines;
    return 0;
 }
@@ -81,6 +95,7 @@ plan_finish(struct gpuprof_plan *plan)
 {
    struct ac_plan *hw = plan->hw;
 
+   ac_destroy_query(&hw->query);
    ac_destroy_spm(&hw->spm);
    free(hw);
 }
@@ -90,6 +105,8 @@ plan_print(const struct gpuprof_plan *plan, FILE *file)
 {
    const struct ac_plan *hw = plan->hw;
 
+   if (hw->query.chip)
+      ac_query_print(&hw->query, file);
    if (hw->spm.chip)
       ac_spm_print(&hw->spm, file);
    if (hw->spm.chip && hw->sqtt.chip)
@@ -112,6 +129,9 @@ get_buffer_size(const struct gpuprof_plan *plan, uint64_t ring_size_B, uint64_t 
 {
    const struct ac_plan *hw = plan->hw;
    uint64_t spm_size_B = 0;
+
+   if (hw->query.chip)
+      return gp_fail(&plan->chip->log, -ENOTSUP, "this plan is for queries, not for a stream");
 
    int result = hw->sqtt.chip ? ac_sqtt_check_engine_size(&hw->sqtt, ring_size_B) : 0;
    if (!result && hw->spm.chip)
@@ -155,7 +175,8 @@ emit(const struct gpuprof_stream *stream, enum gpuprof_packets packets, enum gpu
    const struct ac_job job = get_job(stream);
    struct ac_pm4 pm4 = {.chip = ac_chip(stream->plan->chip), .queue = queue, .buffer = commands};
 
-   ac_emit_job_packets(&pm4, &job, packets);
+   if (job.spm || job.sqtt)
+      ac_emit_job_packets(&pm4, &job, packets);
    return pm4.size_dw;
 }
 
@@ -192,6 +213,7 @@ const struct gp_vendor ac_vendor = {
    .name = "amd",
    .kernel_drivers = (const char *const[]){"amdgpu", NULL},
    .formats = (const struct gp_format *const[]){&ac_rgp_format, &ac_att_format, NULL},
+   .query = &ac_query_ops,
 
    .chip_from_fd = ac_chip_from_fd,
    .chip_from_name = ac_chip_from_name,
@@ -201,7 +223,7 @@ const struct gp_vendor ac_vendor = {
 
    .get_counter_definitions = ac_get_counter_definitions,
    .default_counters = "cache",
-   .check_event = ac_check_event,
+   .check_event = ac_query_check_event,
 
    .plan_init = plan_init,
    .plan_finish = plan_finish,

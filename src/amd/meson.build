@@ -10,6 +10,7 @@ gpuprof_sources += files(
   'ac_perfcounter.c',
   'ac_perfcounter_blocks.c',
   'ac_perfcounter_events.c',
+  'ac_perfmon.c',
   'ac_pm4.c',
   'ac_pm4_print.c',
   'ac_spm.c',
@@ -24,5 +25,6 @@ gpuprof_sources += files(
 subdir('code')
 subdir('counters')
 subdir('decode')
+subdir('query')
 subdir('rgp')
 subdir('sqtt')

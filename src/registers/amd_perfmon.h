@@ -139,8 +139,18 @@
 #define SPM_MODE_32BIT_NO_CLAMP 4
 
 /* The *_PERFCOUNTER_RSLT_CNTL register of a block that also has cfg-style counters. */
-#define RSLT_CNTL_ENABLE_ANY 0x01000000u
-#define RSLT_CNTL_CLEAR_ALL  0x02000000u
+#define RSLT_CNTL_COUNTER_SELECT 0x0000000fu
+#define RSLT_CNTL_ENABLE_ANY     0x01000000u
+#define RSLT_CNTL_CLEAR_ALL      0x02000000u
+
+/* RMI's reset is the same bit. */
+#define BLOCK_ENABLE_CLEAR RSLT_CNTL_CLEAR_ALL
+
+/* A *_PERFCOUNTERn_CFG register, and the width of its counter. */
+#define CFG_PERF_SEL     0x000000ffu
+#define CFG_PERF_MODE    0x0f000000u
+#define CFG_ENABLE       0x10000000u
+#define CFG_COUNTER_BITS 48
 
 #define R_RMI_PERF_COUNTER_CNTL     0x37418
 #define RMI_TRANS_BASED_PERF_EN_SEL 0x00000003u

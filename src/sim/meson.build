@@ -28,6 +28,8 @@ libgpuprof_sim = shared_module(
     'amd/sqtt.c',
     'amd/sqtt_setup.c',
     'amd/tokens.c',
+    'amd/totals.c',
+    'amd/totals_map.c',
     'amd/transfer.c',
     'amd/waves.c',
     'amd/work.c',

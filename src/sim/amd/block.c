@@ -70,6 +70,7 @@ static const struct sim_amd_block blocks[] = {
    {SIM_GE_DIST,  G103 | G11 | G12,    GLOBAL, 1,                18,  8, PAIRS(0x362b0)},
    {SIM_EA_SE,    G12,                 GLOBAL, SIM_PER_GL2C,     19,  2, PAIRS(0x36880)},
    {SIM_RLC_USER, G12,                 GLOBAL, 4,                31,  0},
+   {SIM_GRBM,     ALL,                 GLOBAL, 1,                 0,  0},
 
    {SIM_CB,       ALL,                 SA,     SIM_PER_RB,        0,  2, PAIRS(0x37004)},
    {SIM_DB,       G10 | G11,           SA,     SIM_PER_RB,        1,  4, PAIRS(0x37100)},
@@ -114,7 +115,7 @@ static const char *const names[SIM_AMD_NUM_BLOCK_IDS][2] = {
    [SIM_PH] = {"PH", "PA_PH"},              [SIM_SQ_WGP] = {"SQ_WGP"},    [SIM_SPI] = {"SPI"},
    [SIM_SC] = {"SC", "PA_SC"},              [SIM_SX] = {"SX"},            [SIM_TA] = {"TA"},
    [SIM_SQ] = {"SQ", "SQG"},                [SIM_TCP] = {"TCP"},          [SIM_TD] = {"TD"},
-   [SIM_WGS] = {"WGS"},
+   [SIM_WGS] = {"WGS"},                     [SIM_GRBM] = {"GRBM"},
 };
 /* clang-format on */
 

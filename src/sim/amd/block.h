@@ -58,6 +58,7 @@ enum sim_amd_block_id {
    SIM_TCP,
    SIM_TD,
    SIM_WGS,
+   SIM_GRBM, /* it cannot stream */
    SIM_AMD_NUM_BLOCK_IDS,
 };
 

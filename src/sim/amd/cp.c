@@ -11,6 +11,7 @@
 #include "sim/amd/snapshot.h"
 #include "sim/amd/spm.h"
 #include "sim/amd/sqtt.h"
+#include "sim/amd/totals.h"
 #include "sim/drm/gem.h"
 #include "sim/drm/lock.h"
 #include "sim/drm/scheduler.h"
@@ -197,6 +198,7 @@ end_job(struct sim_job *base)
    struct sim_amd_job *job = get_job(base);
 
    sim_snapshot_check(job);
+   sim_totals_end_job(job);
    sim_rules_end_job(job);
    sim_sqtt_end_job(job);
    sim_job_trace(base, "# job %" PRIu64 " ends", base->id);
@@ -214,6 +216,7 @@ reset_device(struct sim_job *base)
    sim_gpu.num_resets++;
    sim_spm_reset();
    sim_sqtt_reset();
+   sim_totals_reset();
    sim_rules_reset();
 }
 

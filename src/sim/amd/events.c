@@ -35,6 +35,8 @@
 static const struct sim_amd_event events[] = {
    {SIM_CPF,     {0x000, 0x000, 0x000, 0x000}, PART(NONE, 1000, 1000)},
    {SIM_CPF,     {0x018, 0x018, 0x018, 0x018}, SHARE(SHARE, NONE, 920, 1000, BUSY)},
+   {SIM_GRBM,    {0x000, 0x000, 0x000, 0x000}, PART(NONE, 1000, 1000)},
+   {SIM_GRBM,    {0x002, 0x002, 0x002, 0x002}, PART(BUSY, 1000, 1000)},
 
    /* Cycles, busy cycles, waves, threads, waves in flight and their cycles. */
    {SIM_SQ_WGP,  {0x002, 0x002, 0x002, 0x002}, PART(NONE, 1000, 1000)},

@@ -8,6 +8,7 @@
 #include "sim/amd/registers.h"
 #include "sim/amd/rules.h"
 #include "sim/amd/sqtt.h"
+#include "sim/amd/totals.h"
 #include "sim/amd/transfer.h"
 #include "sim/amd/work.h"
 
@@ -89,6 +90,8 @@ write_event(struct sim_amd_job *job, const struct sim_packet *packet)
 
    if (type == V_028A90_PERFCOUNTER_START || type == V_028A90_PERFCOUNTER_STOP)
       job->ring->draws_are_counted = type == V_028A90_PERFCOUNTER_START;
+   else if (type == V_028A90_PERFCOUNTER_SAMPLE)
+      sim_totals_sample_event();
    else if (is_dump && packet->size_dw >= 3)
       write_occlusion_counts(job, sim_packet_get_64(packet, 1));
 }

@@ -10,6 +10,7 @@
 #include "sim/amd/spm.h"
 #include "sim/amd/sqtt.h"
 #include "sim/amd/sqtt_setup.h"
+#include "sim/amd/totals.h"
 #include "sim/log.h"
 
 /* Sources: PAL, src/core/hw/gfxip/gfx9/chip/gfx9_plus_merged_{offset,mask}.h. */
@@ -133,6 +134,7 @@ sim_register_write(struct sim_amd_job *job, uint32_t offset, uint32_t value, con
    sim_rules_write(job, offset, value);
    *storage = value;
    sim_select_write(offset, value, sim_register_get_index(job));
+   sim_totals_write(job, offset, value);
    sim_spm_write(job, offset, value);
    sim_sqtt_write(job, offset, value);
 }
@@ -145,7 +147,7 @@ sim_register_read(const struct sim_amd_job *job, uint32_t offset)
    const uint32_t *storage = get_storage(job, offset);
    uint32_t value;
 
-   if (sim_sqtt_read(job, offset, &value))
+   if (sim_sqtt_read(job, offset, &value) || sim_totals_read(job, offset, &value))
       return value;
    if (offset == R_CP_STRMOUT_CNTL)
       return CP_STRMOUT_OFFSET_UPDATE_DONE;

@@ -100,9 +100,9 @@ sim_sample_add_line(struct sim_sample *sample, unsigned segment, unsigned line,
 /* The enables that PAL's IssueBegin() sets. It does not say which blocks are windowed; here it is
  * all those inside a shader engine.
  */
-static bool
-sees_work(const struct sim_amd_block *block, const struct sim_amd_job *job,
-          const struct sim_amd_work *work)
+bool
+sim_block_sees_work(const struct sim_amd_block *block, const struct sim_amd_job *job,
+                    const struct sim_amd_work *work)
 {
    static const uint32_t stages[] = {
       [SIM_WORK_DISPATCH] = SQ_CTRL_CS_EN,
@@ -135,8 +135,8 @@ sim_sample_set_work(struct sim_sample *sample, const struct sim_amd_job *job,
                     const struct sim_amd_work *work)
 {
    gp_array_foreach(&sample->channels, struct channel, channel) {
-      channel->is_enabled =
-         channel->kind == CHANNEL_COUNTER && sees_work(channel->selection.unit.block, job, work);
+      channel->is_enabled = channel->kind == CHANNEL_COUNTER &&
+                            sim_block_sees_work(channel->selection.unit.block, job, work);
       if (channel->is_enabled)
          sim_amd_source_set_work(&channel->source, work);
    }

@@ -40,4 +40,9 @@ sim_sample_take(struct sim_sample *sample);
 void
 sim_sample_finish(struct sim_sample *sample);
 
+/* Whether the clocks, windows and stage masks let a block's counters see the work. */
+bool
+sim_block_sees_work(const struct sim_amd_block *block, const struct sim_amd_job *job,
+                    const struct sim_amd_work *work);
+
 #endif

@@ -61,7 +61,7 @@ build_routes(void)
 {
    for (unsigned id = 0; !has_routes && id < SIM_AMD_NUM_BLOCK_IDS; id++) {
       const struct sim_amd_block *block = sim_amd_get_block(sim_gpu.chip, id);
-      if (block)
+      if (block && block->num_wires)
          add_routes(block);
    }
    has_routes = true;
@@ -93,14 +93,13 @@ encode_wgp(unsigned wgp)
 
 /* The SIMDs of an instance that a write reaches; all or none outside SQ_WGP. */
 static unsigned
-get_reach(const struct route *route, unsigned index, uint32_t grbm_index)
+get_reach(const struct sim_amd_block *block, unsigned part, unsigned index, uint32_t grbm_index)
 {
-   const struct sim_amd_block *block = route->block;
    uint32_t wanted = REG_FIELD_GET(GRBM_INSTANCE_INDEX, grbm_index), own = index;
 
    if (block->id == SIM_DMA)
-      return index == route->part ? ALL_SIMDS : 0;
-   if (block->id == SIM_RMI && index % 2 != route->part)
+      return index == part ? ALL_SIMDS : 0;
+   if (block->id == SIM_RMI && index % 2 != part)
       return 0;
    if (grbm_index & GRBM_INSTANCE_BROADCAST)
       return ALL_SIMDS;
@@ -115,43 +114,65 @@ get_reach(const struct route *route, unsigned index, uint32_t grbm_index)
    return wanted == own ? ALL_SIMDS : 0;
 }
 
-static void
-write_instances(const struct route *route, struct sim_amd_unit unit, uint32_t value,
-                uint32_t grbm_index)
+void
+sim_select_visit(const struct sim_amd_block *block, unsigned part, uint32_t grbm_index,
+                 sim_unit_visitor *visit, void *data)
 {
-   unsigned count = sim_amd_count_instances(sim_gpu.chip, unit.block);
+   unsigned count = sim_amd_count_instances(sim_gpu.chip, block);
+   bool has_se = block->scope >= SIM_SCOPE_SE, has_sa = block->scope >= SIM_SCOPE_SA;
+   bool any_se = !has_se || grbm_index & GRBM_SE_BROADCAST;
+   bool any_sa = !has_sa || grbm_index & GRBM_SA_BROADCAST;
+   struct sim_amd_unit unit = {block};
 
-   for (unit.index = 0; unit.index < count; unit.index++) {
-      unsigned simds = get_reach(route, unit.index, grbm_index);
-      if (!simds)
-         continue;
+   for (unit.se = 0; unit.se < (has_se ? sim_gpu.chip->count.ses : 1); unit.se++) {
+      for (unit.sa = 0; unit.sa < (has_sa ? sim_gpu.chip->count.sas_per_se : 1); unit.sa++) {
+         bool is_named = (any_se || unit.se == REG_FIELD_GET(GRBM_SE_INDEX, grbm_index)) &&
+                         (any_sa || unit.sa == REG_FIELD_GET(GRBM_SA_INDEX, grbm_index));
 
-      struct unit_selects *selects = get_selects(&unit);
-      if (selects->values[route->select] == value)
-         simds |= selects->simds[route->select];
-      selects->values[route->select] = value;
-      selects->simds[route->select] = simds;
+         for (unit.index = 0; is_named && unit.index < count; unit.index++) {
+            unsigned simds = get_reach(block, part, unit.index, grbm_index);
+            if (simds)
+               visit(&unit, simds, data);
+         }
+      }
    }
+}
+
+struct select_write {
+   unsigned select;
+   uint32_t value;
+};
+
+static void
+write_unit(const struct sim_amd_unit *unit, unsigned simds, void *data)
+{
+   const struct select_write *write = data;
+   struct unit_selects *selects = get_selects(unit);
+
+   if (selects->values[write->select] == write->value)
+      simds |= selects->simds[write->select];
+   selects->values[write->select] = write->value;
+   selects->simds[write->select] = simds;
 }
 
 void
 sim_select_write(uint32_t offset, uint32_t value, uint32_t grbm_index)
 {
-   struct sim_amd_unit unit = {sim_select_get_block(offset)};
-   if (!unit.block)
+   if (!sim_select_get_block(offset))
       return;
 
-   bool has_se = unit.block->scope >= SIM_SCOPE_SE, has_sa = unit.block->scope >= SIM_SCOPE_SA;
-   bool any_se = !has_se || grbm_index & GRBM_SE_BROADCAST;
-   bool any_sa = !has_sa || grbm_index & GRBM_SA_BROADCAST;
+   const struct route *route = &routes[offset / 4];
+   sim_select_visit(route->block, route->part, grbm_index, write_unit,
+                    &(struct select_write){route->select, value});
+}
 
-   for (unit.se = 0; unit.se < (has_se ? sim_gpu.chip->count.ses : 1); unit.se++) {
-      for (unit.sa = 0; unit.sa < (has_sa ? sim_gpu.chip->count.sas_per_se : 1); unit.sa++) {
-         if ((any_se || unit.se == REG_FIELD_GET(GRBM_SE_INDEX, grbm_index)) &&
-             (any_sa || unit.sa == REG_FIELD_GET(GRBM_SA_INDEX, grbm_index)))
-            write_instances(&routes[offset / 4], unit, value, grbm_index);
-      }
-   }
+unsigned
+sim_select_count_quarters(uint32_t select, unsigned simds)
+{
+   if (!sim_amd_is_sqc_event(sim_gpu.generation, REG_FIELD_GET(SQ_PERF_SEL, select)))
+      return __builtin_popcount(simds);
+   return sim_gpu.generation == SIM_GFX10_1 ? __builtin_popcount(select & SQ_GFX101_SQC_BANK_MASK)
+                                            : 4;
 }
 
 /* PAL's union MuxselEncoding. */
@@ -215,11 +236,7 @@ resolve_shader(const struct unit_selects *selects, unsigned counter,
    uint32_t value = selects->values[select];
    selection->event = REG_FIELD_GET(SQ_PERF_SEL, value);
    selection->mode = REG_FIELD_GET(SQ_SPM_MODE, value);
-
-   if (!sim_amd_is_sqc_event(sim_gpu.generation, selection->event))
-      selection->quarters = __builtin_popcount(selects->simds[select]);
-   else if (sim_gpu.generation == SIM_GFX10_1)
-      selection->quarters = __builtin_popcount(value & SQ_GFX101_SQC_BANK_MASK);
+   selection->quarters = sim_select_count_quarters(value, selects->simds[select]);
 
    if (selection->unit.block->id == SIM_SQ && !is_32_bit(selection->mode))
       return false;

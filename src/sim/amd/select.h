@@ -38,6 +38,20 @@ sim_select_get_block(uint32_t offset);
 void
 sim_select_write(uint32_t offset, uint32_t value, uint32_t grbm_index);
 
+typedef void
+sim_unit_visitor(const struct sim_amd_unit *unit, unsigned simds, void *data);
+
+/* Visits the units that GRBM_GFX_INDEX names, missing ones too, each with the SIMDs that are
+ * reached. `part` is the instance of DMA, or the half of an RMI, that a register belongs to.
+ */
+void
+sim_select_visit(const struct sim_amd_block *block, unsigned part, uint32_t grbm_index,
+                 sim_unit_visitor *visit, void *data);
+
+/* How many of the four SIMDs or cache banks feed a counter of SQ or SQ_WGP. */
+unsigned
+sim_select_count_quarters(uint32_t select, unsigned simds);
+
 struct sim_muxsel
 sim_muxsel_decode(unsigned segment, uint16_t bits);
 

@@ -9,6 +9,7 @@
 #include "sim/amd/rules.h"
 #include "sim/amd/spm.h"
 #include "sim/amd/sqtt.h"
+#include "sim/amd/totals.h"
 #include "sim/drm/lock.h"
 #include "sim/inject.h"
 
@@ -27,6 +28,7 @@ run(struct sim_amd_job *job, const struct sim_packet *packet, const struct sim_a
                  work->waves, work->threads, work->wave_size, sim_amd_get_duration_clk(work));
    sim_rules_work(job);
    sim_sqtt_run_work(job, work, initiator);
+   sim_totals_run_work(job, work);
    sim_spm_run_work(job, work);
 
    if (sim_injection.slow_ms)

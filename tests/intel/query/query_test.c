@@ -119,7 +119,7 @@ expect(uint32_t flags)
    const struct gpuprof_result *result = timeline.fixture->result;
 
    assert_int_equal(add(), 0);
-   for (uint32_t i = 0; i < GP_MAX_TOTALS; i++)
+   for (uint32_t i = 0; i < result->plan->layout.num_signals; i++)
       assert_int_equal(result->totals.values[i], timeline.expected[i]);
    assert_int_equal(result->totals.duration_ticks, timeline.expected[INTEL_SIGNAL_GPU_TIME]);
    assert_int_equal(gpuprof_result_get_flags(result), flags);
@@ -287,7 +287,7 @@ reports_from_long_before(struct fixture *fixture)
    assert_int_equal(add(), 0);
    assert_int_equal(gpuprof_result_get_flags(fixture->result), GPUPROF_FLAG_LOST);
    assert_memory_equal(fixture->result->totals.values, timeline.expected,
-                       sizeof(timeline.expected));
+                       fixture->result->plan->layout.num_signals * sizeof(uint64_t));
 }
 
 static void
