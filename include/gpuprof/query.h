@@ -5,7 +5,21 @@
  *
  * With a plan made for_queries, put the BEGIN and END packets around the work. Once it has run, add
  * the query's memory to a result, and hand that to gpuprof_writer_add_result() or
- * gpuprof_capture_create_from_result(). Only Intel GPUs have queries.
+ * gpuprof_capture_create_from_result().
+ *
+ * On AMD the packets need no setup. They wait for idle, and may stand inside a render pass or in
+ * different command buffers of one job. They leave GRBM_GFX_INDEX broadcasting and the counters
+ * off, and touch no other state of a draw or dispatch. The driver must:
+ *
+ *  - hold a profiling power state (AMDGPU_CTX_OP_SET_STABLE_PSTATE) until the job's fence. No
+ *    reserved VMID is needed;
+ *  - end a query in the job that began it, and neither predicate nor preempt its packets;
+ *  - let no query overlap another or a stream, on any queue, since the GPU has one set of counters.
+ *    The work of other queues is counted too, unless the driver holds it back;
+ *  - read the memory after the job's fence, or else map it uncached for the GPU.
+ *
+ * Of the events that are levels, only the waves in flight can be queried, as their mean. A result
+ * is flagged as wrapped if it ran long enough to fill a 32-bit counter of SQ_WGP.
  */
 
 #ifndef GPUPROF_QUERY_H

@@ -412,7 +412,7 @@ compare_blocks(void)
       }
    }
    for (uint32_t id = 0; id < SIM_AMD_NUM_BLOCK_IDS; id++)
-      difference -= !!sim_amd_get_block(sim_chip, id);
+      difference -= id != SIM_GRBM && sim_amd_get_block(sim_chip, id);
    REQUIRE(difference == 0);
 }
 
