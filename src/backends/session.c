@@ -145,3 +145,20 @@ gp_session_fail(void)
    }
    gp_session_unlock();
 }
+
+void
+gp_session_yield(const char *cause)
+{
+   const bool is_asked = gp_session_has_trigger() || secure_getenv(GP_SILENCE_VARIABLE);
+
+   gp_session_lock();
+   if (gp_session.state < STATE_STOPPED) {
+      gp_set_error(-EBUSY, "%s", cause);
+      if (is_asked || gp_session.sampler)
+         gp_message_refusal();
+      gp_session.has_failed = true;
+      gp_session_advance(gp_session.state == STATE_NEW ? STATE_DONE : STATE_STOPPED);
+   }
+   gp_session_unlock();
+   gp_session_drain();
+}

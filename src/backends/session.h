@@ -90,6 +90,12 @@ gp_session_add_gap(const struct gpuprof_job_desc *desc, enum gp_gap_reason reaso
 void
 gp_session_fail(void);
 
+/* Leave the counters to the program for good, ending any capture. The user is given the cause only
+ * if a capture was asked for or has begun.
+ */
+void
+gp_session_yield(const char *cause);
+
 /* Wait, for a bounded time, until the jobs handed over so far are written and recycled. If they
  * were the capture's last, also wait for the file to be completed, and if no device is left, for
  * the hardware to be given back.

@@ -10,6 +10,7 @@
 #include "backends/owner.h"
 #include "backends/session.h"
 #include "backends/vulkan/driver.h"
+#include "backends/vulkan/khr/khr.h"
 #include "backends/vulkan/label_trigger.h"
 #include "backends/vulkan/recorder.h"
 
@@ -84,8 +85,8 @@ create_queues(struct gp_vk_device *device, const struct gp_vk_request *request)
    return 0;
 }
 
-static const struct gp_vk_driver *
-find_driver(const VkPhysicalDeviceProperties *properties)
+const struct gp_vk_driver *
+gp_vk_find_driver(const VkPhysicalDeviceProperties *properties)
 {
    for (size_t i = 0; i < ARRAY_SIZE(drivers); i++) {
       if (drivers[i]->drives(properties))
@@ -102,7 +103,7 @@ find_driver(const VkPhysicalDeviceProperties *properties)
 static const struct gp_vk_driver *
 prepare_profiling(struct gp_vk_device *device, struct gp_vk_request *request)
 {
-   const struct gp_vk_driver *driver = find_driver(&request->properties);
+   const struct gp_vk_driver *driver = gp_vk_find_driver(&request->properties);
 
    if (driver && !gp_claim_process(GP_CLAIMANT_VULKAN)) {
       gp_set_error(-EBUSY, "a Vulkan device, since the capture is of this program's GL; "
@@ -174,6 +175,61 @@ register_device(struct gp_vk_device *device, VkDevice handle,
    return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
+/* Destroys the device if it fails. */
+static VkResult
+start_queries(struct gp_vk_device *device, const struct gp_vk_request *request,
+              const VkAllocationCallbacks *allocator)
+{
+   VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
+
+   if (create_queues(device, request))
+      gp_khr_abandon(device);
+   else
+      result = gp_khr_start(device, request);
+
+   if (result != VK_SUCCESS) {
+      gp_vk_registry_remove(&devices, device->handle);
+      device->DestroyDevice(device->handle, allocator);
+      free(device->queues);
+   }
+   return result;
+}
+
+/* A program that enables VK_KHR_performance_query owns the counters, whoever answers it. */
+static VkResult
+create_device(struct gp_vk_device *device, PFN_vkCreateDevice create, struct gp_vk_request *request,
+              const VkAllocationCallbacks *allocator, VkDevice *out)
+{
+   const bool owns_counters = gp_khr_is_enabled(request->info);
+   const struct gp_vk_driver *driver = NULL;
+   struct gp_khr_creation creation = {0};
+
+   if (owns_counters) {
+      gp_session_yield("the program enables " VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME
+                       ", and so owns the counters; turn its own counters off to capture it");
+   }
+
+   VkResult result = gp_khr_prepare(device, request, &creation);
+   if (result == VK_SUCCESS && !owns_counters)
+      driver = prepare_profiling(device, request);
+   if (result == VK_SUCCESS)
+      result = create_below(create, request, allocator, out);
+   if (result == VK_SUCCESS)
+      result = register_device(device, *out, allocator);
+
+   if (driver && result == VK_SUCCESS)
+      start_profiling(device, driver, request);
+   else if (driver)
+      driver->abandon(device);
+   else if (device->khr && result == VK_SUCCESS)
+      result = start_queries(device, request, allocator);
+   else if (device->khr)
+      gp_khr_abandon(device);
+
+   gp_khr_creation_finish(&creation);
+   return result;
+}
+
 VkResult
 gp_vk_device_create(const struct gp_vk_instance *instance, VkPhysicalDevice physical_device,
                     const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator,
@@ -200,19 +256,10 @@ gp_vk_device_create(const struct gp_vk_instance *instance, VkPhysicalDevice phys
    struct gp_vk_request request = {
       .instance = instance, .physical_device = physical_device, .info = info};
    instance->GetPhysicalDeviceProperties(physical_device, &request.properties);
-   const struct gp_vk_driver *driver = prepare_profiling(device, &request);
 
-   VkResult result = create_below(create, &request, allocator, out);
-   if (result == VK_SUCCESS)
-      result = register_device(device, *out, allocator);
-
-   if (result != VK_SUCCESS) {
-      if (driver)
-         driver->abandon(device);
+   const VkResult result = create_device(device, create, &request, allocator, out);
+   if (result != VK_SUCCESS)
       free(device);
-   } else if (driver) {
-      start_profiling(device, driver, &request);
-   }
    return result;
 }
 
@@ -228,6 +275,8 @@ destroy_device(VkDevice handle, const VkAllocationCallbacks *allocator)
       gp_session_remove_device();
       device->driver->finish(device);
    }
+   if (device->khr)
+      gp_khr_finish(device);
 
    device->DestroyDevice(handle, allocator);
    free(device->queues);
@@ -287,8 +336,8 @@ create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR *info,
    return result;
 }
 
-static PFN_vkVoidFunction
-find_recorder_hook(const char *name)
+PFN_vkVoidFunction
+gp_vk_find_recorder_hook(const char *name)
 {
    const struct gp_vk_hook *const lists[] = {gp_vk_recorder_hooks, gp_vk_work_hooks,
                                              gp_vk_name_hooks, gp_vk_view_hooks};
@@ -320,11 +369,13 @@ gp_vk_GetDeviceProcAddr(VkDevice handle, const char *name)
    const PFN_vkVoidFunction next = device->GetDeviceProcAddr(handle, name);
 
    PFN_vkVoidFunction hook = gp_vk_find_hook(basic_hooks, name);
+   if (!hook && device->khr)
+      return gp_khr_get_function(device, name);
    if (!hook && driver)
       hook = gp_vk_find_hook(profiling_hooks, name);
    if (!hook && driver && driver->find_hook)
       hook = driver->find_hook(device, name);
    if (!hook && device->recorder)
-      hook = find_recorder_hook(name);
+      hook = gp_vk_find_recorder_hook(name);
    return gp_vk_label_trigger_wrap(device, name, next && hook ? hook : next);
 }

@@ -58,6 +58,10 @@ struct gp_vk_driver {
    const struct gp_khr_driver *queries;
 };
 
+/* NULL if the driver is not supported. */
+const struct gp_vk_driver *
+gp_vk_find_driver(const VkPhysicalDeviceProperties *properties);
+
 extern const struct gp_vk_driver gp_vk_radv;
 extern const struct gp_vk_driver gp_vk_anv;
 

@@ -3,6 +3,7 @@
 /* The loader's entry point, and instances. */
 
 #include "backends/vulkan/layer.h"
+#include "backends/vulkan/khr/khr.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,12 @@
 #define LOADER_INTERFACE_VERSION 2
 
 static struct gp_vk_registry instances;
+
+struct gp_vk_instance *
+gp_vk_instance_find(const void *handle)
+{
+   return gp_vk_registry_find(&instances, handle);
+}
 
 bool
 gp_vk_has_name(const char *const *names, uint32_t count, const char *name)
@@ -92,6 +99,7 @@ destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator)
    struct gp_vk_instance *instance = gp_vk_registry_remove(&instances, handle);
 
    instance->DestroyInstance(handle, allocator);
+   gp_array_finish(&instance->khr_offers);
    free(instance);
 }
 
@@ -115,14 +123,19 @@ get_instance_proc_addr(VkInstance handle, const char *name)
       {0},
    };
 
-   const PFN_vkVoidFunction hook = gp_vk_find_hook(hooks, name);
+   PFN_vkVoidFunction hook = gp_vk_find_hook(hooks, name);
+   if (!hook)
+      hook = gp_vk_find_hook(gp_khr_instance_functions, name);
    if (hook)
       return hook;
 
    const struct gp_vk_instance *instance = handle ? gp_vk_registry_find(&instances, handle) : NULL;
    const PFN_vkVoidFunction next = instance ? instance->GetInstanceProcAddr(handle, name) : NULL;
-   const PFN_vkVoidFunction debug_hook = gp_vk_find_debug_utils_hook(name);
-   return gp_vk_label_trigger_wrap(NULL, name, next && debug_hook ? debug_hook : next);
+
+   hook = gp_vk_find_hook(gp_khr_instance_hooks, name);
+   if (!hook)
+      hook = gp_vk_find_debug_utils_hook(name);
+   return gp_vk_label_trigger_wrap(NULL, name, next && hook ? hook : next);
 }
 
 PUBLIC VKAPI_ATTR VkResult VKAPI_CALL

@@ -87,6 +87,8 @@ struct gp_vk_instance {
    /* NULL if the program's version of Vulkan lacks it. */
    PFN_vkGetPhysicalDeviceProperties2 GetPhysicalDeviceProperties2;
    GP_VK_INSTANCE_FUNCTIONS(GP_VK_DECLARE_FUNCTION)
+   /* Of struct gp_khr_offer: one for each physical device that has been asked. */
+   struct gp_array khr_offers;
 };
 
 struct gp_vk_queue {
@@ -156,6 +158,10 @@ gp_vk_has_name(const char *const *names, uint32_t count, const char *name);
 PFN_vkVoidFunction
 gp_vk_find_hook(const struct gp_vk_hook *hooks, const char *name);
 
+/* The instance of a VkInstance or a VkPhysicalDevice. */
+struct gp_vk_instance *
+gp_vk_instance_find(const void *handle);
+
 VkResult
 gp_vk_device_create(const struct gp_vk_instance *instance, VkPhysicalDevice physical_device,
                     const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator,
@@ -168,6 +174,10 @@ gp_vk_device_find(const void *handle);
 /* A queue of a device that is profiled. */
 struct gp_vk_queue *
 gp_vk_queue_find(VkQueue handle);
+
+/* For a device that has a recorder: its hook of that name, or NULL. */
+PFN_vkVoidFunction
+gp_vk_find_recorder_hook(const char *name);
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
 gp_vk_GetDeviceProcAddr(VkDevice handle, const char *name);

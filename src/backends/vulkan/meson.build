@@ -4,7 +4,20 @@ vulkan_layer_dir = get_option('libdir') / 'gpuprof'
 vulkan_manifest_dir = get_option('datadir') / 'vulkan' / 'implicit_layer.d'
 
 vulkan_layer_sources = files(
+  'chain.c',
   'device.c',
+  'khr/buffers.c',
+  'khr/counters.c',
+  'khr/device.c',
+  'khr/gpu.c',
+  'khr/instance.c',
+  'khr/lock.c',
+  'khr/measurement.c',
+  'khr/notice.c',
+  'khr/pool.c',
+  'khr/queries.c',
+  'khr/queue.c',
+  'khr/views.c',
   'label_trigger.c',
   'layer.c',
   'names.c',
@@ -45,6 +58,7 @@ vulkan_layer = shared_library(
   vulkan_layer_sources,
   dependencies : [
     idep_backend,
+    dep_xxhash,
     dependency('libdrm'),
     dependency('vulkan').partial_dependency(compile_args : true),
   ],

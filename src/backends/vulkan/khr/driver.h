@@ -20,6 +20,7 @@
 struct gp_khr_gpu {
    const char *node_path;
    const struct gpuprof_chip *chip;
+   /* NULL until a program asks for counters or enables the extension. */
    const struct gpuprof_catalog *catalog;
 };
 
