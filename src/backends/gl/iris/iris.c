@@ -207,6 +207,10 @@ read_ticks(const struct iris *iris, struct gp_intel_job *job)
 static bool
 begin_span(struct iris *iris)
 {
+   /* The stream counts whatever runs, and earlier work was not selected. */
+   if (iris->follows_unseen_work)
+      iris->gl.Finish();
+
    struct gp_intel_job *job = iris->submit.job =
       gp_intel_job_begin(iris->gpu, &iris->submit.desc, 1);
    if (!job)
