@@ -13,12 +13,22 @@
 
 static _Thread_local char last_error[GP_MESSAGE_SIZE_B];
 static _Thread_local char last_refusal[GP_MESSAGE_SIZE_B];
+static _Thread_local bool is_muted;
+
+void
+gp_message_mute(bool is_on)
+{
+   is_muted = is_on;
+}
 
 void
 gp_message(const char *format, ...)
 {
    char text[2 * GP_MESSAGE_SIZE_B];
    va_list arguments;
+
+   if (is_muted)
+      return;
 
    va_start(arguments, format);
    vsnprintf(text, sizeof(text), format, arguments);

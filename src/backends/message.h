@@ -5,6 +5,8 @@
 #ifndef GP_MESSAGE_H
 #define GP_MESSAGE_H
 
+#include <stdbool.h>
+
 #include <gpuprof/base.h>
 
 #include "util/macros.h"
@@ -15,6 +17,10 @@
 PRINTFLIKE(1, 2)
 void
 gp_message(const char *format, ...);
+
+/* Drop the calling thread's messages, or print them again. */
+void
+gp_message_mute(bool is_on);
 
 /* Keep the cause of a failure for the caller that knows its consequence, and return result. In the
  * format, %m describes result.

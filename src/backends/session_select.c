@@ -58,7 +58,9 @@ gp_session_insert_label(const char *text)
 
    if (gp_trigger_insert_label(&gp_session.trigger, text))
       gp_session_end_frame();
-   if (gp_session.trigger.follows_frame_labels && lock_trigger()) {
+
+   /* With a window no frame has ended, but the selection may have. */
+   if (gp_session.trigger.follows_frame_labels && gp_session.trigger.has_fired && lock_trigger()) {
       gp_session_wake_worker_if_idle();
       unlock_trigger();
    }

@@ -160,8 +160,11 @@ close_file(void)
    output->is_last = gp_session.state > STATE_SELECTING;
    gp_session_unlock();
 
+   /* What a discarded file lacks is of no interest. */
+   gp_message_mute(discards);
    if (sampler && sampler->stop)
       sampler->stop(sampler, output);
+   gp_message_mute(false);
 
    const bool is_explained = discards || gp_output_has_news(output);
    if (discards)

@@ -47,6 +47,11 @@ class Control(ControlCase):
                 self.expect_two(f"--force --per {per}")
                 self.assertEqual([self.ranges(name) for name in BOTH], [[16], ranges])
 
+    def test_a_label_around_two_captures(self):
+        self.expect("--per label", f"q+a {TWO} q-", [0, "out.gpuprof", 0, "out-2.gpuprof"])
+        self.assertEqual([self.ranges(name) for name in BOTH], [[16], [6]])
+        self.assert_messages("still open", "wrote", "still open", "wrote")
+
     def test_exports(self):
         kind = "record" if self.chip == "tgl" else "rgp"
         names = [f"out.{kind}", f"out-2.{kind}"]

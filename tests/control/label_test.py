@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 """--label, and the labels that mark frames. Dispatches are powers of two, so a sum names them."""
+import harness
 import tap
 from script_case import ScriptCase
 
@@ -39,6 +40,12 @@ class Labels(ScriptCase):
         self.expect("--label a --per submit", "1 submit +a 2 - submit 4 submit q+a 8 submit q-", 10)
         self.assertEqual(self.ranges(), [2, 8])
 
+    def test_with_totals_per_label(self):
+        self.assert_clean(self.record("--label a --per label", "+b 1 - submit 2 +a 4 submit 8 - "
+                                      "submit 16 submit q+a 32 submit q- 64 submit +a 128 - submit"))
+        self.assert_messages("wrote")
+        self.assertEqual(self.ranges(), [12, 32, 128])
+
     def test_unbalanced(self):
         self.expect("--label a", "q- 1 submit +a 2 - submit", 2, "never began")
         self.expect("--label a", "- 1 submit +a 2 - - submit", 2, "never began")
@@ -70,6 +77,17 @@ class Labels(ScriptCase):
 
 class LabelsOnIntel(Labels):
     chip = "tgl"
+
+
+class LabelsOnSecondMesa(ScriptCase):
+    mesa = harness.SECOND_MESA
+
+    def test_both_drivers_offer_the_labels_themselves(self):
+        for self.chip in "navi21", "tgl":
+            self.assert_clean(self.record("--force --label a --per label",
+                                          "1 submit 2 +a 4 - submit q+a 8 submit q- 16 submit"))
+            self.assert_messages("wrote")
+            self.assertEqual(self.ranges(), [4, 8])
 
 
 class Options(ScriptCase):

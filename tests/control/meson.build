@@ -1,5 +1,21 @@
 # SPDX-License-Identifier: MIT
 
+if with_vulkan_layer
+  test(
+    'waiting',
+    executable(
+      'waiting_test',
+      'waiting_test.c',
+      include_directories : inc_tests,
+      dependencies : [idep_backend, dep_cmocka],
+    ),
+    env : test_env,
+    protocol : 'tap',
+    suite : 'control',
+    timeout : 120,
+  )
+endif
+
 if not (with_vulkan_layer and get_option('sim') and get_option('tools'))
   subdir_done()
 endif

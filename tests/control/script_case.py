@@ -15,9 +15,10 @@ WORK = {"navi21": ("Waves", 1), "tgl": ("CsThreads", 4)}
 
 class ScriptCase(harness.TestCase):
     chip = "navi21"
+    mesa = harness.DEBIAN_MESA
 
     def run_program(self, command, env=None):
-        variables = {**harness.environment(driver_for=self.chip), **(env or {})}
+        variables = {**harness.environment(radv=self.mesa, driver_for=self.chip), **(env or {})}
         return harness.run(command, variables, self.folder)
 
     def record(self, options, script, output="out.gpuprof", program=SCRIPT, env=None):

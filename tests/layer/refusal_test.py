@@ -117,9 +117,9 @@ class Loading(LayerCase):
             self.assertEqual(LAYER.name in result.stderr, value == 1)
             self.assertEqual((len(messages(result)), len(self.files())), (value or 0, value or 0))
 
-    def test_exports_one_symbol_and_stays_loaded(self):
+    def test_exports_only_its_entry_points_and_stays_loaded(self):
         symbols = subprocess.check_output(["nm", "-D", "--defined-only", "-j", LAYER], text=True)
-        self.assertEqual(symbols.split(), ["vkNegotiateLoaderLayerInterfaceVersion"])
+        self.assertEqual(symbols.split(), ["gpuprof_control_v1", "vkNegotiateLoaderLayerInterfaceVersion"])
         self.assertIn("NODELETE", subprocess.check_output(["readelf", "-d", LAYER], text=True))
 
     def test_own_calls_are_valid(self):
