@@ -6,7 +6,8 @@
  * samples their jobs and hands them over. A worker thread waits for the jobs, writes them, and
  * completes the file once the trigger is spent, the file is full or the process exits. A program
  * that uses gpuprof/control.h gets a file for each of its captures. Every function is thread-safe,
- * and only gp_session_drain() waits for the GPU or the disk.
+ * and only gp_session_drain() waits for the GPU or the disk, as does the start of a label while
+ * the samples of the last are still being read.
  */
 
 #ifndef GP_SESSION_H

@@ -27,6 +27,21 @@ unlock_trigger(void)
    gp_session_unlock();
 }
 
+/* A sampler that is polled counts all that runs until it rests. If work has gone by since the last
+ * label, the next one is held back until then, so that the two are not joined. A program whose work
+ * does not end meanwhile is held back only once.
+ */
+static void
+separate_labels(uint64_t submit)
+{
+   while (submit > gp_session.trigger.last_selected + 1 && !gp_session.joins_labels &&
+          (gp_session.sampler_is_awake || gp_session.sampler_is_settling) &&
+          gp_session.sampler->poll && !gp_session_expects_jobs()) {
+      if (!gp_session_wait(&gp_session.has_progressed, SUBMIT_PATIENCE_S * NS_PER_S))
+         gp_session.joins_labels = true;
+   }
+}
+
 bool
 gp_session_is_selecting(void)
 {
@@ -53,17 +68,23 @@ gp_session_end_frame(void)
 void
 gp_session_insert_label(const char *text)
 {
+   struct gp_trigger *trigger = &gp_session.trigger;
+   bool ends_frame = false;
+
    if (!gp_session_is_selecting())
       return;
 
-   if (gp_trigger_insert_label(&gp_session.trigger, text))
-      gp_session_end_frame();
-
-   /* With a window no frame has ended, but the selection may have. */
-   if (gp_session.trigger.follows_frame_labels && gp_session.trigger.has_fired && lock_trigger()) {
+   if (!trigger->follows_frame_labels || !trigger->has_fired) {
+      ends_frame = gp_trigger_insert_label(trigger, text);
+   } else if (lock_trigger()) {
+      separate_labels(trigger->num_submits);
+      ends_frame = gp_trigger_insert_label(trigger, text);
       gp_session_wake_worker_if_idle();
       unlock_trigger();
    }
+
+   if (ends_frame)
+      gp_session_end_frame();
 }
 
 bool
@@ -76,7 +97,11 @@ gp_session_begin_submit(bool can_be_sampled, bool is_labelled, struct gp_positio
    if (likely(!gp_trigger_count_submit(trigger, out) && !is_labelled) || !lock_trigger())
       return false;
 
-   const bool selected = gp_trigger_take_submit(trigger, can_be_sampled, is_labelled, out);
+   if (is_labelled)
+      separate_labels(out->submit);
+
+   const bool selected = gp_session_is_selecting() &&
+                         gp_trigger_take_submit(trigger, can_be_sampled, is_labelled, out);
    gp_session.num_open_submits += selected;
    unlock_trigger();
    return selected;

@@ -62,6 +62,7 @@ struct gp_session {
    struct gp_sampler *sampler;
    bool sampler_is_awake;
    bool sampler_is_settling;
+   bool joins_labels;
    uint64_t num_open_submits;
    unsigned num_open_jobs;
    /* The jobs of earlier submits are not for this file. */

@@ -98,6 +98,7 @@ gp_trigger_take_submit(struct gp_trigger *trigger, bool can_be_sampled, bool is_
    position->turn = trigger->turn;
    trigger->has_fired = true;
    trigger->num_selected++;
+   trigger->last_selected = position->submit;
    if (can_be_sampled) {
       trigger->frame_has_selection = trigger->has_frames;
       trigger->turn += !trigger->frame_has_selection;

@@ -24,6 +24,7 @@ struct gp_trigger {
    _Atomic uint64_t frame;
    _Atomic uint64_t num_submits;
    uint64_t num_selected;
+   uint64_t last_selected;
    uint64_t turn;
 
    /* Every submit is selected: by default, or because the program has begun a capture. */
