@@ -273,12 +273,8 @@ print_packets(const struct gpuprof_plan *plan, enum gpuprof_queue queue, FILE *f
    static const char *const titles[GP_NUM_PACKETS] = {"Setup", "\nStart", "\nStop"};
    const struct gpuprof_stream stream = get_example_stream(plan);
 
-   if (gpuprof_plan_get_query_size_B(plan)) {
-      fprintf(file, "A query has %u dwords at its begin and %u at its end; they are not shown.\n",
-              gpuprof_plan_get_query_packets_size_dw(plan, GPUPROF_QUERY_BEGIN, queue),
-              gpuprof_plan_get_query_packets_size_dw(plan, GPUPROF_QUERY_END, queue));
-      return 0;
-   }
+   if (gpuprof_plan_get_query_size_B(plan))
+      return gp_query_print_packets(plan, queue, file);
    if (!plan->chip->vendor->emit) {
       fprintf(file, "No packets: on %s the kernel starts and stops the sampling.\n",
               plan->chip->info.name);

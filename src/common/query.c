@@ -2,9 +2,14 @@
 
 #include "common/query.h"
 
+#include <stdlib.h>
+
 #include "common/chip.h"
 #include "common/desc.h"
+#include "common/log.h"
 #include "common/plan.h"
+
+#define EXAMPLE_ADDRESS UINT64_C(0x100000000)
 
 uint32_t
 gpuprof_plan_get_query_size_B(const struct gpuprof_plan *plan)
@@ -38,4 +43,31 @@ gpuprof_query_emit(const struct gpuprof_plan *plan, const struct gpuprof_query_d
 
    gp_copy_desc(&own_desc, desc);
    emit(plan, &own_desc, point, queue, commands);
+}
+
+int
+gp_query_print_packets(const struct gpuprof_plan *plan, enum gpuprof_queue queue, FILE *file)
+{
+   const struct gpuprof_query_desc desc = {.gpu_address = EXAMPLE_ADDRESS};
+   const struct gpuprof_chip *chip = plan->chip;
+
+   if (!chip->vendor->print_packets) {
+      fprintf(file, "A query has %u dwords at its begin and %u at its end; they are not shown.\n",
+              gpuprof_plan_get_query_packets_size_dw(plan, GPUPROF_QUERY_BEGIN, queue),
+              gpuprof_plan_get_query_packets_size_dw(plan, GPUPROF_QUERY_END, queue));
+      return 0;
+   }
+
+   for (unsigned point = GPUPROF_QUERY_BEGIN; point <= GPUPROF_QUERY_END; point++) {
+      const uint32_t size_dw = emit(plan, &desc, point, queue, NULL);
+      uint32_t *commands = calloc(MAX2(size_dw, 1), sizeof(*commands));
+      if (!commands)
+         return gp_fail_no_memory(&chip->log);
+
+      fprintf(file, "%s, %u dwords\n", point == GPUPROF_QUERY_BEGIN ? "Begin" : "\nEnd", size_dw);
+      emit(plan, &desc, point, queue, commands);
+      chip->vendor->print_packets(chip, commands, size_dw, file);
+      free(commands);
+   }
+   return 0;
 }

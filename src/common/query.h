@@ -3,6 +3,8 @@
 #ifndef GP_QUERY_H
 #define GP_QUERY_H
 
+#include <stdio.h>
+
 #include "common/result.h"
 
 struct gp_query_ops {
@@ -14,5 +16,9 @@ struct gp_query_ops {
    int (*add_query)(struct gpuprof_result *result, const void *query_memory,
                     const struct gpuprof_reports *batches, uint32_t num_batches);
 };
+
+/* Disassemble both ends of a query, or give their sizes if the vendor cannot. */
+int
+gp_query_print_packets(const struct gpuprof_plan *plan, enum gpuprof_queue queue, FILE *file);
 
 #endif

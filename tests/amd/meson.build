@@ -30,21 +30,23 @@ if not get_option('sim')
   subdir_done()
 endif
 
-spm_property = executable(
-  'spm_property',
-  'spm_property.c',
-  dependencies : [idep_amd_fixtures, idep_amdgpu_client, idep_sim_model],
-)
-test(
-  'spm_property',
-  python,
-  args : files('spm_property_test.py'),
-  depends : [spm_property, libgpuprof_sim],
-  env : test_env,
-  protocol : 'tap',
-  suite : 'amd',
-  timeout : 600,
-)
+foreach name : ['spm_property', 'query_property']
+  driver = executable(
+    name,
+    [name + '.c', 'trials.c'],
+    dependencies : [idep_amd_fixtures, idep_amdgpu_client, idep_sim_model],
+  )
+  test(
+    name,
+    python,
+    args : files(name + '_test.py'),
+    depends : [driver, libgpuprof_sim],
+    env : test_env,
+    protocol : 'tap',
+    suite : 'amd',
+    timeout : 600,
+  )
+endforeach
 
 if not (get_option('tools') and get_option('vulkan'))
   subdir_done()

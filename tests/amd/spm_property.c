@@ -15,17 +15,11 @@
 
 #include "amd/ac_job.h"
 #include "amd/ac_spm.h"
-#include "amdgpu_client.h"
 #include "common/plan.h"
-#include "fixtures.h"
-#include "registers/amd_pm4.h"
-#include "sim/amd/model.h"
+#include "trials.h"
 
-#define MAX_BLOCKS        28
-#define MAX_REQUESTS      (MAX_BLOCKS * AC_SPM_MAX_UNIT_COUNTERS)
-#define IB_SIZE_B         (1 << 20)
-#define RING_SIZE_B       (1 << 20)
-#define THREADS_PER_GROUP 64
+#define MAX_BLOCKS   28
+#define MAX_REQUESTS (MAX_BLOCKS * AC_SPM_MAX_UNIT_COUNTERS)
 
 struct request {
    const struct sim_amd_block *block;
@@ -42,89 +36,6 @@ struct trial {
    /* The samples that the ring holds; 0 for plenty. */
    uint32_t ring_samples;
 };
-
-static struct amdgpu_client client;
-static struct amdgpu_client_buffer ib, ring;
-static uint32_t ib_size_dw;
-static const struct sim_amd_chip *sim_chip;
-static struct gpuprof_chip *chip;
-static struct gpuprof_catalog *catalog;
-static unsigned short random_state[3];
-
-#define REQUIRE(condition)                                                         \
-   do {                                                                            \
-      if (!(condition)) {                                                          \
-         fprintf(stderr, "line %d: %s: %s\n", __LINE__, #condition, last_message); \
-         exit(2);                                                                  \
-      }                                                                            \
-   } while (0)
-
-static uint32_t
-below(uint32_t limit)
-{
-   return nrand48(random_state) % limit;
-}
-
-/* One ring serves every plan, so each also meets what the last one left there. */
-static int
-create_buffer(void *data, uint64_t size_B, struct gpuprof_buffer *out)
-{
-   *out = (struct gpuprof_buffer){.gpu_address = ring.address, .map = ring.words};
-   return size_B <= ring.size_B ? 0 : -ENOMEM;
-}
-
-static void
-destroy_buffer(void *data, const struct gpuprof_buffer *buffer)
-{
-}
-
-static uint32_t *
-reserve_commands(void *data, void *command_buffer, uint32_t size_dw)
-{
-   ib_size_dw += size_dw;
-   return ib.words + ib_size_dw - size_dw;
-}
-
-static const struct gpuprof_driver_ops driver_ops = {sizeof(driver_ops), create_buffer,
-                                                     destroy_buffer, reserve_commands};
-
-/* PAL's numbering, on the virtual chip's own description. Returns false past the last instance. */
-static bool
-find_unit(const struct sim_amd_block *block, uint32_t instance, struct sim_amd_unit *unit)
-{
-   const uint32_t per_scope = sim_amd_count_instances(sim_chip, block);
-   const uint32_t scopes_per_se = block->scope == SIM_SCOPE_SA ? sim_chip->count.sas_per_se : 1;
-   uint32_t scope = instance / per_scope;
-
-   *unit = (struct sim_amd_unit){.block = block, .index = instance % per_scope};
-   if (block->scope == SIM_SCOPE_GLOBAL)
-      return scope == 0;
-
-   for (; unit->se < sim_chip->count.ses; unit->se++) {
-      if (!sim_amd_count_wgps(sim_chip, unit->se))
-         continue;
-      if (scope < scopes_per_se) {
-         unit->sa = scope;
-         return true;
-      }
-      scope -= scopes_per_se;
-   }
-   return false;
-}
-
-static uint32_t
-pick_instance(const struct sim_amd_block *block)
-{
-   struct sim_amd_unit unit;
-   uint32_t instance, count = 1;
-
-   while (find_unit(block, count, &unit))
-      count++;
-   do {
-      instance = below(count);
-   } while (!find_unit(block, instance, &unit) || !sim_amd_has_unit(sim_chip, &unit));
-   return instance;
-}
 
 /* Add distinct events of a block, up to all that its wires can carry. */
 static void
@@ -207,31 +118,11 @@ break_plan(struct gpuprof_plan *plan, const char *how)
 static void
 run_job(const struct trial *trial, const struct gpuprof_stream *stream)
 {
-   const uint32_t dispatch[] = {
-      PKT3(PKT3_SET_SH_REG, 3, 0) | PKT3_SHADER_TYPE_S(1),
-      (R_00B81C_COMPUTE_NUM_THREAD_X - SI_SH_REG_OFFSET) / 4,
-      THREADS_PER_GROUP,
-      1,
-      1,
-      PKT3(PKT3_DISPATCH_DIRECT, 3, 0) | PKT3_SHADER_TYPE_S(1),
-      trial->work.groups,
-      1,
-      1,
-      DISPATCH_COMPUTE_SHADER_EN | DISPATCH_FORCE_START_AT_000,
-   };
-
-   ib_size_dw = 0;
    gpuprof_stream_emit(stream, GPUPROF_PACKETS_SETUP, trial->queue, NULL);
    gpuprof_stream_emit(stream, GPUPROF_PACKETS_START, trial->queue, NULL);
-   memcpy(reserve_commands(NULL, NULL, ARRAY_SIZE(dispatch)), dispatch, sizeof(dispatch));
+   add_dispatch(trial->work.groups);
    gpuprof_stream_emit(stream, GPUPROF_PACKETS_STOP, trial->queue, NULL);
-
-   const struct amdgpu_client_job job = {
-      .ip_type = trial->queue == GPUPROF_QUEUE_COMPUTE ? AMDGPU_HW_IP_COMPUTE : AMDGPU_HW_IP_GFX,
-      .ib = &ib,
-      .size_dw = ib_size_dw,
-   };
-   REQUIRE(amdgpu_client_run(&client, &job) == 0);
+   run_commands(trial->queue);
 }
 
 static uint32_t
@@ -376,7 +267,7 @@ try_random_set(const char *breakage)
    const uint32_t sample_size_B = gpuprof_plan_get_info(plan)->sample_size_B;
    const uint32_t ring_size_B =
       trial.ring_samples ? AC_SPM_LINE_B + trial.ring_samples * sample_size_B + below(sample_size_B)
-                         : RING_SIZE_B / 2;
+                         : ring.size_B / 2;
    const struct gpuprof_reader_desc reader_desc = {sizeof(reader_desc), .raw = true};
    struct gpuprof_stream *stream;
    struct gpuprof_capture *capture;
@@ -433,17 +324,10 @@ compare_boards(void)
 int
 main(int argc, char **argv)
 {
-   const char *chip_name = getenv("GPUPROF_SIM");
-   REQUIRE(argc >= 3 && chip_name && (sim_chip = sim_amd_find_chip(chip_name)));
-
-   random_state[1] = strtoul(argv[1], NULL, 10);
+   REQUIRE(argc >= 3);
    const unsigned long rounds = strtoul(argv[2], NULL, 10);
 
-   REQUIRE(amdgpu_client_open(&client) == 0 && amdgpu_client_begin_profiling(&client) == 0);
-   REQUIRE(amdgpu_client_create_buffer(&client, IB_SIZE_B, 0, &ib) == 0);
-   REQUIRE(amdgpu_client_create_buffer(&client, RING_SIZE_B, 0, &ring) == 0);
-   REQUIRE(gpuprof_chip_create_from_fd(client.fd, &test_log, &chip) == 0);
-   REQUIRE(gpuprof_catalog_create(chip, &catalog) == 0);
+   begin_trials(argv[1]);
    compare_blocks();
    compare_boards();
 
@@ -452,8 +336,6 @@ main(int argc, char **argv)
       wrong += !try_random_set(argv[3]);
    printf("%u\n", wrong);
 
-   gpuprof_catalog_destroy(catalog);
-   gpuprof_chip_destroy(chip);
-   amdgpu_client_close(&client);
+   end_trials();
    return 0;
 }
