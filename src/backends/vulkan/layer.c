@@ -83,6 +83,9 @@ create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *a
 #define LOAD(name) instance->name = (PFN_vk##name)get(*out, "vk" #name);
    GP_VK_INSTANCE_FUNCTIONS(LOAD)
 #undef LOAD
+#define LOAD(name) instance->khr_next.name = (PFN_vk##name)get(*out, "vk" #name);
+   GP_KHR_INSTANCE_FUNCTIONS(LOAD)
+#undef LOAD
    instance->GetPhysicalDeviceProperties2 = find_properties2(instance, info);
 
    if (!gp_vk_registry_add(&instances, *out, instance)) {

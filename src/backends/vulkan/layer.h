@@ -32,6 +32,17 @@ typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t,
    X(GetPhysicalDeviceProperties)        \
    X(GetPhysicalDeviceQueueFamilyProperties)
 
+#define GP_KHR_GETTERS(X)           \
+   X(GetPhysicalDeviceFeatures2)    \
+   X(GetPhysicalDeviceFeatures2KHR) \
+   X(GetPhysicalDeviceProperties2)  \
+   X(GetPhysicalDeviceProperties2KHR)
+
+#define GP_KHR_INSTANCE_FUNCTIONS(X)                                \
+   X(EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR) \
+   X(GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR)         \
+   GP_KHR_GETTERS(X)
+
 #define GP_VK_DEVICE_FUNCTIONS(X)           \
    X(AcquirePerformanceConfigurationINTEL)  \
    X(AcquireProfilingLockKHR)               \
@@ -87,6 +98,10 @@ struct gp_vk_instance {
    /* NULL if the program's version of Vulkan lacks it. */
    PFN_vkGetPhysicalDeviceProperties2 GetPhysicalDeviceProperties2;
    GP_VK_INSTANCE_FUNCTIONS(GP_VK_DECLARE_FUNCTION)
+   /* What VK_KHR_performance_query passes on, each alias under its own name. */
+   struct {
+      GP_KHR_INSTANCE_FUNCTIONS(GP_VK_DECLARE_FUNCTION)
+   } khr_next;
    /* Of struct gp_khr_offer: one for each physical device that has been asked. */
    struct gp_array khr_offers;
 };

@@ -109,14 +109,7 @@ get_properties(PFN_vkGetPhysicalDeviceProperties2 next, VkPhysicalDevice handle,
       properties->allowCommandBufferQueryCopies = VK_FALSE;
 }
 
-#define GET_NEXT(handle, name) ((PFN_vk##name)get_next(handle, "vk" #name))
-
-static PFN_vkVoidFunction
-get_next(VkPhysicalDevice handle, const char *name)
-{
-   const struct gp_vk_instance *instance = gp_vk_instance_find(handle);
-   return instance->GetInstanceProcAddr(instance->handle, name);
-}
+#define GET_NEXT(handle, name) (gp_vk_instance_find(handle)->khr_next.name)
 
 #define HOOK_GETTER(name, type, function)                                           \
    static VKAPI_ATTR void VKAPI_CALL hook_##name(VkPhysicalDevice handle, type out) \
@@ -171,15 +164,9 @@ get_passes(VkPhysicalDevice handle, const VkQueryPoolPerformanceCreateInfoKHR *i
    }
 }
 
-#define GETTERS(X)                  \
-   X(GetPhysicalDeviceFeatures2)    \
-   X(GetPhysicalDeviceFeatures2KHR) \
-   X(GetPhysicalDeviceProperties2)  \
-   X(GetPhysicalDeviceProperties2KHR)
-
 const struct gp_vk_hook gp_khr_instance_hooks[] = {
    {"vkEnumerateDeviceExtensionProperties", (PFN_vkVoidFunction)enumerate_extensions},
-   GETTERS(GP_VK_LIST_HOOK){0},
+   GP_KHR_GETTERS(GP_VK_LIST_HOOK){0},
 };
 
 const struct gp_vk_hook gp_khr_instance_functions[] = {
