@@ -27,7 +27,7 @@ class PerTest(LayerCase):
 
     def labels(self):
         """As depth, name, waves and flags."""
-        return [(int(row["depth"]), row["label"], float(row["Waves"]), *sorted(flags(row)))
+        return [(int(row["depth"]), row["name"], float(row["Waves"]), *sorted(flags(row)))
                 for row in self.rows()]
 
     def play(self, per, name, **options):
@@ -76,10 +76,13 @@ class PerTest(LayerCase):
         self.assertEqual(self.waves(), [1, 2, 3] * 8)
 
     def test_the_driver_s_own_work_is_no_dispatch(self):
-        self.play("draw", "dispatches")
-        self.assertEqual([(row["groups_x"], row["groups_z"], float(row["Waves"]))
-                          for row in self.rows()],
-                         [("1", "1", 1), ("2", "4", 24), ("3", "1", 3), ("", "", 5), ("6", "1", 6)])
+        result = self.total("draw", scene("dispatches"), trace=True)
+        self.assert_says(result, "wrote")
+        self.assertEqual([(row["groups_x"], row["groups_z"]) for row in self.rows()],
+                         [("1", "1"), ("2", "4"), ("3", "1"), ("", ""), ("6", "1")])
+        *direct, _indirect, last = self.waves()
+        self.assertEqual((*direct, last), (1, 24, 3, 6))
+        self.assertEqual(harness.count_waves(result.trace), sum(self.waves()) + 1)
 
     def test_a_skipped_dispatch_counts_zero(self):
         for name in ("conditions", "compute-conditions"):
@@ -97,13 +100,13 @@ class PerTest(LayerCase):
 
     def test_draws_have_their_pipeline_and_label(self):
         self.play("draw", "names")
-        self.assertEqual([row["name"] for row in self.rows()], ["blur", "sharpen", ""])
         (pipeline,) = {row["pipeline"] for row in self.rows()}
         self.assertTrue(int(pipeline, 16))
+        self.assertEqual([row["name"] for row in self.rows()], ["blur", "sharpen", pipeline])
 
         self.play("draw", "labels")
         self.assertEqual(self.labels(), [(3, 'größer, "x"', 1), (2, "outer", 2), (1, "queue", 3),
-                                         (0, "", 4)])
+                                         (0, pipeline, 4)])
 
     def test_labels_nest_and_span_submits(self):
         self.play("label", "labels")
@@ -111,7 +114,8 @@ class PerTest(LayerCase):
 
     def test_labels_between_the_secondaries_of_a_subpass(self):
         self.play("draw", "subpass-labels")
-        self.assertEqual([row["label"] for row in self.rows()], ["once", "twice", "twice", ""])
+        self.assertEqual([row["name"] for row in self.rows() if row["depth"] == "1"],
+                         ["once", "twice", "twice"])
         (waves,) = set(self.waves())
         self.play("label", "subpass-labels")
         self.assertEqual(self.labels(), [(0, "once", waves), (0, "twice", 2 * waves)])

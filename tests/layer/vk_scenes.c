@@ -380,13 +380,15 @@ play_labels(void)
    SUBMIT(end(dispatch(begin(NULL), 4)));
 }
 
-/* An end of each kind has no begin, and the last label has no end. */
+/* An end of each kind has no begin, and the last label has no end. Mesa 22.3 crashes if a label
+ * follows such an end in one command buffer.
+ */
 static void
 play_unbalanced(void)
 {
-   VkCommandBuffer commands = dispatch(begin(NULL), 1);
+   VkCommandBuffer stray = dispatch(begin(NULL), 1), commands = begin(NULL);
 
-   pop(commands);
+   pop(stray);
    push(commands, "whole");
    pop(dispatch(commands, 2));
    push(commands, "empty");
@@ -394,7 +396,7 @@ play_unbalanced(void)
    push(commands, "open");
 
    EXT(QueueEndDebugUtilsLabelEXT)(stage.queue);
-   SUBMIT(end(dispatch(commands, 4)));
+   SUBMIT(end(stray), end(dispatch(commands, 4)));
 }
 
 /* Each submit has a label of its own, and nothing follows the last. */
