@@ -14,9 +14,9 @@
 #include "backends/session.h"
 #include "util/macros.h"
 
-#define TELL(context, function, ...)                                  \
-   do {                                                               \
-      if ((context)->driver->function)                                \
+#define TELL(context, function, ...)                                   \
+   do {                                                                \
+      if ((context)->driver->function)                                 \
          (context)->driver->function(&(context)->base, ##__VA_ARGS__); \
    } while (0)
 
@@ -59,28 +59,38 @@ may_be_in_handler(void)
 }
 
 static void
-release_at_exit(void)
+release_at_exit(void *unused)
 {
    struct gp_gl_tracked *context = get_profiled();
 
    if (context && !may_be_in_handler()) {
       flush(context, GP_GL_FLUSH_RELEASE);
-      gp_label_watch_check(&context->base.watch, true);
       current = NULL;
    }
 }
 
-/* It comes after the session's and the driver's, so it runs before them. */
+/* glibc's entry for the destructors of C++'s thread_local objects. */
+int
+add_thread_destructor(void (*destructor)(void *), void *data,
+                      void *address_in_library) __asm__("__cxa_thread_atexit_impl");
+
+/* Work that the driver still holds may need its compiler, which atexit() handlers take apart. A
+ * thread's destructors run ahead of all those, and also if only the thread ends.
+ */
 static void
-register_exit_handler(void)
+begin_on_thread(struct gp_gl_tracked *context)
 {
-   atexit(release_at_exit);
+   static _Thread_local bool has_destructor;
+   static char anchor;
+
+   if (!has_destructor)
+      has_destructor = !add_thread_destructor(release_at_exit, NULL, &anchor);
+   TELL(context, resume);
 }
 
 static void
 note_work(void)
 {
-   static pthread_once_t once = PTHREAD_ONCE_INIT;
    struct gp_gl_tracked *context = current;
 
    if (likely(!context || context->has_worked) || context->is_compiling_list)
@@ -90,10 +100,9 @@ note_work(void)
    context->flush = context->base.get_function("glFlush");
    gp_gl_context_start(context);
    if (context->driver) {
-      pthread_once(&once, register_exit_handler);
       if (context->has_surface)
          gp_session_expect_frames();
-      TELL(context, resume);
+      begin_on_thread(context);
    }
 }
 
@@ -125,8 +134,8 @@ before_make_current(struct gp_gl_call *call)
    struct gp_gl_tracked *context = get_profiled();
 
    /* EGL and GLX each release only a context of their own. */
-   if (current && (call->context ? call->context == current->handle
-                                 : call->is_egl != current->is_egl))
+   if (current &&
+       (call->context ? call->context == current->handle : call->is_egl != current->is_egl))
       return;
 
    call->is_followed = true;
@@ -150,7 +159,7 @@ after_make_current(const struct gp_gl_call *call)
 
    struct gp_gl_tracked *context = get_profiled();
    if (context)
-      TELL(context, resume);
+      begin_on_thread(context);
 }
 
 /* EGL leaves the value alone for any other surface. The swap then sets the error state anew. */

@@ -9,13 +9,13 @@
 
 typedef void *pointer;
 
-#define PASTE(a, b)        a##b
-#define JOIN(a, b)         PASTE(a, b)
-#define UNPACK(...)        __VA_ARGS__
-#define FIRST(first, ...)  first
-#define SECOND(a, b, ...)  b
-#define PICK_SECOND(...)   SECOND(__VA_ARGS__)
-#define NONE_IF_void       , 0
+#define PASTE(a, b)       a##b
+#define JOIN(a, b)        PASTE(a, b)
+#define UNPACK(...)       __VA_ARGS__
+#define FIRST(first, ...) first
+#define SECOND(a, b, ...) b
+#define PICK_SECOND(...)  SECOND(__VA_ARGS__)
+#define NONE_IF_void      , 0
 
 /* The number of parameter types, which is 0 for `void`. */
 #define EIGHTH(a, b, c, d, e, f, g, n, ...) n
@@ -45,29 +45,24 @@ typedef void *pointer;
 #define DESCRIBE(...) .kind = GP_GL_CALL_##__VA_ARGS__
 #define KIND(...)     JOIN(GP_GL_CALL_, FIRST(__VA_ARGS__, ))
 
-static inline void *
-find_once(_Atomic(void *) *known, void *(*find)(const char *), const char *name)
-{
-   void *function = *known;
-   if (unlikely(!function))
-      *known = function = find(name);
-   return function;
-}
-
 /* Define the two hooks, which pass the real function to run_NAME(). It is missing only if a program
  * has taken our symbol for a sign that GL is there.
  */
-#define HOOKS(type, name, ...)                                                               \
-   static type direct_##name(PARAMETERS(__VA_ARGS__))                                        \
-   {                                                                                         \
-      static _Atomic(void *) real;                                                           \
-      return run_##name(find_once(&real, gp_gl_find_direct, #name) TAIL(__VA_ARGS__));       \
-   }                                                                                         \
-   PUBLIC type name(__VA_ARGS__);                                                            \
-   type name(PARAMETERS(__VA_ARGS__))                                                        \
-   {                                                                                         \
-      static _Atomic(void *) real;                                                           \
-      return run_##name(find_once(&real, gp_gl_find_next, #name) TAIL(__VA_ARGS__));         \
+#define HOOKS(type, name, ...)                                       \
+   static type direct_##name(PARAMETERS(__VA_ARGS__))                \
+   {                                                                 \
+      static _Atomic(void *) real;                                   \
+      if (unlikely(!real))                                           \
+         real = gp_gl_find_direct(#name);                            \
+      return run_##name(real TAIL(__VA_ARGS__));                     \
+   }                                                                 \
+   PUBLIC type name(PARAMETERS(__VA_ARGS__));                        \
+   type name(PARAMETERS(__VA_ARGS__))                                \
+   {                                                                 \
+      static _Atomic(void *) real;                                   \
+      if (unlikely(!real))                                           \
+         real = gp_gl_find_next(#name, __builtin_return_address(0)); \
+      return run_##name(real TAIL(__VA_ARGS__));                     \
    }
 
 /* A comma and the parameters or arguments, unless there are none. */
@@ -123,7 +118,7 @@ find_once(_Atomic(void *) *known, void *(*find)(const char *), const char *name)
 #undef PROCEDURE
 #undef GETTER
 
-#define ROW(name, kind)            {#name, kind, (gp_gl_code)(name), (gp_gl_code)direct_##name},
+#define ROW(name, kind)                    {#name, kind, (gp_gl_code)(name), (gp_gl_code)direct_##name},
 #define FUNCTION(type, name, members, ...) ROW(name, KIND members)
 #define PROCEDURE(name, members, ...)      ROW(name, KIND members)
 #define GETTER(name)                       ROW(name, GP_GL_CALL_OPEN)

@@ -42,9 +42,11 @@ gp_gl_enter(struct gp_gl_call *call);
 void
 gp_gl_leave(struct gp_gl_call *call);
 
-/* Where the two hooks lead; NULL if no library that is loaded has the function. */
+/* Where the two hooks lead; NULL if no library that is loaded has the function. caller is an
+ * address in the code that wants it, or NULL.
+ */
 void *
-gp_gl_find_next(const char *name);
+gp_gl_find_next(const char *name, const void *caller);
 
 void *
 gp_gl_find_direct(const char *name);

@@ -39,6 +39,12 @@ get_real_dlsym(void)
    return real;
 }
 
+static void *
+open_loaded(const char *file)
+{
+   return dlopen(file, RTLD_LAZY | RTLD_NOLOAD);
+}
+
 /* NULL unless the program has loaded it. It then stays loaded, since hooks lead into it. */
 static void *
 get_library(size_t index)
@@ -46,7 +52,7 @@ get_library(size_t index)
    static _Atomic(void *) handles[ARRAY_SIZE(system_libraries)];
 
    if (!handles[index])
-      handles[index] = dlopen(system_libraries[index], RTLD_LAZY | RTLD_NOLOAD);
+      handles[index] = open_loaded(system_libraries[index]);
    return handles[index];
 }
 
@@ -91,16 +97,37 @@ gp_gl_find_direct(const char *name)
    return function;
 }
 
-/* What a plug-in links is not among the libraries that RTLD_NEXT searches. That may be a GL of
- * its own, which cannot be told from here.
+/* What a plug-in links is not among the libraries that RTLD_NEXT searches, and may be a GL of its
+ * own, such as OSMesa. The library that has the function stays loaded.
  */
-void *
-gp_gl_find_next(const char *name)
+static void *
+find_for_caller(const char *name, const void *caller)
 {
-   void *next = get_real_dlsym()(RTLD_NEXT, name);
-   void *direct = gp_gl_find_direct(name);
+   Dl_info info;
+   void *library = caller && dladdr(caller, &info) ? open_loaded(info.dli_fname) : NULL;
+   if (!library)
+      return NULL;
 
-   return next ? next : direct;
+   void *function = get_real_dlsym()(library, name);
+   if (function == gp_gl_find_hook(name)->exported)
+      function = NULL;
+   if (function && dladdr(function, &info))
+      open_loaded(info.dli_fname);
+   dlclose(library);
+   return function;
+}
+
+void *
+gp_gl_find_next(const char *name, const void *caller)
+{
+   const int saved_errno = errno;
+   void *function = get_real_dlsym()(RTLD_NEXT, name);
+   if (!function)
+      function = find_for_caller(name, caller);
+
+   void *direct = gp_gl_find_direct(name);
+   errno = saved_errno;
+   return function ? function : direct;
 }
 
 void *
@@ -113,7 +140,7 @@ gp_gl_get_proc_address(const char *getter_name, void *(*getter)(const char *), c
    if (hook && gp_gl_wants_hook(hook)) {
       if (find_export(getter_name, getter))
          function = hook->direct;
-      else if (function == gp_gl_find_next(name))
+      else if (function == gp_gl_find_next(name, NULL))
          function = hook->exported;
    }
    errno = saved_errno;
@@ -143,12 +170,12 @@ answer(void *handle, const char *name)
       return hook->direct;
 
    /* Our export must not pass for a GL that is not there. The failure is left for dlerror(). */
-   const bool is_in_system = find_export(name, NULL);
-   const bool is_next = get_real_dlsym()(RTLD_NEXT, name);
-   if (!is_next && !is_in_system)
+   void *own = find_for_caller(name, __builtin_return_address(0));
+   const bool is_in_system = find_export(name, own);
+   if (!get_real_dlsym()(RTLD_NEXT, name) && !is_in_system && !own)
       return NULL;
    dlerror();
-   return hook->exported;
+   return own && !is_in_system ? own : hook->exported;
 }
 
 PUBLIC void *
