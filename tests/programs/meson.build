@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: MIT
 
-vk_compute = executable(
-  'vk_compute',
-  'vk_compute.c',
+vk_compute_sources = [
+  files('vk_compute.c'),
   custom_target(
     input : 'vk_compute.comp',
     output : 'vk_compute.spv.h',
@@ -11,6 +10,10 @@ vk_compute = executable(
       ['--quiet', '-V', '--vn', 'vk_compute_spv', '-o', '@OUTPUT@', '@INPUT@'],
     ],
   ),
+]
+vk_compute = executable(
+  'vk_compute',
+  vk_compute_sources,
   include_directories : inc_gpuprof,
   dependencies : [dependency('vulkan'), dep_threads],
 )
