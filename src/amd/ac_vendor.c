@@ -90,6 +90,12 @@ plan_init(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc,
    return 0;
 }
 
+static uint32_t
+get_pass_capacity(const struct gpuprof_chip *chip, const struct gp_event *event)
+{
+   return ac_query_is_free(chip, event) ? GP_TAKES_NO_COUNTER : ac_query_get_capacity(chip, event);
+}
+
 static void
 plan_finish(struct gpuprof_plan *plan)
 {
@@ -224,6 +230,7 @@ const struct gp_vendor ac_vendor = {
    .get_counter_definitions = ac_get_counter_definitions,
    .default_counters = "cache",
    .check_event = ac_query_check_event,
+   .get_pass_capacity = get_pass_capacity,
 
    .plan_init = plan_init,
    .plan_finish = plan_finish,

@@ -197,8 +197,7 @@ gpuprof_plan_create(const struct gpuprof_catalog *catalog,
    if (result)
       return result;
 
-   if (desc.for_queries && desc.allow_passes && !desc.trace &&
-       (chip->vendor->get_pass_capacity || chip->vendor->can_query_set))
+   if (desc.for_queries && desc.allow_passes && !desc.trace)
       return gp_plan_create_passes(catalog, &desc, out);
    return gp_plan_create_single(catalog, &desc, NULL, out);
 }
@@ -221,6 +220,16 @@ gpuprof_plan_get_pass(const struct gpuprof_plan *plan, uint32_t index)
    if (index >= plan->info.num_passes)
       return NULL;
    return plan->passes ? plan->passes[index] : plan;
+}
+
+int
+gp_plan_check_single(const struct gpuprof_plan *plan)
+{
+   if (!plan->passes)
+      return 0;
+   return gp_fail(&plan->chip->log, -ENOTSUP,
+                  "this takes one pass, and the plan has %u; see gpuprof_plan_get_pass()",
+                  plan->info.num_passes);
 }
 
 uint32_t

@@ -38,4 +38,8 @@ int
 gp_plan_create_single(const struct gpuprof_catalog *catalog, const struct gpuprof_plan_desc *desc,
                       const struct gp_metric_set *set, struct gpuprof_plan **out);
 
+/* Refuse, with the reason, a plan of several passes. */
+int
+gp_plan_check_single(const struct gpuprof_plan *plan);
+
 #endif

@@ -22,8 +22,8 @@ gpuprof_result_create(const struct gpuprof_plan *plan, struct gpuprof_result **o
    const struct gpuprof_chip *chip = plan->chip;
    if (!chip->vendor->query)
       return gp_fail(&chip->log, -ENOTSUP, "%s has no counter queries", chip->info.name);
-   if (plan->passes)
-      return gp_fail(&chip->log, -ENOTSUP, "a result is of one pass; see gpuprof_plan_get_pass()");
+   if (gp_plan_check_single(plan))
+      return -ENOTSUP;
    if (!gpuprof_plan_get_query_size_B(plan))
       return gp_fail(&chip->log, -ENOTSUP, "this plan's counters can be sampled, but not queried");
 

@@ -17,6 +17,8 @@ gpuprof_stream_create(const struct gpuprof_plan *plan, uint64_t ring_size_B,
                       const struct gpuprof_driver_ops *ops, void *data, struct gpuprof_stream **out)
 {
    const struct gpuprof_chip *chip = plan->chip;
+   if (gp_plan_check_single(plan))
+      return -ENOTSUP;
    if (!chip->vendor->emit) {
       return gp_fail(&chip->log, -ENOTSUP, "%s has no streams; use %s", chip->info.name,
                      plan->info.needs_monitor ? "a monitor" : "this plan for queries");

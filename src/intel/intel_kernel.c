@@ -119,6 +119,8 @@ gpuprof_intel_add_config(const struct gpuprof_plan *base, int drm_fd, const char
    const struct intel_plan *plan = intel_plan(base);
    char new_guid[INTEL_GUID_B];
 
+   if (gp_plan_check_single(base))
+      return -ENOTSUP;
    if (!plan)
       return gp_fail(&base->chip->log, -EINVAL, "only Intel GPUs have OA configurations");
    if (guid && strlen(guid) != INTEL_GUID_B - 1)

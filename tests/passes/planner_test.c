@@ -319,8 +319,7 @@ test_whole_catalogs_fit(void **state)
       for (; (info = gpuprof_plan_get_counter(test_plan, count)); count++)
          assert_int_equal(gp_map_add_name(&names, info->name, count), count);
       gp_map_finish(&names);
-      assert_true(count >= 10);
-      printf("#%s %d counters %u passes\n", chips[i], count, test_plan->info.num_passes);
+      assert_true(count >= 50);
    }
 }
 

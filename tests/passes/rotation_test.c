@@ -85,8 +85,12 @@ read_table(struct gpuprof_reader_desc desc)
    desc.struct_size = sizeof(desc);
    assert_int_equal(gpuprof_reader_create(capture, &desc, &reader), 0);
    while (gpuprof_reader_next(reader, &batch) == 0 && batch) {
-      for (uint32_t row = 0; row < batch->num_rows; row++)
-         end = print_row(stpcpy(end, batch->ranges[row]->name), reader, batch, row);
+      for (uint32_t row = 0; row < batch->num_rows; row++) {
+         const char *name = batch->ranges[row]->name;
+
+         end -= !*name && end > text;
+         end = print_row(stpcpy(end, name), reader, batch, row);
+      }
    }
    assert_int_equal(gpuprof_reader_get_totals(reader, &batch), 0);
    print_row(stpcpy(end, "total"), reader, batch, 0);

@@ -31,14 +31,22 @@ ac_query_is_free(const struct gpuprof_chip *base, const struct gp_event *event)
    return event->id == clock_event.id && strcmp(event->block, clock_event.block) == 0;
 }
 
+static bool
+has_total(const struct ac_chip *chip, const struct gp_event *event)
+{
+   const int id = ac_block_find_id(event->block);
+
+   return ac_chip_get_query_block(chip, id) && (!ac_event_is_level(chip, id, event->id) ||
+                                                ac_query_get_level_sum(chip, id, event->id) >= 0);
+}
+
 uint32_t
 ac_query_get_capacity(const struct gpuprof_chip *base, const struct gp_event *event)
 {
    const struct ac_query_block *block =
       ac_chip_get_query_block(ac_chip(base), ac_block_find_id(event->block));
 
-   /* What cannot be queried is left for ac_init_query() to explain. */
-   return block ? block->num_slots - (block->id == AC_BLOCK_GRBM) : 1;
+   return has_total(ac_chip(base), event) ? block->num_slots - (block->id == AC_BLOCK_GRBM) : 0;
 }
 
 static int
@@ -65,8 +73,7 @@ select_event(struct ac_query *query, const struct gp_event *event)
    const int id = ac_block_find_id(event->block);
    const struct ac_query_block *block = ac_chip_get_query_block(chip, id);
 
-   if (!block || (ac_event_is_level(chip, id, event->id) &&
-                  ac_query_get_level_sum(chip, id, event->id) < 0)) {
+   if (!has_total(chip, event)) {
       char name[GP_EVENT_NAME_B];
       return gp_fail(&chip->base.log, -ENOTSUP,
                      "%s is a level, which has no total over a range; sample it over time instead",
