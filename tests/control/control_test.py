@@ -145,7 +145,8 @@ class Details(ControlCase):
         for compiler, language, standard in ("cc", "c", "c99"), ("c++", "c++", "c++11"):
             self.assert_clean(self.run_program(
                 [harness.require_program(compiler), f"-std={standard}", "-O2", "-Wall", "-Wextra",
-                 "-Wpedantic", "-Werror", "-I", harness.SOURCE / "include", "-x", language, source]))
+                 "-Wpedantic", "-Werror", "-I", harness.SOURCE / "include", "-x", language,
+                 source]))
             self.assert_clean(self.run_program(["./a.out"]))
 
 

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: MIT
 """--label, and the labels that mark frames. Dispatches are powers of two, so a sum names them."""
+import os
+
 import harness
 import tap
 from script_case import ScriptCase
@@ -32,6 +34,19 @@ class Labels(ScriptCase):
     def test_recorded_once_and_submitted_again_until_recorded_anew(self):
         self.expect("--label a", "+a 1 - submit submit submit reuse 4 submit submit", 3)
 
+    def test_with_validation_below(self):
+        folder = "/usr/share/vulkan/explicit_layer.d"
+        if not os.path.exists(f"{folder}/VkLayer_khronos_validation.json"):
+            harness.skip("the validation layer is not installed")
+
+        result = self.record("--label a", f"{BEGIN} q+b {{ +a 2 - }} submit2 q- destroy",
+                             env={"VK_LAYER_PATH": folder, "VK_LOADER_DEBUG": "layer",
+                                  "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"})
+        self.assert_clean(result)
+        self.assertEqual(self.groups(), 2)
+        self.assertRegex(result.stderr, "Inserted device layer .?VK_LAYER_KHRONOS_validation")
+        self.assertNotIn("VUID", result.stdout + result.stderr)
+
     def test_spanning_submits(self):
         self.expect("--label a",
                     "+b 1 submit +a 2 submit +c 4 - submit 8 - submit 16 - submit 32 submit", 14)
@@ -41,8 +56,9 @@ class Labels(ScriptCase):
         self.assertEqual(self.ranges(), [2, 8])
 
     def test_with_totals_per_label(self):
-        self.assert_clean(self.record("--label a --per label", "+b 1 - submit 2 +a 4 submit 8 - "
-                                      "submit 16 submit q+a 32 submit q- 64 submit +a 128 - submit"))
+        self.assert_clean(self.record("--label a --per label",
+                                      "+b 1 - submit 2 +a 4 submit 8 - submit 16 submit "
+                                      "q+a 32 submit q- 64 submit +a 128 - submit"))
         self.assert_messages("wrote")
         self.assertEqual(self.ranges(), [12, 32, 128])
 

@@ -119,7 +119,8 @@ class Loading(LayerCase):
 
     def test_exports_only_its_entry_points_and_stays_loaded(self):
         symbols = subprocess.check_output(["nm", "-D", "--defined-only", "-j", LAYER], text=True)
-        self.assertEqual(symbols.split(), ["gpuprof_control_v1", "vkNegotiateLoaderLayerInterfaceVersion"])
+        self.assertEqual(symbols.split(),
+                         ["gpuprof_control_v1", "vkNegotiateLoaderLayerInterfaceVersion"])
         self.assertIn("NODELETE", subprocess.check_output(["readelf", "-d", LAYER], text=True))
 
     def test_own_calls_are_valid(self):
