@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The blocks whose counters can be streamed. These tables are read from PAL on their own, and
+/* The blocks that have counters. These tables are read from PAL on their own, and
  * share nothing with the planner's.
  */
 
