@@ -52,7 +52,7 @@ if not (get_option('tools') and get_option('vulkan'))
   subdir_done()
 endif
 
-foreach name : ['radv_state', 'radv_values']
+foreach name : ['radv_query', 'radv_state', 'radv_values']
   test(
     name,
     python,

@@ -5,6 +5,7 @@
  *    query_property SEED random ROUNDS [instance | slot]   prints how many sets were wrong
  *    query_property SEED catalog                           checks each counter against a stream
  *    query_property SEED limits                            checks refusals and flags
+ *    query_property SEED halves                            begins and ends in different jobs
  *    query_property SEED values COUNTERS                   prints them for 1, 2 and 3 groups
  */
 
@@ -265,6 +266,26 @@ check_limits(void)
 }
 
 static void
+run_halves_apart(void)
+{
+   struct gpuprof_plan *plan;
+   struct gpuprof_result *result;
+
+   REQUIRE(create_plan("Waves", &plan) == 0 && gpuprof_result_create(plan, &result) == 0);
+   add_packets(plan, GPUPROF_QUERY_BEGIN, GPUPROF_QUEUE_GRAPHICS);
+   run_commands(GPUPROF_QUEUE_GRAPHICS);
+   REQUIRE(gpuprof_result_add_query(result, ring.words, NULL, 0) == -ENODATA);
+
+   memset(ring.words, 0, gpuprof_plan_get_query_size_B(plan));
+   add_packets(plan, GPUPROF_QUERY_END, GPUPROF_QUEUE_GRAPHICS);
+   run_commands(GPUPROF_QUEUE_GRAPHICS);
+   REQUIRE(gpuprof_result_add_query(result, ring.words, NULL, 0) == -EIO);
+
+   gpuprof_result_destroy(result);
+   gpuprof_plan_destroy(plan);
+}
+
+static void
 print_values(const char *counters)
 {
    const uint32_t groups[] = {1, 2, 3};
@@ -287,6 +308,8 @@ main(int argc, char **argv)
       compare_with_streams();
    } else if (strcmp(argv[2], "limits") == 0) {
       check_limits();
+   } else if (strcmp(argv[2], "halves") == 0) {
+      run_halves_apart();
    } else if (strcmp(argv[2], "values") == 0) {
       print_values(argv[3]);
    } else {

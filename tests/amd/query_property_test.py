@@ -46,5 +46,11 @@ class Queries(harness.TestCase):
         for chip in "gfx1100", "gfx1201":
             self.output(chip, 0, "limits")
 
+    def test_half_a_query_gives_no_result_and_is_a_breach(self):
+        result = self.run_on("navi21", [PROGRAM, 0, "halves"], radv=None)
+        self.assertEqual(result.status, 0, result.stderr)
+        self.assertEqual(len(result.reports), 1, result.reports)
+        self.assertIn("the counters are left running", str(result.reports[0]))
+
 
 tap.main()

@@ -5,10 +5,10 @@ import math
 
 import harness
 import tap
-from layer_case import LayerCase, layer_variables
 
 DRIVER = harness.BUILD / "tests/amd/query_property"
 VK_QUERIES = harness.BUILD / "tests/khr/vk_queries"
+WITH_LAYER = {"GPUPROF": 1, "XDG_DATA_DIRS": harness.BUILD / "src/backends"}
 
 CP_PERFMON_CNTL = 0x36020
 GRBM_GFX_INDEX = 0x30800
@@ -97,7 +97,7 @@ DIFFERENT_IN_22 = {
 }
 
 
-class Values(LayerCase):
+class Values(harness.TestCase):
     def measure_alone(self, radv, steps, env):
         result = self.run_on("navi21", [VK_QUERIES, *steps], radv, env=env)
         self.assertEqual(result.status, 0, result.stderr)
@@ -112,7 +112,7 @@ class Values(LayerCase):
 
         names = {**SAME, **{name: ours for name, (ours, _) in different.items()}}
         steps = [step for name in names.values() for step in (f"known={name}", "chosen")]
-        result, ours = self.measure_alone(radv, steps, layer_variables())
+        result, ours = self.measure_alone(radv, steps, WITH_LAYER)
         self.assert_clean(result)
 
         for name, value in theirs.items():
