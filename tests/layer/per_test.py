@@ -139,6 +139,9 @@ class PerTest(LayerCase):
         self.assertEqual(self.labels(), [(0, "whole", 2), (0, "empty", 0),
                                          (0, "open", 4, "truncated")])
 
+    def test_work_without_labels_is_explained(self):
+        self.assert_says(self.total("label", compute()), "nothing was captured", "has no label")
+
     def test_too_many_ranges_name_the_size(self):
         for per in ("draw", "label"):
             with self.subTest(per):
