@@ -73,7 +73,9 @@ create_device(bool has_dynamic_rendering, const char *extension)
 
    VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions = {
       TYPE(PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT), &multi_draw, true};
-   VkPhysicalDeviceVulkan12Features older = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), &conditions,
+   VkPhysicalDeviceVulkan11Features oldest = {TYPE(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES),
+                                              &conditions, .multiview = true};
+   VkPhysicalDeviceVulkan12Features older = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), &oldest,
                                              .drawIndirectCount = true,
                                              .bufferDeviceAddress = true};
    const VkPhysicalDeviceVulkan13Features features = {
@@ -83,9 +85,12 @@ create_device(bool has_dynamic_rendering, const char *extension)
       {TYPE(DEVICE_QUEUE_CREATE_INFO), NULL, 0, 0, 1, &(float){1}},
       {TYPE(DEVICE_QUEUE_CREATE_INFO), NULL, 0, 1, 1, &(float){1}},
    };
+   uint32_t num_families;
+   vkGetPhysicalDeviceQueueFamilyProperties(stage.gpu, &num_families, NULL);
+
    const VkDeviceCreateInfo info = {TYPE(DEVICE_CREATE_INFO),
                                     &features,
-                                    .queueCreateInfoCount = ARRAY_SIZE(queues),
+                                    .queueCreateInfoCount = MIN2(ARRAY_SIZE(queues), num_families),
                                     .pQueueCreateInfos = queues,
                                     .enabledExtensionCount = num_extensions,
                                     .ppEnabledExtensionNames = extensions};

@@ -63,7 +63,7 @@ class AnvCase(LayerCase):
         return harness.run(command, env, self.folder, trace=True)
 
     def assert_valid(self, result):
-        self.assertNotIn("VUID", result.stdout + result.stderr)
+        self.assertNotIn("Validation Error", result.stdout + result.stderr)
 
     def total(self, counter="CsThreads", name=OUTPUT):
         """A counter's total, and its flags other than `simulated`."""

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-if not (with_vulkan_layer and get_option('sim') and get_option('tools'))
+if not (with_intel and with_vulkan_layer and get_option('sim') and get_option('tools'))
   subdir_done()
 endif
 
@@ -9,12 +9,19 @@ intel_layer_env = test_env + {
   'PYTHONPATH' : ':'.join(test_env['PYTHONPATH'], test_env['PYTHONPATH'] / 'layer'),
 }
 
-foreach name : ['anv_refusal', 'anv_reset', 'anv_stream', 'anv_totals']
+vk_ranges = executable(
+  'vk_ranges',
+  ['vk_ranges.c', '../../layer/vk_stage.c', scene_shaders],
+  include_directories : [inc_gpuprof, include_directories('../../layer')],
+  dependencies : dependency('vulkan'),
+)
+
+foreach name : ['anv_ranges', 'anv_refusal', 'anv_reset', 'anv_stream', 'anv_totals']
   test(
     name,
     python,
     args : files(name + '_test.py'),
-    depends : [vk_compute, vulkan_layer],
+    depends : [vk_compute, vk_ranges, vulkan_layer],
     env : intel_layer_env,
     protocol : 'tap',
     suite : ['intel', 'layer'],
