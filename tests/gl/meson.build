@@ -44,7 +44,7 @@ if with_vulkan_layer
   ]
 endif
 
-foreach name : with_amd ? ['preload', 'radeonsi'] : []
+foreach name : (with_amd ? ['preload', 'radeonsi'] : []) + (with_intel ? ['iris'] : [])
   test(
     'gl_' + name,
     python,

@@ -4,7 +4,7 @@ if not get_option('sim')
   subdir_done()
 endif
 
-foreach name : ['kernel', 'stock']
+foreach name : ['kernel', 'sharing', 'stock']
   test(
     'intel-' + name,
     python,
