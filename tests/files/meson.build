@@ -16,7 +16,7 @@ if not get_option('tools')
   subdir_done()
 endif
 
-foreach name : ['gpuprof_file', 'rgp_read', 'rgp_write']
+foreach name : ['gpuprof_file', 'passes', 'rgp_read', 'rgp_write']
   test(
     name,
     python,

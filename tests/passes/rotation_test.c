@@ -180,6 +180,18 @@ test_a_distant_turn_lends_nothing(void **state)
 }
 
 static void
+test_a_label_around_all_turns_shifts_no_place(void **state)
+{
+   begin_capture("X,Y");
+   add(0, LABEL("sky", 1, 1), 1);
+   add(1, LABEL("sky", 2, 1), 2);
+   add(0, LABEL("level", 0, 0), 3);
+   end_capture();
+
+   assert_table("level 3 -; sky 1 2*; sky 1* 2; total 6* -; ", .rows = GPUPROF_ROWS_LABELS);
+}
+
+static void
 test_a_result_has_to_be_of_its_turn(void **state)
 {
    const struct gpuprof_job_desc job = {sizeof(job), .turn = 1};
@@ -204,6 +216,7 @@ main(void)
       cmocka_unit_test_teardown(test_a_draw_is_named_by_its_label_or_pipeline, release),
       cmocka_unit_test_teardown(test_rows_borrow_from_neighbouring_turns, release),
       cmocka_unit_test_teardown(test_a_distant_turn_lends_nothing, release),
+      cmocka_unit_test_teardown(test_a_label_around_all_turns_shifts_no_place, release),
       cmocka_unit_test_teardown(test_a_result_has_to_be_of_its_turn, release),
    };
 

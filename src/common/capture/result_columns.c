@@ -187,17 +187,18 @@ gp_result_columns_evaluate(struct gp_result_columns *self,
                            const struct gp_measurement *measurements, uint32_t own_pass)
 {
    const bool has_own = own_pass != GP_NO_PASS;
+   const uint32_t others_flags = has_own ? GPUPROF_FLAG_MULTIPASS : 0;
 
    if (!gp_lists_count(&self->raw_columns))
       return gp_recipe_evaluate(self->recipe, measurements, own_pass, self->scratch);
 
    for (size_t i = 0; i < gp_array_count(&self->raw_names, char *); i++)
-      self->scratch[i] = (struct gp_value){NAN};
+      self->scratch[i] = (struct gp_value){NAN, others_flags};
 
    /* The pass that is preferred comes last. */
    for (uint32_t pass = gp_lists_count(&self->raw_columns); pass-- > 0;) {
       if (pass != own_pass)
-         take_raw_pass(self, measurements, pass, has_own ? GPUPROF_FLAG_MULTIPASS : 0);
+         take_raw_pass(self, measurements, pass, others_flags);
    }
    if (has_own)
       take_raw_pass(self, measurements, own_pass, 0);

@@ -27,6 +27,8 @@ struct turn {
    /* Of struct key, by index, and how many have been given. */
    struct gp_array keys[NUM_FAMILIES];
    size_t num_given[NUM_FAMILIES];
+   /* Places are counted from here. */
+   uint64_t first_indices[NUM_FAMILIES];
    struct gp_cursor cursor;
    struct gp_entry entry;
 };
@@ -118,15 +120,21 @@ hash_range(const struct gp_range *range)
 
 static int
 add_key(const struct gp_result_order *self, struct turn *turn, const struct gp_range *range,
-        struct gp_place place)
+        struct gp_place place, bool is_late)
 {
+   const uint32_t family = MIN2(range->kind, GPUPROF_RANGE_DRAW);
+
    if (!(self->kinds & BITFIELD_BIT(range->kind)))
       return 0;
 
    const struct key key = {range->index, hash_range(range), range->job.submit,
                            range->totals.begin_ticks, place};
-   if (gp_array_append(&turn->keys[MIN2(range->kind, GPUPROF_RANGE_DRAW)], &key, sizeof(key)))
+   if (gp_array_append(&turn->keys[family], &key, sizeof(key)))
       return gp_fail_no_memory(&self->capture->log);
+
+   /* A label around many turns begins in only one, and must not shift the places there. */
+   if (!is_late || range->kind != GPUPROF_RANGE_LABEL || turn->first_indices[family] == UINT64_MAX)
+      turn->first_indices[family] = MIN2(turn->first_indices[family], range->index);
    return 0;
 }
 
@@ -178,18 +186,20 @@ load_turn(struct gp_result_order *self, uint64_t number)
    int result = 0;
 
    turn->number = number;
-   for (uint32_t i = 0; i < NUM_FAMILIES; i++)
+   for (uint32_t i = 0; i < NUM_FAMILIES; i++) {
       turn->keys[i].size_B = turn->num_given[i] = 0;
+      turn->first_indices[i] = UINT64_MAX;
+   }
 
    while (!result && self->ahead.kind && self->ahead.result.turn == number) {
-      result = add_key(self, turn, &self->ahead.result, self->ahead_place);
+      result = add_key(self, turn, &self->ahead.result, self->ahead_place, false);
       if (!result)
          result = read_ahead(self, number);
    }
    for (; !result && (late = peek_late(self)) && late->turn == number; self->next_late++) {
       result = read_at(self, turn, late->place);
       if (!result)
-         result = add_key(self, turn, &turn->entry.result, late->place);
+         result = add_key(self, turn, &turn->entry.result, late->place, true);
    }
 
    for (struct gp_array *keys = turn->keys; keys < turn->keys + NUM_FAMILIES; keys++) {
@@ -266,12 +276,6 @@ gp_result_order_next(struct gp_result_order *self, const struct gp_range **out)
    return result;
 }
 
-static uint64_t
-get_first_index(const struct turn *turn, uint32_t family)
-{
-   return gp_array_at(&turn->keys[family], struct key, 0)->index;
-}
-
 int
 gp_result_order_match(struct gp_result_order *self, uint32_t pass, const struct gp_range **out)
 {
@@ -284,8 +288,8 @@ gp_result_order_match(struct gp_result_order *self, uint32_t pass, const struct 
        MAX2(own, other->number) - MIN2(own, other->number) >= self->capture->info.num_passes)
       return 0;
 
-   const struct key wanted = {self->key->index - get_first_index(self->turn, self->family) +
-                              get_first_index(other, self->family)};
+   const struct key wanted = {self->key->index - self->turn->first_indices[self->family] +
+                              other->first_indices[self->family]};
    const struct key *key = bsearch(&wanted, keys->data, gp_array_count(keys, struct key),
                                    sizeof(struct key), compare_indices);
    if (!key || key->hash != self->key->hash)

@@ -6,6 +6,7 @@
 
 #include "common/capture/result_order.h"
 #include "common/capture/timeline.h"
+#include "common/counters/recipe.h"
 #include "common/log.h"
 #include "util/clock.h"
 
@@ -17,6 +18,8 @@ struct survey {
    /* Where the entry at hand is, and the highest turn so far. */
    struct gp_place place;
    uint64_t latest_turn;
+   bool had_turn[GP_MAX_PASSES];
+   uint32_t num_passes_run;
    bool has_frames;
    bool has_submits;
    bool has_unlisted_contexts;
@@ -99,8 +102,8 @@ static int
 add_result(struct survey *survey, const struct gp_range *range)
 {
    struct gpuprof_capture *capture = survey->capture;
-   const struct gp_layout *layout =
-      gp_capture_get_layout(capture, range->turn % capture->info.num_passes);
+   const uint32_t pass = range->turn % capture->info.num_passes;
+   const struct gp_layout *layout = gp_capture_get_layout(capture, pass);
    const struct gp_totals *totals = &range->totals;
 
    add_sample(survey,
@@ -114,6 +117,8 @@ add_result(struct survey *survey, const struct gp_range *range)
       add_range(survey, GPUPROF_RANGE_SUBMIT, range->job.submit);
    }
 
+   survey->num_passes_run += !survey->had_turn[pass];
+   survey->had_turn[pass] = true;
    capture->result_kinds |= BITFIELD_BIT(range->kind);
    capture->info.has_labels |= range->kind == GPUPROF_RANGE_LABEL;
    capture->info.has_draws |= range->kind >= GPUPROF_RANGE_DRAW;
@@ -227,6 +232,12 @@ gp_capture_survey(struct gpuprof_capture *capture)
    if (survey.ticks > 0 && has_clock_field(&capture->layout))
       info->mean_clock_hz = survey.clocks * (double)capture->timestamp_hz / survey.ticks;
 
+   if (survey.num_passes_run && survey.num_passes_run < info->num_passes) {
+      gp_warn(&capture->log,
+              "%s: only %u of its %u passes had a turn, so some counters are empty; each takes a "
+              "frame, or a submit where there are no frames",
+              capture->path, survey.num_passes_run, info->num_passes);
+   }
    if (survey.has_unlisted_contexts) {
       gp_warn(&capture->log, "%s: only its first %u contexts are listed; --context takes any",
               capture->path, GP_MAX_CONTEXTS);

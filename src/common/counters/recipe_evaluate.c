@@ -103,11 +103,12 @@ take_pass(const struct evaluation *self, const struct gp_recipe_pass *pass,
 
 /* A counter whose pass is missing is unknown, even if other passes have its terms between them. */
 static void
-give_up_whole_counters(const struct evaluation *self, const struct gp_recipe_pass *pass)
+give_up_whole_counters(const struct evaluation *self, const struct gp_recipe_pass *pass,
+                       uint32_t flags)
 {
    for (uint32_t i = 0; i < self->recipe->num_counters; i++) {
-      if (pass->computes[i])
-         self->counters[i].flags &= ~PENDING;
+      if (pass->computes[i] && (self->counters[i].flags & PENDING))
+         self->counters[i].flags = flags;
    }
 }
 
@@ -124,16 +125,16 @@ gp_recipe_evaluate(const struct gp_recipe *recipe, const struct gp_measurement *
       *value = (struct gp_value){NAN, PENDING};
 
    const bool has_own = own_pass != GP_NO_PASS;
+   const uint32_t others_flags = has_own ? GPUPROF_FLAG_MULTIPASS : 0;
    if (has_own)
       take_pass(&self, &recipe->passes[own_pass], &measurements[own_pass], 0);
    for (uint32_t i = 0; i < recipe->num_passes; i++) {
       if (i != own_pass)
-         take_pass(&self, &recipe->passes[i], &measurements[i],
-                   has_own ? GPUPROF_FLAG_MULTIPASS : 0);
+         take_pass(&self, &recipe->passes[i], &measurements[i], others_flags);
    }
 
    for (uint32_t i = 0; i < recipe->num_passes; i++)
-      give_up_whole_counters(&self, &recipe->passes[i]);
+      give_up_whole_counters(&self, &recipe->passes[i], others_flags);
    for (uint32_t i = 0; i < recipe->num_terms; i++)
       self.mixed_terms[i].flags &= ~PENDING;
    settle_counters(&self, self.mixed_terms, NULL,
