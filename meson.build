@@ -45,5 +45,6 @@ subdir('include')
 subdir('src')
 
 if get_option('tests')
+  subdir('examples')
   subdir('tests')
 endif

@@ -36,6 +36,8 @@ libgpuprof = shared_library(
   install : true,
 )
 
+idep_public = declare_dependency(link_with : libgpuprof, include_directories : '../include')
+
 # Hidden symbols still clash between the objects of an archive and a program. So the static library
 # is one object, in which they are local.
 prelinked_object = custom_target(

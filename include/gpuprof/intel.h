@@ -59,6 +59,10 @@ GPUPROF_API int
 gpuprof_intel_add_config(const struct gpuprof_plan *plan, int drm_fd, const char *guid,
                          uint64_t *config_id);
 
+/** The report format to open the plan's OA stream with, as the chip's kernel driver numbers it. */
+GPUPROF_API uint64_t
+gpuprof_intel_get_oa_format(const struct gpuprof_plan *plan);
+
 /** A configuration outlives its process unless it is removed. */
 GPUPROF_API void
 gpuprof_intel_remove_config(const struct gpuprof_plan *plan, int drm_fd, uint64_t config_id);

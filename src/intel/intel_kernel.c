@@ -145,6 +145,17 @@ gpuprof_intel_add_config(const struct gpuprof_plan *base, int drm_fd, const char
    return 0;
 }
 
+uint64_t
+gpuprof_intel_get_oa_format(const struct gpuprof_plan *base)
+{
+   const struct intel_plan *plan = intel_plan(base);
+
+   if (!plan)
+      return 0;
+   return plan->chip->desc.kernel == GPUPROF_INTEL_XE ? plan->format->xe_property
+                                                      : plan->format->i915_id;
+}
+
 void
 gpuprof_intel_remove_config(const struct gpuprof_plan *base, int drm_fd, uint64_t config_id)
 {

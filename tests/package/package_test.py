@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 """The installed product: its libraries, its headers, and the command away from the build."""
+import csv
 import os
 import re
 import shlex
@@ -59,6 +60,41 @@ class Installed(harness.TestCase):
         self.assertIn("libgpuprof.so.0",
                       self.check_program(*self.pkg_config("--libs"), f"-Wl,-rpath,{self.libdir}"))
 
+    def build_example(self, name, package):
+        program = self.folder / name
+        output(*CC, harness.SOURCE / f"examples/{name}.c", "-o", program,
+               *self.pkg_config("--cflags", "--libs"), f"-Wl,-rpath,{self.libdir}",
+               *shlex.split(output("pkg-config", "--cflags", "--libs", package)))
+        return program
+
+    def run_example(self, program, chip):
+        """What it printed, and the first range of its capture."""
+        path = self.folder / f"{chip}.gpuprof"
+        result = harness.run([self.gpuprof, "sim", chip, "--", program, "/dev/dri/renderD128", path],
+                             harness.environment(radv=None))
+        self.assert_clean(result)
+        ranges = output(self.gpuprof, "report", path, "--view", "ranges", "--format", "csv")
+        return result.stdout, next(csv.DictReader(ranges.splitlines()))
+
+    def test_the_amdgpu_example_counts_its_waves(self):
+        program = self.build_example("amdgpu", "libdrm_amdgpu")
+        for chip in ("navi10", "navi21", "gfx1100", "gfx1201"):
+            with self.subTest(chip):
+                printed, dispatch = self.run_example(program, chip)
+                self.assertEqual(printed, "Waves 3 simulated\n")
+                self.assertEqual((dispatch["kind"], dispatch["waves"]), ("dispatch", "1000"))
+
+    def test_the_i915_example_samples_and_queries(self):
+        if not HAVE_INTEL:
+            self.skipTest("needs -Dintel=true")
+        program = self.build_example("i915", "libdrm")
+        for chip in ("bdw", "tgl", "dg2"):
+            with self.subTest(chip):
+                printed, job = self.run_example(program, chip)
+                # Without both of its reports the query fails. Only shaders take time here.
+                self.assertEqual(printed, "GpuCoreClocks 0 simulated\n")
+                self.assertGreater(float(job["GpuTime"]), 0)
+
     def test_both_libraries_export_what_the_headers_declare(self):
         declared = {name for header in self.headers if HAVE_INTEL or header.name != "intel.h"
                     for name in re.findall(r"^gpuprof_\w+", header.read_text(), re.MULTILINE)
@@ -87,7 +123,8 @@ class Installed(harness.TestCase):
 
         loaded = {Path(name).resolve() for log in self.folder.glob("loaded.*")
                   for name in re.findall(r"calling init: (.*gpuprof.*\.so)", log.read_text())}
-        self.assertEqual(len(loaded), 2, loaded)
+        self.assertGreaterEqual({library.name for library in loaded},
+                                {"libgpuprof_sim.so", "libVkLayer_gpuprof.so"})
         for library in loaded:
             self.assertIn(self.root.resolve(), library.parents)
 
