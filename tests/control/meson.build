@@ -35,12 +35,17 @@ vk_script = executable(
   dependencies : [dependency('vulkan'), dep_dl, dep_threads],
 )
 
-foreach name : with_amd and with_intel ? ['control', 'label'] : []
+control_tests = {'control' : [], 'label' : []}
+if with_gl
+  control_tests += {'gl' : gl_test_depends}
+endif
+
+foreach name, more_depends : with_amd and with_intel ? control_tests : {}
   test(
-    name,
+    'control_' + name,
     python,
     args : files(name + '_test.py'),
-    depends : [vk_script, vulkan_layer],
+    depends : [vk_script, vulkan_layer, more_depends],
     env : test_env,
     protocol : 'tap',
     suite : 'control',
