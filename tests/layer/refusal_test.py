@@ -132,7 +132,8 @@ class Loading(LayerCase):
     def test_manual_lists_the_options(self):
         rows = subprocess.check_output([harness.BUILD / "tests/layer/print_options"], text=True)
         manual = (harness.SOURCE / "docs/capturing.md").read_text()
-        self.assertEqual([line for line in manual.splitlines() if line.startswith("| `-")],
+        section = manual.split("## Options\n")[1].split("\n## ")[0]
+        self.assertEqual([line for line in section.splitlines() if line.startswith("| `-")],
                          rows.splitlines())
 
 
