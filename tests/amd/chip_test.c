@@ -9,6 +9,7 @@
 
 #include "amd/ac_family.h"
 #include "amd/ac_perfcounter.h"
+#include "amd/query/ac_query_blocks.h"
 #include "fixtures.h"
 #include "unit.h"
 
@@ -83,8 +84,13 @@ every_block_with_events_has_registers(void **state)
    for (uint32_t i = 0; i < ac_num_families; i++) {
       const struct ac_chip *chip = chip_named(ac_families[i].name);
 
-      for (uint32_t id = 0; id < AC_NUM_BLOCK_IDS; id++)
-         assert_int_equal(ac_block_get_max_event(chip, id) >= 0, !!ac_chip_get_block(chip, id));
+      for (uint32_t id = 0; id < AC_NUM_BLOCK_IDS; id++) {
+         const bool has_events = ac_block_get_max_event(chip, id) >= 0;
+
+         assert_int_equal(has_events && id != AC_BLOCK_GRBM, !!ac_chip_get_block(chip, id));
+         assert_int_equal(has_events && id != AC_BLOCK_RLC_USER,
+                          !!ac_chip_get_query_block(chip, id));
+      }
    }
 }
 

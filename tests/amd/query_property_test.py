@@ -10,7 +10,9 @@ SETS_PER_CHIP = 150
 ONE_OF_EACH_KIND = "navi10", "navi21-harvested", "gfx1100", "gfx1201"
 
 # A stream sees whole waves at the instant of a sample, and a query adds them up in every clock.
-LEVELS = "WavesInFlight", "WaveOccupancy", "WaveOccupancyPct"
+TOLERANCES = dict.fromkeys(["WavesInFlight", "WaveOccupancy", "WaveOccupancyPct"], 0.05)
+# The times can differ by a tick.
+TOLERANCES.update(ReadBandwidth=1e-3, WriteBandwidth=1e-3)
 
 
 class Queries(harness.TestCase):
@@ -37,7 +39,7 @@ class Queries(harness.TestCase):
             rows = [line.split() for line in self.output(chip, 0, "catalog").splitlines()]
             self.assertGreater(len(rows), 60)
             for name, queried, streamed in rows:
-                tolerance = 0.05 if name in LEVELS else 1e-9
+                tolerance = TOLERANCES.get(name, 1e-9)
                 with self.subTest(chip=chip, counter=name):
                     self.assertTrue(math.isclose(float(queried), float(streamed),
                                                  rel_tol=tolerance), (queried, streamed))
