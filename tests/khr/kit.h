@@ -26,6 +26,8 @@ struct kit {
    VkPerformanceCounterKHR counters[MAX_COUNTERS];
    VkPerformanceCounterDescriptionKHR descriptions[MAX_COUNTERS];
    bool has_multiple_pools;
+   /* Never ask for a query before all its passes are submitted, which validation objects to. */
+   bool is_patient;
 
    /* The usual pool's counters. A query's answer is the sum of the first num_known. */
    uint32_t chosen[MAX_COUNTERS];

@@ -11,3 +11,21 @@ vk_queries = executable(
   include_directories : [inc_gpuprof, inc_tests],
   dependencies : [dependency('vulkan'), dep_threads],
 )
+
+# They share a base class with the layer's other tests.
+khr_env = test_env + {
+  'PYTHONPATH' : ':'.join(test_env['PYTHONPATH'], test_env['PYTHONPATH'] / 'layer'),
+}
+
+foreach name : with_amd and with_intel ? ['catalog', 'scenarios'] : []
+  test(
+    'khr_' + name,
+    python,
+    args : files(name + '_test.py'),
+    depends : [vk_queries, vulkan_layer],
+    env : khr_env,
+    protocol : 'tap',
+    suite : 'khr',
+    timeout : 600,
+  )
+endforeach

@@ -5,6 +5,7 @@
  *    family=N      first of all: the queue family
  *    known=A,B     the counters whose sum is a query's answer, and which the usual pool starts with
  *    passes=N      add counters to the usual pool until it has that many passes, if there are any
+ *    patient       do not look at queries that are not ready
  *
  * It prints rows of fields with tabs between them, and exits with 1 if a call is not as expected.
  */
@@ -150,6 +151,8 @@ main(int argc, char **argv)
          choose_known(get_value(argv[i], "known="));
       else if (get_value(argv[i], "passes="))
          add_passes(strtoul(get_value(argv[i], "passes="), NULL, 10));
+      else if (!strcmp(argv[i], "patient"))
+         kit.is_patient = true;
       else
          run_scenario(argv[i]);
    }

@@ -9,6 +9,12 @@
 
 #define FILLER 0xa5
 
+static bool
+is_not_ready(const struct pool *pool, uint32_t query)
+{
+   return kit.is_patient || get_status(pool, query) == VK_NOT_READY;
+}
+
 static void
 measure_compute(void)
 {
@@ -20,7 +26,7 @@ measure_compute(void)
    SUCCEED(vkEndCommandBuffer(commands));
 
    for (uint32_t pass = pool.num_passes; pass--;) {
-      EXPECT(get_status(&pool, 0), VK_NOT_READY);
+      CHECK(is_not_ready(&pool, 0));
       run_pass(&commands, 1, pass);
    }
    EXPECT(get_status(&pool, 2), VK_SUCCESS);
@@ -44,13 +50,13 @@ reset_queries(void)
    /* Either reset is of every pass, whichever pass it is submitted for. */
    vkResetQueryPool(stage.device, pool.handle, 0, 1);
    run_pass(&reset, 1, 0);
-   EXPECT(get_status(&pool, 0), VK_NOT_READY);
-   EXPECT(get_status(&pool, 1), VK_NOT_READY);
+   CHECK(is_not_ready(&pool, 0));
+   CHECK(is_not_ready(&pool, 1));
    EXPECT(get_status(&pool, 2), VK_SUCCESS);
 
    work[0] = record_dispatch(&pool, 0, 4);
    for (uint32_t pass = 0; pass < pool.num_passes; pass++) {
-      EXPECT(get_status(&pool, 1), VK_NOT_READY);
+      CHECK(is_not_ready(&pool, 1));
       run_pass(work, 2, pass);
    }
    print_answers(&pool, 0, 3);
@@ -113,7 +119,7 @@ use_semaphores(void)
    const VkSemaphoreWaitInfo wait = {TYPE(SEMAPHORE_WAIT_INFO), NULL, 0, 1, &semaphore, &end};
 
    SUCCEED(vkQueueSubmit(stage.queue, 1, &batch, VK_NULL_HANDLE));
-   EXPECT(get_status(&pools[0], 0), VK_NOT_READY);
+   CHECK(is_not_ready(&pools[0], 0));
    SUCCEED(vkSignalSemaphore(stage.device, &signal));
    SUCCEED(vkWaitSemaphores(stage.device, &wait, UINT64_MAX));
 
@@ -252,7 +258,7 @@ measure_subpasses(uint32_t first_mask, uint32_t second_mask)
 
    run_passes(&primary, 1, &pool);
    print_answers(&pool, 0, count);
-   EXPECT(get_status(&pool, count), VK_NOT_READY);
+   CHECK(is_not_ready(&pool, count));
    destroy_pool(&pool);
 }
 
@@ -262,10 +268,11 @@ measure_graphics(void)
    measure_subpasses(0, 0);
 }
 
+/* ANV would shade the vertices of two views only once. */
 static void
 measure_multiview(void)
 {
-   measure_subpasses(0x5, 0x7);
+   measure_subpasses(0x7, 0x1d);
 }
 
 /* A query around a whole pass takes one index, and an empty one inside takes one for each view. */
