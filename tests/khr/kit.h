@@ -26,7 +26,9 @@ struct kit {
    VkPerformanceCounterKHR counters[MAX_COUNTERS];
    VkPerformanceCounterDescriptionKHR descriptions[MAX_COUNTERS];
    bool has_multiple_pools;
-   /* Never ask for a query before all its passes are submitted, which validation objects to. */
+   /* Keep to what the validation layer can follow. It objects to a look at a query that it has not
+    * seen finish, takes a reset for one pass only, and does not count the lock.
+    */
    bool is_patient;
 
    /* The usual pool's counters. A query's answer is the sum of the first num_known. */

@@ -45,6 +45,8 @@ enumerate(void)
    CHECK(count == 1 && !strcmp(text.name, kit.descriptions[0].name));
    SUCCEED(get(stage.gpu, kit.family, &count, NULL, NULL));
    CHECK(count == kit.num_counters);
+   /* Validation knows only the counters that were asked for last. */
+   SUCCEED(get(stage.gpu, kit.family, &count, kit.counters, NULL));
 
    VkPhysicalDeviceDriverProperties driver = {TYPE(PHYSICAL_DEVICE_DRIVER_PROPERTIES)};
    VkPhysicalDevicePerformanceQueryPropertiesKHR queries = {
@@ -123,8 +125,10 @@ contend_for_lock(void)
    VkDevice other = create_query_device(true);
    pthread_t thread;
 
-   SUCCEED(acquire_lock(stage.device, 0));
-   release_lock(stage.device);
+   if (!kit.is_patient) {
+      SUCCEED(acquire_lock(stage.device, 0));
+      release_lock(stage.device);
+   }
    fail_to_lock(other);
    CHECK(!pthread_create(&thread, NULL, fail_to_lock, stage.device));
    CHECK(!pthread_join(thread, NULL));

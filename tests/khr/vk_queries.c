@@ -5,7 +5,7 @@
  *    family=N      first of all: the queue family
  *    known=A,B     the counters whose sum is a query's answer, and which the usual pool starts with
  *    passes=N      add counters to the usual pool until it has that many passes, if there are any
- *    patient       do not look at queries that are not ready
+ *    patient       keep to what a validation layer above ours can follow
  *
  * It prints rows of fields with tabs between them, and exits with 1 if a call is not as expected.
  */

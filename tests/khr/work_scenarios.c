@@ -49,7 +49,8 @@ reset_queries(void)
 
    /* Either reset is of every pass, whichever pass it is submitted for. */
    vkResetQueryPool(stage.device, pool.handle, 0, 1);
-   run_pass(&reset, 1, 0);
+   for (uint32_t pass = 0; pass < (kit.is_patient ? pool.num_passes : 1); pass++)
+      run_pass(&reset, 1, pass);
    CHECK(is_not_ready(&pool, 0));
    CHECK(is_not_ready(&pool, 1));
    EXPECT(get_status(&pool, 2), VK_SUCCESS);
@@ -85,6 +86,8 @@ submit_batches(void)
    SUCCEED(
       vkCreateFence(stage.device, &(VkFenceCreateInfo){TYPE(FENCE_CREATE_INFO)}, NULL, &fence));
    SUCCEED(EXT(QueueSubmit2KHR)(stage.queue, pool.num_passes, batches, fence));
+   if (kit.is_patient)
+      SUCCEED(vkQueueWaitIdle(stage.queue));
    print_answers(&pool, 0, 1);
    SUCCEED(vkWaitForFences(stage.device, 1, &fence, true, UINT64_MAX));
    vkDestroyFence(stage.device, fence, NULL);
