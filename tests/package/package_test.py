@@ -70,8 +70,8 @@ class Installed(harness.TestCase):
     def run_example(self, program, chip):
         """What it printed, and the first range of its capture."""
         path = self.folder / f"{chip}.gpuprof"
-        result = harness.run([self.gpuprof, "sim", chip, "--", program, "/dev/dri/renderD128", path],
-                             harness.environment(radv=None))
+        command = [self.gpuprof, "sim", chip, "--", program, "/dev/dri/renderD128", path]
+        result = harness.run(command, harness.environment(radv=None))
         self.assert_clean(result)
         ranges = output(self.gpuprof, "report", path, "--view", "ranges", "--format", "csv")
         return result.stdout, next(csv.DictReader(ranges.splitlines()))
