@@ -106,6 +106,11 @@ class Totals(IrisCase):
         self.capture("--per label --submits 1", FRAMES)
         self.assertEqual(self.threads("label"), [(9, "truncated")])
 
+    def test_label_left_open(self):
+        result = self.scene("--per label", "push:a draw:3 swap")
+        self.assertRegex(result.stderr, "(?s)still open.*1 job of frame 0")
+        self.assertEqual(self.threads("label"), [(3, "truncated")])
+
     def test_immediate_mode(self):
         self.capture("--per draw", "immediate:3 immediate:6", "compat")
         self.assertEqual(self.threads("draw"), [3, 6])
@@ -186,6 +191,18 @@ class Streams(IrisCase):
     def test_one_frame(self):
         self.capture("--frames 1", FRAMES)
         self.assertEqual(self.threads("frame"), [12])
+
+    def test_only_the_label_counts(self):
+        self.capture("--label b", "draw:3 push:b draw:6 pop draw:30 swap push:b draw:9 pop")
+        self.assertEqual(self.total(), 15)
+
+    def test_program_begins_and_ends_the_capture(self):
+        self.chip = "tgl"
+        self.assert_clean(self.record("", gl_case.scenes("dispatch:2")))
+        threads = self.total("CsThreads")
+        self.assert_clean(self.record(
+            "--control", gl_case.scenes("dispatch:1 begin dispatch:2 end dispatch:4")))
+        self.assertEqual(self.total("CsThreads"), threads)
 
     def test_dispatches_and_threads_count(self):
         result = self.capture("", "draw:3 thread:draw:6 dispatch:5")

@@ -296,10 +296,14 @@ is_empty_tail(const struct iris *iris)
 {
    const struct submit *submit = &iris->submit;
 
-   if (counts_labels(iris) && !submit->steps.size_B)
-      return true;
-   return !counts_labels(iris) && submit->is_in_stretch &&
-          (iris->per ? !submit->has_dispatch : iris->follows_swap) && is_stretch_idle(iris);
+   if (!iris->per)
+      return iris->follows_swap && submit->is_in_stretch && is_stretch_idle(iris);
+
+   gp_array_foreach(&submit->steps, const struct gp_intel_step, step) {
+      if (step->kind != GP_INTEL_STEP_STRETCH)
+         return false;
+   }
+   return !submit->steps.size_B || (submit->is_in_stretch && is_stretch_idle(iris));
 }
 
 /* Frees what no job has taken over, apart from the queries. */
