@@ -35,7 +35,7 @@ install_dependencies() {
       libvulkan-dev libxxhash-dev libllvm22 clang-22 lld-22 \
       intel-gpu-tools libegl1 libegl-mesa0 libgl1-mesa-dri \
       libegl-dev libgl-dev libgles-dev glmark2-x11 glmark2-es2-x11 glmark2-es2-wayland \
-      mesa-utils weston xwayland \
+      libx11-dev mesa-utils weston xwayland \
       locales mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xauth xvfb
 }
 

@@ -87,6 +87,13 @@ class Ranges(gl_case.GlCase):
         self.assert_clean(result)
         self.assertEqual(self.values(), [6, 8])
 
+    def test_a_label_that_the_selection_cuts_is_flagged(self):
+        steps = "push:a dispatch:1 swap dispatch:2 pop push:b dispatch:3 pop push:c dispatch:4 swap"
+        self.assert_clean(self.record("-c Waves --per label --frames 1", scenes(steps)))
+        self.assertEqual([(row["name"], row["flags"] == "simulated")
+                          for row in self.report("ranges")],
+                         [("a", False), ("b", True), ("c", False)])
+
     def test_an_unbalanced_label_is_reported(self):
         result = self.record("-c Waves --per label", scenes("stray-pop push:a dispatch:1 pop"))
         self.assert_clean(result)

@@ -16,7 +16,7 @@ static const struct gp_gl_driver *const drivers[GP_GL_MAX_DRIVERS + 1] = {
 #if HAVE_AMD
    &gp_gl_radeonsi,
 #endif
-#if HAVE_GL_IRIS
+#if HAVE_INTEL
    &gp_gl_iris,
 #endif
 };

@@ -15,20 +15,23 @@ gl_preload = shared_library(
   install_dir : gl_dir,
 )
 
+gl_headers = []
+foreach name : ['egl', 'gl']
+  gl_headers += dependency(name).partial_dependency(compile_args : true)
+endforeach
+
 gl_backend_sources = files('context.c', 'follow.c')
 if with_amd
   gl_backend_sources += files('radeonsi.c')
 endif
-with_gl_iris = with_intel and import('fs').exists('iris/meson.build')
-if with_gl_iris
+if with_intel
   subdir('iris')
 endif
 
 gl_backend = shared_library(
   'gpuprof_gl_backend',
   gl_backend_sources,
-  c_args : '-DHAVE_GL_IRIS=@0@'.format(with_gl_iris.to_int()),
-  dependencies : [idep_backend, dependency('egl').partial_dependency(compile_args : true)],
+  dependencies : [idep_backend, gl_headers],
   link_args : ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'backend.map'],
   link_depends : 'backend.map',
   install : true,

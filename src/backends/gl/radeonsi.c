@@ -170,7 +170,10 @@ handle_job(int fd, struct gp_amdgpu_request *job, int *out_result)
    const int error = errno;
    if (!*out_result || !is_retried(error)) {
       si->num_jobs++;
-      si->notes.follows_unseen_work |= !si->is_selected;
+      if (!si->is_selected) {
+         si->notes.follows_unseen_work = true;
+         si->notes.queue_labels.num_old = si->notes.queue_labels.count;
+      }
       if (!si->is_cutting)
          end_submit(si);
    }

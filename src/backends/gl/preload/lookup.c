@@ -175,7 +175,7 @@ answer(void *handle, const char *name)
    if (!get_real_dlsym()(RTLD_NEXT, name) && !is_in_system && !own)
       return NULL;
    dlerror();
-   return own && !is_in_system ? own : hook->exported;
+   return own && !is_in_system ? own : (void *)hook->exported;
 }
 
 PUBLIC void *
