@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 
+gl_test_depends = []
 if not (with_gl and get_option('sim') and get_option('tools'))
   subdir_done()
 endif
@@ -30,7 +31,7 @@ foreach kind, name : {'executable' : 'gl_scenes_linked', 'shared_module' : 'gl_s
   )
 endforeach
 
-gl_test_depends = [gl_test_programs, gl_preload, gl_backend, libgpuprof_sim, gpuprof_exe]
+gl_test_depends += [gl_test_programs, gl_preload, gl_backend, libgpuprof_sim, gpuprof_exe]
 if with_vulkan_layer
   gl_test_depends += [
     vulkan_layer,

@@ -128,5 +128,14 @@ class Installed(harness.TestCase):
         for library in loaded:
             self.assertIn(self.root.resolve(), library.parents)
 
+    def test_the_installed_command_records_gl(self):
+        if not any(self.root.rglob("libgpuprof_gl.so")):
+            harness.skip("needs -Dgl=true")
+        result = harness.run([self.gpuprof, "record", "--sim", "navi21", "-o", "gl.gpuprof", "--",
+                              harness.BUILD / "tests/gl/gl_scenes", "egl", "dlsym", "dispatch:1"],
+                             harness.environment(radv=None), self.folder)
+        self.assert_clean(result)
+        self.assertEqual(os.listdir(self.folder), ["gl.gpuprof"])
+
 
 tap.main()
