@@ -262,7 +262,7 @@ check_limits(void)
    REQUIRE(get_values("SPI:0xd@0", groups, ARRAY_SIZE(groups), &value) == GPUPROF_FLAG_SIMULATED);
    const double total = value;
    get_values("SPI:0xd@0", groups, 1, &value);
-   REQUIRE(total > UINT32_MAX && total == value * ARRAY_SIZE(groups));
+   REQUIRE(total > UINT32_MAX && (uint64_t)total == (uint64_t)value * ARRAY_SIZE(groups));
 }
 
 static void

@@ -145,7 +145,7 @@ switch_block(enum sim_amd_block_id id, uint32_t value)
    totals.blocks_off |= get_bit(id);
    if (value & (id == SIM_RMI ? RMI_EVENT_BASED_PERF_EN_SEL : RSLT_CNTL_ENABLE_ANY))
       totals.blocks_off &= ~get_bit(id);
-   if (value & (id == SIM_RMI ? RMI_PERF_SOFT_RESET : RSLT_CNTL_CLEAR_ALL))
+   if (value & BLOCK_ENABLE_CLEAR)
       totals.cleared[id] = totals.next_work;
 }
 
