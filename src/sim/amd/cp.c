@@ -188,6 +188,7 @@ begin_job(struct sim_job *base)
    struct sim_amd_job *job = get_job(base);
 
    sim_gpu_follow_host_clock();
+   sim_gpu_wait_for_tick();
    sim_job_trace(base, "# job %" PRIu64 " begins queue=%s ring=%u context=%u", base->id,
                  sim_is_compute_job(job) ? "compute" : "gfx", base->queue->ring, job->context_id);
 }

@@ -35,6 +35,18 @@ sim_gpu_follow_host_clock(void)
       sim_gpu.now_clk = MAX2(sim_gpu.now_clk, host_clk);
 }
 
+static uint64_t
+get_clocks_per_tick(void)
+{
+   return sim_gpu.chip->platform->shader_mhz / sim_gpu.chip->platform->reference_mhz;
+}
+
+void
+sim_gpu_wait_for_tick(void)
+{
+   sim_gpu.now_clk = DIV_ROUND_UP(sim_gpu.now_clk, get_clocks_per_tick()) * get_clocks_per_tick();
+}
+
 uint64_t
 sim_gpu_get_timestamp(void)
 {
@@ -44,7 +56,7 @@ sim_gpu_get_timestamp(void)
 uint64_t
 sim_gpu_get_timestamp_at(uint64_t clk)
 {
-   return clk / (sim_gpu.chip->platform->shader_mhz / sim_gpu.chip->platform->reference_mhz);
+   return clk / get_clocks_per_tick();
 }
 
 bool

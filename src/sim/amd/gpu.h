@@ -97,6 +97,10 @@ sim_gpu_init(const struct sim_amd_chip *chip);
 void
 sim_gpu_follow_host_clock(void);
 
+/* Move on to where the timestamp changes, so that equal jobs measure equal times. */
+void
+sim_gpu_wait_for_tick(void);
+
 /* The time in ticks of the reference clock. */
 uint64_t
 sim_gpu_get_timestamp(void);
