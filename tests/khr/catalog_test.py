@@ -4,12 +4,17 @@ import harness
 import tap
 from query_case import QueryCase, metrics_for, rows
 
+# No stock driver has queries on these.
+WITHOUT_OA = ("hsw", "ptl")
+
 
 class Catalog(QueryCase):
     radv = harness.SECOND_MESA
 
     def test_alone_and_together(self):
         for chip in harness.counter_chips() + harness.intel_chips():
+            if chip in WITHOUT_OA:
+                continue
             with self.subTest(chip):
                 result = self.query(chip, "together alone", metrics=metrics_for(chip))
                 self.assert_clean(result)

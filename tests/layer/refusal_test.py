@@ -64,9 +64,21 @@ class Refusals(LayerCase):
             self.assertEqual(self.files(), [])
 
     def test_program_has_its_own_queries(self):
-        result = self.capture(steps("queries create work lock work wait"))
+        result = self.capture(steps("queries create work lock work wait"), submits="0-9")
         self.assert_says(result, "not profiling", "VK_KHR_performance_query")
         self.assertEqual((sampled_jobs(result.trace), self.files()), ([], []))
+
+    def test_program_enables_queries_after_a_look(self):
+        result = self.capture(steps("create destroy queries create lock work wait"))
+        self.assert_clean(result)
+        self.assertEqual((messages(result), self.files()), ([], []))
+
+    def test_program_enables_queries_during_a_capture(self):
+        result = self.capture(steps("create work wait destroy queries create lock work wait"))
+        self.assert_clean(result)
+        self.assertIn("owns the counters", messages(result)[0])
+        self.assertEqual(len(sampled_jobs(result.trace)), 1)
+        self.assertEqual(self.files(), ["out.gpuprof"])
 
     def test_radv_traces_by_itself(self):
         """Each version obeys its own variables and ignores the other's."""

@@ -34,7 +34,8 @@ class Refusals(AnvCase):
 
     def test_program_keeps_its_own_counters(self):
         for per in MODES:
-            result = self.capture(steps("queries create lock record work destroy"), per=per)
+            result = self.capture(steps("queries create lock record work destroy"), per=per,
+                                  submits="0-9")
             self.assert_runs_on(result, "VK_KHR_performance_query")
             self.assertEqual(stream_events(result.trace).count("opened"), 1)
 

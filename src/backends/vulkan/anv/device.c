@@ -29,16 +29,13 @@ drives(const VkPhysicalDeviceProperties *properties)
 static int
 check(const struct gp_vk_request *request)
 {
-   static const char *const rivals[] = {VK_INTEL_PERFORMANCE_QUERY_EXTENSION_NAME,
-                                        VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME};
+   const char *rival = VK_INTEL_PERFORMANCE_QUERY_EXTENSION_NAME;
    const VkDeviceCreateInfo *info = request->info;
 
-   for (size_t i = 0; i < ARRAY_SIZE(rivals); i++) {
-      if (gp_vk_has_name(info->ppEnabledExtensionNames, info->enabledExtensionCount, rivals[i]))
-         return gp_set_error(
-            -EBUSY,
-            "the program enables %s, which uses the same hardware; turn its own counters off",
-            rivals[i]);
+   if (gp_vk_has_name(info->ppEnabledExtensionNames, info->enabledExtensionCount, rival)) {
+      return gp_set_error(
+         -EBUSY, "the program enables %s, which uses the same hardware; turn its own counters off",
+         rival);
    }
    return 0;
 }

@@ -39,7 +39,7 @@ drives(const VkPhysicalDeviceProperties *properties)
 static int
 check(const struct gp_vk_request *request)
 {
-   return gp_radv_check(&request->properties, request->info);
+   return gp_radv_check_tracing(&request->properties);
 }
 
 static bool

@@ -49,18 +49,6 @@ static const struct {
    {"RADV_THREAD_TRACE_TRIGGER", 0, MESA_VERSION(25, 0), is_anything},
 };
 
-/* RADV's queries reset the counters inside a job, and its profiling lock can fail while another
- * context owns the power state (Mesa src/amd/vulkan/radv_perfcounter.c and radv_device.c).
- */
-static bool
-enables_performance_queries(const VkDeviceCreateInfo *info)
-{
-   const VkPhysicalDevicePerformanceQueryFeaturesKHR *features = gp_vk_find_struct(
-      info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR);
-
-   return features && features->performanceCounterQueryPools;
-}
-
 int
 gp_radv_check_tracing(const VkPhysicalDeviceProperties *properties)
 {
@@ -76,16 +64,6 @@ gp_radv_check_tracing(const VkPhysicalDeviceProperties *properties)
       }
    }
    return 0;
-}
-
-int
-gp_radv_check(const VkPhysicalDeviceProperties *properties, const VkDeviceCreateInfo *info)
-{
-   if (enables_performance_queries(info)) {
-      return gp_set_error(-EBUSY, "the program enables VK_KHR_performance_query, which uses the "
-                                  "same hardware; turn its own counters off");
-   }
-   return gp_radv_check_tracing(properties);
 }
 
 void

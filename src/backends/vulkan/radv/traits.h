@@ -12,10 +12,6 @@
  * counters. A failure leaves its cause for gp_get_error().
  */
 int
-gp_radv_check(const VkPhysicalDeviceProperties *properties, const VkDeviceCreateInfo *info);
-
-/* The same for the driver alone. */
-int
 gp_radv_check_tracing(const VkPhysicalDeviceProperties *properties);
 
 /* Say how a queue's jobs reach the kernel. The IP type is AMDGPU_HW_IP_NUM for a family that does
