@@ -282,9 +282,10 @@ view_ranges(const struct view_input *input, struct table *table)
 
    const int status = show_rows(input, table, shape, choice->first, choice->last);
    if (!status && table->num_rows == num_earlier_rows) {
+      const bool needs_no_trace = input->per > GP_PER_SUBMIT && info->has_results;
+
       say("%s has no %s", input->path,
-          info->has_results && input->per ? "such ranges; record with that --per"
-                                          : choice->subject);
+          needs_no_trace ? "such ranges; record with that --per" : choice->subject);
    }
    warn_of_overflow(input);
    return status;

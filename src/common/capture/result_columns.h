@@ -24,15 +24,15 @@ struct gp_result_columns {
 
 /* Append a struct gpuprof_counter_info for each column to infos. Finish it even on error. */
 int
-gp_result_columns_init(struct gp_result_columns *columns, const struct gpuprof_capture *capture,
+gp_result_columns_init(struct gp_result_columns *self, const struct gpuprof_capture *capture,
                        const struct gpuprof_reader_desc *desc, struct gp_array *infos);
 
 /* As gp_recipe_evaluate(). */
 const struct gp_value *
-gp_result_columns_evaluate(struct gp_result_columns *columns,
+gp_result_columns_evaluate(struct gp_result_columns *self,
                            const struct gp_measurement *measurements, uint32_t own_pass);
 
 void
-gp_result_columns_finish(struct gp_result_columns *columns);
+gp_result_columns_finish(struct gp_result_columns *self);
 
 #endif

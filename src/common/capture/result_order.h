@@ -24,13 +24,13 @@ gp_result_order_create(const struct gpuprof_capture *capture, uint32_t kinds,
 
 /* *out is NULL after the last. It and its matches are valid until the next call. */
 int
-gp_result_order_next(struct gp_result_order *order, const struct gp_range **out);
+gp_result_order_next(struct gp_result_order *self, const struct gp_range **out);
 
 /* The latest range as another pass measured it; NULL if none is alike. */
 int
-gp_result_order_match(struct gp_result_order *order, uint32_t pass, const struct gp_range **out);
+gp_result_order_match(struct gp_result_order *self, uint32_t pass, const struct gp_range **out);
 
 void
-gp_result_order_destroy(struct gp_result_order *order);
+gp_result_order_destroy(struct gp_result_order *self);
 
 #endif

@@ -16,8 +16,10 @@ struct problem {
    const struct gp_planner *planner;
    const struct gp_recipe *recipe;
 
-   /* Of uint32_t: the event of each term, the block of each event, and each block's capacity. */
-   struct gp_array events, blocks, capacities;
+   /* The event of each term. */
+   uint32_t *events;
+   /* Of uint32_t: the block of each event, and each block's capacity. */
+   struct gp_array blocks, capacities;
    struct gp_map event_numbers, block_numbers;
 
    /* The events of each bundle, and its terms. */
@@ -51,33 +53,39 @@ get_number(struct gp_map *numbers, const void *key, size_t key_B, struct gp_arra
 }
 
 static int
-number_term(struct problem *self, const struct gp_input *term)
+number_term(struct problem *self, uint32_t index)
 {
+   const struct gp_input *term = &self->recipe->terms[index];
    const uint32_t capacity = get_capacity(self->planner, term);
-   uint32_t event = NO_EVENT;
 
-   if (capacity != GP_TAKES_NO_COUNTER) {
-      const int block = get_number(&self->block_numbers, term->event.block, GP_BLOCK_NAME_B,
-                                   &self->capacities, capacity);
-      const uint32_t key[] = {block, term->event.id};
-      const int number =
-         block < 0 ? block
-                   : get_number(&self->event_numbers, key, sizeof(key), &self->blocks, block);
-      if (number < 0)
-         return number;
-      event = number;
-   }
-   return gp_array_append(&self->events, &event, sizeof(event));
+   self->events[index] = NO_EVENT;
+   if (capacity == GP_TAKES_NO_COUNTER)
+      return 0;
+
+   const int block = get_number(&self->block_numbers, term->event.block, GP_BLOCK_NAME_B,
+                                &self->capacities, capacity);
+   if (block < 0)
+      return block;
+
+   const uint32_t key[] = {block, term->event.id};
+   const int event = get_number(&self->event_numbers, key, sizeof(key), &self->blocks, block);
+   self->events[index] = event;
+   return MIN2(event, 0);
 }
 
-/* Returns 1, adding nothing, if the terms do not fit in one pass. */
+/* Returns 1, adding nothing, if the terms do not fit in one pass. Where no term of any counter
+ * takes a hardware counter, there is nothing to divide.
+ */
 static int
 add_bundle(struct problem *self, struct gp_list terms, bool *has_event, uint32_t *loads)
 {
-   const uint32_t *events = self->events.data, *blocks = self->blocks.data;
+   const uint32_t *events = self->events, *blocks = self->blocks.data;
    const uint32_t *capacities = self->capacities.data;
    const size_t start_B = self->bundles.members.size_B;
    int result = 0;
+
+   if (!blocks || !capacities)
+      return 0;
 
    for (uint32_t i = 0; !result && i < terms.count; i++) {
       const uint32_t event = events[terms.members[i]];
@@ -113,10 +121,11 @@ describe_problem(struct problem *self)
    const struct gp_recipe *recipe = self->recipe;
    bool *has_event = calloc(recipe->num_terms + 1, sizeof(*has_event));
    uint32_t *loads = calloc(recipe->num_terms + 1, sizeof(*loads));
-   int result = has_event && loads ? 0 : -ENOMEM;
+   self->events = calloc(recipe->num_terms + 1, sizeof(*self->events));
+   int result = has_event && loads && self->events ? 0 : -ENOMEM;
 
    for (uint32_t i = 0; !result && i < recipe->num_terms; i++)
-      result = number_term(self, &recipe->terms[i]);
+      result = number_term(self, i);
 
    for (uint32_t i = 0; result >= 0 && i < recipe->num_counters; i++) {
       const struct gp_list terms = gp_lists_get(&recipe->needs, i);
@@ -191,7 +200,7 @@ gp_events_add_passes(struct gp_planner *planner)
    const int result =
       describe_problem(&self) ? gp_fail_no_memory(&planner->chip->log) : solve(planner, &self);
 
-   gp_array_finish(&self.events);
+   free(self.events);
    gp_array_finish(&self.blocks);
    gp_array_finish(&self.capacities);
    gp_map_finish(&self.event_numbers);

@@ -269,7 +269,7 @@ test_haswell_takes_the_clock_of_its_set(void **state)
 }
 
 static void
-test_intel_has_no_streams_and_amd_no_queries(void **state)
+test_intel_has_no_streams_and_amd_no_sets(void **state)
 {
    const struct gpuprof_driver_ops ops = {.struct_size = sizeof(ops)};
    struct gpuprof_stream *stream;
@@ -282,7 +282,7 @@ test_intel_has_no_streams_and_amd_no_queries(void **state)
    if (HAVE_AMD) {
       use_chip("navi21");
       assert_int_equal(gpuprof_catalog_load_metrics(test_catalog, "/nonexistent"), 0);
-      assert_int_equal(plan_with((struct gpuprof_plan_desc){.for_queries = true}), -ENOTSUP);
+      assert_null(gpuprof_catalog_get_set(test_catalog, 0));
    }
 }
 
@@ -303,7 +303,7 @@ main(void)
       METRICS_TEST(test_a_counter_file_builds_on_any_set),
       METRICS_TEST(test_intervals),
       METRICS_TEST(test_haswell_takes_the_clock_of_its_set),
-      METRICS_TEST(test_intel_has_no_streams_and_amd_no_queries),
+      METRICS_TEST(test_intel_has_no_streams_and_amd_no_sets),
    };
    return cmocka_run_group_tests(tests, NULL, NULL);
 }
