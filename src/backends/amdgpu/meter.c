@@ -205,6 +205,15 @@ submit_copy(struct gp_amdgpu_meter *meter, const struct gp_amdgpu_request *reque
    return 0;
 }
 
+/* The driver may hold a job back until after the lock, and sysfs may take the power state away. */
+static int
+check_power_state(struct gp_amdgpu_meter *meter)
+{
+   if (!meter->claim.context)
+      return gp_set_error(-ENOLCK, "the profiling lock was released before its job could run");
+   return gp_amdgpu_claim_acquire(&meter->claim, meter->device, false);
+}
+
 /* Which runs were in the job is unknown, so all that are left fail. */
 static int
 give_up(struct gp_amdgpu_batch *batch)
@@ -221,7 +230,7 @@ measure(struct gp_amdgpu_batch *batch, const struct gp_amdgpu_request *request,
 {
    uint32_t end = 0;
 
-   if (expand(batch, request, copy, &end))
+   if (check_power_state(batch->meter) || expand(batch, request, copy, &end))
       return give_up(batch);
    if (end == batch->num_submitted)
       return PASS_THROUGH;
