@@ -31,8 +31,8 @@ class RadvTest(QueryCase):
     def test_a_refused_copy_runs_as_written(self):
         result = self.query("navi21", STEPS, inject="cs=EINVAL@2", trace=True)
         self.assert_not_measured(result, "the kernel refused")
-        self.assertEqual(harness.count_waves(result.trace) % 6, 0)
-        self.assertTrue(harness.count_waves(result.trace))
+        self.assertEqual(harness.count_waves(result.trace),
+                         harness.count_waves(self.query("navi21", STEPS, trace=True).trace))
 
     def test_a_job_that_is_tried_again_is_measured(self):
         for error in ("EINTR", "ENOMEM"):

@@ -46,9 +46,10 @@ class PerTest(LayerCase):
                     self.assert_says(self.gpuprof(
                         "record", "--sim", chip, "--per", "draw", "-c", "Waves", "-o", OUTPUT,
                         "--force", "--", *compute(f"--queues {queue}")), "wrote")
-                    self.assertEqual([(row["kind"], row["groups_x"], float(row["Waves"]), flags(row))
-                                      for row in self.rows()],
-                                     [("dispatch", str(n), n, set()) for n in (1, 2, 3)])
+                    self.assertEqual(
+                        [(row["kind"], row["groups_x"], float(row["Waves"]), flags(row))
+                         for row in self.rows()],
+                        [("dispatch", str(n), n, set()) for n in (1, 2, 3)])
 
     def test_submits_and_frames(self):
         program = compute("--submits 3 --command-buffers 2")
@@ -163,7 +164,7 @@ class PerTest(LayerCase):
         self.assertEqual([row["index"] for row in self.rows()], list("123456"))
         totals = self.report("counters")
         self.assertEqual(len(totals), 21)
-        self.assertTrue(all(row["value"] and flags(row) for row in totals), totals)
+        self.assertTrue(all(row["value"] and "multipass" in flags(row) for row in totals), totals)
 
     def test_validation_finds_nothing_new_in_vkcube(self):
         plain = self.run_on("navi21", harness.vkcube(3), self.radv, window=True,
