@@ -17,12 +17,12 @@ khr_env = test_env + {
   'PYTHONPATH' : ':'.join(test_env['PYTHONPATH'], test_env['PYTHONPATH'] / 'layer'),
 }
 
-foreach name : with_amd and with_intel ? ['catalog', 'scenarios'] : []
+foreach name : with_amd and with_intel ? ['catalog', 'radv', 'scenarios'] : []
   test(
     'khr_' + name,
     python,
     args : files(name + '_test.py'),
-    depends : [vk_queries, vulkan_layer],
+    depends : [layer_test_programs, vk_queries, vulkan_layer],
     env : khr_env,
     protocol : 'tap',
     suite : 'khr',
