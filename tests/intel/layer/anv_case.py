@@ -19,6 +19,11 @@ def drivers():
         yield chip, harness.SECOND_MESA
 
 
+def drivers_with_raw_queries():
+    return [(chip, mesa) for chip, mesa in drivers()
+            if chip not in ("hsw", *XE2_CHIPS) and (chip, mesa) != ("dg2", harness.DEBIAN_MESA)]
+
+
 def metrics():
     return harness.reference("reference/intel/metrics")
 
@@ -30,6 +35,12 @@ def threads_by_job(trace):
         if line.words[:2] == ["work", "dispatch"]:
             jobs[line.job] += int(dict(word.split("=") for word in line.words[2:])["cs_threads"])
     return list(jobs.values())
+
+
+def list_threads(result, kind="dispatch", field="cs_threads"):
+    """The threads of each dispatch or draw, as the virtual GPU ran them."""
+    return [int(dict(word.split("=") for word in line.words[2:])[field])
+            for line in result.trace if line.words[:2] == ["work", kind]]
 
 
 def count_threads(result):

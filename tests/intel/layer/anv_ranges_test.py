@@ -4,7 +4,7 @@ import re
 
 import harness
 import tap
-from anv_case import AnvCase, XE2_CHIPS, drivers, flags_of, metrics
+from anv_case import AnvCase, drivers_with_raw_queries, flags_of, list_threads, metrics
 from layer_case import compute, messages
 
 
@@ -14,12 +14,6 @@ def words(text):
 
 def scene(name):
     return [harness.BUILD / "tests/layer/vk_scenes", name]
-
-
-def list_threads(result, kind="dispatch", field="cs_threads"):
-    """The threads of each dispatch or draw, as the virtual GPU ran them."""
-    return [int(dict(word.split("=") for word in line.words[2:])[field])
-            for line in result.trace if line.words[:2] == ["work", kind]]
 
 
 def list_vertex_threads(result):
@@ -150,9 +144,7 @@ class Draws(RangesCase):
         self.assertEqual(self.column("CsThreads", "dispatch"), [unit, 2 * unit, 3 * unit])
 
     def test_chips(self):
-        for chip, mesa in drivers():
-            if chip in ("hsw", *XE2_CHIPS) or (chip, mesa) == ("dg2", harness.DEBIAN_MESA):
-                continue
+        for chip, mesa in drivers_with_raw_queries():
             with self.subTest(chip=chip, mesa=mesa):
                 unit = list_threads(self.capture_on(chip, mesa)[0])[0]
                 self.assertEqual(self.column("CsThreads", "dispatch"),

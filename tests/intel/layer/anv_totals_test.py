@@ -4,8 +4,8 @@ import struct
 
 import harness
 import tap
-from anv_case import (AnvCase, XE2_CHIPS, count_threads, drivers, flags_of, metrics, stream_events,
-                      threads_by_job)
+from anv_case import (AnvCase, count_threads, drivers, drivers_with_raw_queries, flags_of, metrics,
+                      stream_events, threads_by_job)
 from layer_case import OUTPUT, compute, steps
 
 MDAPI_SIZE_B = 672
@@ -162,7 +162,7 @@ class Everywhere(AnvCase):
     def test_chips(self):
         for chip, mesa in drivers():
             with self.subTest(chip=chip, mesa=mesa):
-                if chip in ("hsw", *XE2_CHIPS) or (chip, mesa) == ("dg2", harness.DEBIAN_MESA):
+                if (chip, mesa) not in drivers_with_raw_queries():
                     self.assert_says(self.capture_on(chip, mesa)[0], "no raw queries on")
                 else:
                     self.assert_counts_work(chip, mesa)

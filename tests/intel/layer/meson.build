@@ -4,9 +4,9 @@ if not (with_intel and with_vulkan_layer and get_option('sim') and get_option('t
   subdir_done()
 endif
 
-# They share a base class and the program vk_steps with the layer's other tests.
+# They share base classes and programs with the layer's other tests.
 intel_layer_env = test_env + {
-  'PYTHONPATH' : ':'.join(test_env['PYTHONPATH'], test_env['PYTHONPATH'] / 'layer'),
+  'PYTHONPATH' : ':'.join(test_env['PYTHONPATH'], test_env['PYTHONPATH'] / 'layer', test_env['PYTHONPATH'] / 'khr'),
 }
 
 vk_ranges = executable(
@@ -16,12 +16,12 @@ vk_ranges = executable(
   dependencies : dependency('vulkan'),
 )
 
-foreach name : ['anv_ranges', 'anv_refusal', 'anv_reset', 'anv_stream', 'anv_totals']
+foreach name : ['anv_queries', 'anv_ranges', 'anv_refusal', 'anv_reset', 'anv_stream', 'anv_totals']
   test(
     name,
     python,
     args : files(name + '_test.py'),
-    depends : [vk_compute, vk_ranges, vulkan_layer],
+    depends : [layer_test_programs, vk_compute, vk_queries, vk_ranges, vulkan_layer],
     env : intel_layer_env,
     protocol : 'tap',
     suite : ['intel', 'layer'],
