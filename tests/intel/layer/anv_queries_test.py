@@ -40,6 +40,7 @@ class Queries(QueryCase, AnvCase):
                                 ("lnl", harness.SECOND_MESA)]:
             with self.subTest(chip):
                 result = self.query(chip, "list", {"INTEL_FORCE_PROBE": "*"}, metrics=metrics())
+                self.assertIn("left to the driver", result.stderr)
                 stock = self.query(chip, "list", {"INTEL_FORCE_PROBE": "*", "GPUPROF": 0})
                 self.assertEqual((result.status, rows(result, "counter")),
                                  (stock.status, rows(stock, "counter")))

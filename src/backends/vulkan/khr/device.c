@@ -71,6 +71,8 @@ gp_khr_prepare(struct gp_vk_device *device, struct gp_vk_request *request,
       return VK_SUCCESS;
 
    const struct gp_khr_offer offer = gp_khr_get_offer(request->physical_device);
+   if (!offer.board && is_enabled)
+      gp_khr_tell("gpuprof cannot measure this GPU with this driver, so it is left to the driver");
    if (!offer.board)
       return VK_SUCCESS;
    if (features && features->performanceCounterMultipleQueryPools && !offer.driver->mixes_plans)
