@@ -392,3 +392,13 @@ gp_ledger_flush(struct gp_ledger *ledger, struct gp_output *output, uint32_t fla
    }
    return result;
 }
+
+void
+gp_ledger_check_output(const struct gp_ledger *ledger, struct gp_output *output)
+{
+   if (!sums_jobs(ledger) && !gp_output_has_news(output)) {
+      gp_set_error(-ENODATA, "the selected work has no %s; try --per submit",
+                   ledger->per == GP_PER_LABEL ? "label" : "draw or dispatch");
+      gp_output_end_write(output, -ENODATA);
+   }
+}

@@ -86,4 +86,8 @@ gp_ledger_skip(struct gp_ledger *ledger, const struct gp_ledger_work *work);
 int
 gp_ledger_flush(struct gp_ledger *ledger, struct gp_output *output, uint32_t flags);
 
+/* Call this as a file ends. If the work had no label or draw to write, it fails with that cause. */
+void
+gp_ledger_check_output(const struct gp_ledger *ledger, struct gp_output *output);
+
 #endif

@@ -332,11 +332,8 @@ void
 gp_amdgpu_tally_end_file(struct gp_amdgpu_tally *tally, struct gp_output *output, uint32_t flags)
 {
    gp_amdgpu_tally_flush(tally, output, flags);
-   if (tally->ledger && tally->per >= GP_PER_LABEL && !gp_output_has_news(output)) {
-      gp_set_error(-ENODATA, "the selected work has no %s; try --per submit",
-                   tally->per == GP_PER_LABEL ? "label" : "draw or dispatch");
-      gp_output_end_write(output, -ENODATA);
-   }
+   if (tally->ledger)
+      gp_ledger_check_output(tally->ledger, output);
    gp_ledger_destroy(tally->ledger);
    tally->ledger = NULL;
 }

@@ -196,8 +196,11 @@ stop(struct gp_sampler *sampler, struct gp_output *output)
 {
    struct totals *totals = get_totals(sampler);
 
-   if (totals->ledger)
+   if (totals->ledger) {
       gp_ledger_flush(totals->ledger, output, totals->gpu.num_jobs ? GPUPROF_FLAG_LOST : 0);
+      if (!output->all_gaps.total)
+         gp_ledger_check_output(totals->ledger, output);
+   }
    if (totals->needed_size_B) {
       gp_message("there was room for %u ranges at a time, and later ones went unmeasured; set "
                  "--buffer-size %" PRIu64 "K",

@@ -21,9 +21,8 @@ class Queries(QueryCase, AnvCase):
                 unit = answers(result)["compute"][0]
                 self.assertIn(64 / unit, (8, 16, 32))
                 expected = {name: [unit * n for n in counts] for name, counts in GROUPS.items()}
-                # With two views, ANV 22.3.6 shades each vertex only once on tgl.
-                is_replicated = (chip, self.radv) == ("tgl", harness.DEBIAN_MESA)
-                expected["multiview"] = [24 if is_replicated else 48, 0, 144, 0, 0]
+                # The first index of each query has the vertex threads of all its views.
+                expected["multiview"] = [3 * 24, 0, 0, 4 * 48, 0, 0, 0]
                 self.assertEqual(answers(result), expected)
                 self.assertEqual(stream_events(result.trace)[-1], "closed")
                 self.assertFalse(self.list_our_configs(result))
@@ -40,7 +39,7 @@ class Queries(QueryCase, AnvCase):
                                 ("lnl", harness.SECOND_MESA)]:
             with self.subTest(chip):
                 result = self.query(chip, "list", {"INTEL_FORCE_PROBE": "*"}, metrics=metrics())
-                self.assertIn("left to the driver", result.stderr)
+                self.assertEqual("left to the driver" in result.stderr, chip == "lnl")
                 stock = self.query(chip, "list", {"INTEL_FORCE_PROBE": "*", "GPUPROF": 0})
                 self.assertEqual((result.status, rows(result, "counter")),
                                  (stock.status, rows(stock, "counter")))

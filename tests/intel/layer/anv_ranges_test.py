@@ -213,6 +213,9 @@ class Labels(RangesCase):
         self.assert_labels("push=a dispatch=1 submit dispatch=2 pop push=b dispatch=4 pop submit",
                            [("a", 2, "truncated"), ("b", 4)], submits="1")
 
+    def test_work_without_labels_is_explained(self):
+        self.assert_says(self.capture(compute(), per="label"), "nothing was", "has no label")
+
     def test_label_as_the_trigger(self):
         self.assert_labels("dispatch=1 submit queue-push=q push=a dispatch=2 pop submit dispatch=4 "
                            "submit queue-pop dispatch=8 submit queue-push=q dispatch=16 submit "
