@@ -8,8 +8,7 @@
 #include "backends/amdgpu/hook.h"
 #include "backends/vulkan/layer.h"
 
-/* Check that neither the driver nor the device to be created will use the
- * counters. A failure leaves its cause for gp_get_error().
+/* Check that the driver will not use the counters. A failure leaves its cause for gp_get_error().
  */
 int
 gp_radv_check_tracing(const VkPhysicalDeviceProperties *properties);
