@@ -150,8 +150,9 @@ gp_recipe_set_passes(struct gp_recipe *recipe, const struct gp_pass_source *sour
    recipe->passes = calloc(num_passes + 1, sizeof(*recipe->passes));
    int result = recipe->passes ? 0 : -ENOMEM;
 
+   recipe->num_passes = result ? 0 : num_passes;
    for (uint32_t i = 0; !result && i < num_passes; i++)
-      result = init_pass(recipe, &recipe->passes[recipe->num_passes++], &sources[i]);
+      result = init_pass(recipe, &recipe->passes[i], &sources[i]);
    if (result)
       return gp_fail_no_memory(&gp_catalog_get_chip(recipe->catalog)->log);
 
