@@ -323,10 +323,12 @@ get_results(VkDevice handle, VkQueryPool pool_handle, uint32_t first, uint32_t c
 
    if (flags & ~VK_QUERY_RESULT_WAIT_BIT)
       return gp_khr_refuse("results take no flag but VK_QUERY_RESULT_WAIT_BIT");
+   if (!out)
+      return gp_khr_refuse("results have nowhere to go");
 
    VkResult result = gp_khr_pool_check_range(pool, first, count);
    if (result == VK_SUCCESS)
-      result = check_room(pool, count, out ? size_B : 0, stride_B);
+      result = check_room(pool, count, size_B, stride_B);
    return result == VK_SUCCESS ? read_queries(front, pool, first, count, out, stride_B, flags)
                                : result;
 }
