@@ -68,8 +68,10 @@ pick_events(const struct ac_query_block *block, char *list)
    const char *name = ac_block_get_name(block->id);
    const struct sim_amd_block *sim_block = sim_amd_find_block(sim_chip, name);
    const uint32_t num_ids = ac_block_get_max_event(ac_chip(chip), block->id) + 1;
-   const uint32_t is_grbm = block->id == AC_BLOCK_GRBM, room = block->num_slots - is_grbm;
+   const uint32_t is_grbm = block->id == AC_BLOCK_GRBM;
    uint32_t id = below(2) * below(num_ids), num_signals = 0;
+   const uint32_t room =
+      ac_query_block_for_event(block, id + block->num_slots)->num_slots - is_grbm;
 
    for (uint32_t left = below(2) ? room : 1 + below(room); left; id = (id + 1) % num_ids) {
       if (ac_event_is_level(ac_chip(chip), block->id, id) || (is_grbm && !id))
@@ -239,6 +241,23 @@ compare_with_streams(void)
    }
 }
 
+/* SQ_WGP's last events reach only every other counter, in one pass or in several. */
+static void
+check_late_events(void)
+{
+   const char *six = "SQ_WGP:4,SQ_WGP:0x1da,SQ_WGP:5,SQ_WGP:6,SQ_WGP:8,SQ_WGP:0x1db";
+   const uint32_t groups = 100;
+   struct gpuprof_plan *plan;
+   double alone, values[6];
+
+   REQUIRE(create_plan(six, &plan) == -ENOSPC && strstr(last_message, "at most 4"));
+   get_values("SQ_WGP:0x1da", &groups, 1, &alone);
+   get_values("SQ_WGP:4,SQ_WGP:0x1da", &groups, 1, values);
+   REQUIRE(alone > 0 && values[1] == alone);
+   get_values(six, &groups, 1, values);
+   REQUIRE(values[1] == alone && values[5] > 0);
+}
+
 /* For a chip with SQ_WGP. */
 static void
 check_limits(void)
@@ -308,6 +327,7 @@ main(int argc, char **argv)
       compare_with_streams();
    } else if (strcmp(argv[2], "limits") == 0) {
       check_limits();
+      check_late_events();
    } else if (strcmp(argv[2], "halves") == 0) {
       run_halves_apart();
    } else if (strcmp(argv[2], "values") == 0) {

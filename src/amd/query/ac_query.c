@@ -46,7 +46,9 @@ ac_query_get_capacity(const struct gpuprof_chip *base, const struct gp_event *ev
    const struct ac_query_block *block =
       ac_chip_get_query_block(ac_chip(base), ac_block_find_id(event->block));
 
-   return has_total(ac_chip(base), event) ? block->num_slots - (block->id == AC_BLOCK_GRBM) : 0;
+   if (!has_total(ac_chip(base), event))
+      return 0;
+   return ac_query_block_for_event(block, event->id)->num_slots - (block->id == AC_BLOCK_GRBM);
 }
 
 static int
@@ -62,7 +64,7 @@ refuse_block(const struct ac_chip *chip, const struct ac_query_selects *selects,
    return gp_fail(&chip->base.log, -ENOSPC,
                   "too many counters: %s counts at most %u events in one pass on %s, and these "
                   "need%s 0x%x ...; drop some, or allow several passes",
-                  ac_block_get_name(selects->block->id), selects->num_events - first,
+                  ac_block_get_name(selects->block->id), selects->block->num_slots - first,
                   chip->base.info.name, events, extra);
 }
 
@@ -81,14 +83,14 @@ select_event(struct ac_query *query, const struct gp_event *event)
    }
 
    struct ac_query_selects *selects = &query->selects[id];
-   selects->block = block;
+   selects->block = ac_query_block_for_event(selects->block ? selects->block : block, event->id);
    selects->shape = ac_query_block_get_shape(chip, block);
 
    for (uint32_t i = 0; i < selects->num_events; i++) {
       if (selects->events[i] == event->id)
          return 0;
    }
-   if (selects->num_events == block->num_slots)
+   if (selects->num_events >= selects->block->num_slots)
       return refuse_block(chip, selects, event->id);
 
    selects->events[selects->num_events++] = event->id;

@@ -124,6 +124,13 @@ static const struct ac_query_block blocks[] = {
    BLOCK(GL1XC,    GFX12,      FOUR_PAIRS(GL1XC, 0x36ea0, 0x34ea0)),
 };
 
+/* The events after SP_PERF_SEL_VALU_PENDING_QUEUE_STALL reach only these counters: see AddCounter in
+ * PAL's gfx9PerfExperiment.cpp and gfx12PerfExperiment.cpp.
+ */
+#define LAST_EVENT_OF_ODD_WGP_COUNTERS 0x1d9
+static const struct ac_query_block even_wgp_counters =
+   BLOCK(SQ_WGP, GFX11 | GFX12, WGP(0, 0), WGP(4, 2), WGP(8, 4), WGP(12, 6));
+
 /* LEVEL_WAVES and WAVE_CYCLES, from PAL's gfx9_plus_merged_enum.h and gfx12_merged_enum.h. */
 static const struct {
    enum ac_block_id id;
@@ -167,6 +174,14 @@ ac_chip_get_query_block(const struct ac_chip *chip, uint32_t id)
          return ac_block_get_max_event(chip, id) < 0 ? NULL : &blocks[i];
    }
    return NULL;
+}
+
+const struct ac_query_block *
+ac_query_block_for_event(const struct ac_query_block *block, uint32_t event)
+{
+   return block->id == AC_BLOCK_SQ_WGP && event > LAST_EVENT_OF_ODD_WGP_COUNTERS
+             ? &even_wgp_counters
+             : block;
 }
 
 const struct ac_block *

@@ -35,6 +35,10 @@ struct ac_query_block {
 const struct ac_query_block *
 ac_chip_get_query_block(const struct ac_chip *chip, uint32_t id);
 
+/* The block, or those of its counters that can count this event. */
+const struct ac_query_block *
+ac_query_block_for_event(const struct ac_query_block *block, uint32_t event);
+
 /* Where its instances are, also for a block that cannot stream. */
 const struct ac_block *
 ac_query_block_get_shape(const struct ac_chip *chip, const struct ac_query_block *block);

@@ -67,6 +67,10 @@ number_term(struct problem *self, uint32_t index)
    if (block < 0)
       return block;
 
+   /* An event that only some of the counters can take holds its whole block to those. */
+   uint32_t *least = gp_array_at(&self->capacities, uint32_t, block);
+   *least = MIN2(*least, capacity);
+
    const uint32_t key[] = {block, term->event.id};
    const int event = get_number(&self->event_numbers, key, sizeof(key), &self->blocks, block);
    self->events[index] = event;

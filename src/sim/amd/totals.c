@@ -24,6 +24,9 @@
 /* A select with any of these streams, or does something other than add. */
 #define OTHER_MODES 0xfff00000u
 
+/* SQ_WGP's odd counters do not get the later events. */
+#define SP_VALU_PENDING_QUEUE_STALL 0x1d9
+
 enum role {
    ROLE_NONE,
    ROLE_SELECT,
@@ -272,6 +275,9 @@ read_unit(const struct sim_amd_unit *place, unsigned simds, void *data)
       place->block->scope == SIM_SCOPE_GLOBAL ? totals.others_sampled : totals.engines_sampled;
 
    if (is_cfg ? (select & (CFG_ENABLE | CFG_PERF_MODE)) != CFG_ENABLE : select & OTHER_MODES)
+      return;
+   if (place->block->id == SIM_SQ_WGP && access->route.counter % 2 &&
+       REG_FIELD_GET(SQ_PERF_SEL, select) > SP_VALU_PENDING_QUEUE_STALL)
       return;
 
    if (is_cfg)
