@@ -19,7 +19,7 @@
  *  - read the memory after the job's fence, or else map it uncached for the GPU.
  *
  * Of the events that are levels, only the waves in flight can be queried, as their mean. A result
- * is flagged as wrapped if it ran long enough to fill a 32-bit counter of SQ_WGP.
+ * is flagged as wrapped if a 32-bit counter of SQ_WGP had the time to go all the way round.
  */
 
 #ifndef GPUPROF_QUERY_H

@@ -258,6 +258,46 @@ check_late_events(void)
    REQUIRE(values[1] == alone && values[5] > 0);
 }
 
+/* Whether a query is flagged whose counters all added this much in each of these clocks. */
+static bool
+is_wrapped(const char *counters, uint64_t clocks, uint64_t per_clock)
+{
+   struct ac_query_memory *memory = (struct ac_query_memory *)ring.words;
+   struct gpuprof_plan *plan;
+   struct gpuprof_result *result;
+
+   REQUIRE(create_plan(counters, &plan) == 0 && gpuprof_result_create(plan, &result) == 0);
+   *memory = (struct ac_query_memory){.ticks = {1, 2}, .has_ended = true};
+   for (uint32_t i = 0; i < plan->layout.num_signals; i++) {
+      memory->values[i][GPUPROF_QUERY_BEGIN] = 0;
+      memory->values[i][GPUPROF_QUERY_END] =
+         i == plan->layout.set.clock_signal ? clocks : (uint32_t)(clocks * per_clock);
+   }
+   REQUIRE(gpuprof_result_add_query(result, memory, NULL, 0) == 0);
+
+   const uint32_t flags = gpuprof_result_get_flags(result);
+   gpuprof_result_destroy(result);
+   gpuprof_plan_destroy(plan);
+   return flags & GPUPROF_FLAG_WRAPPED;
+}
+
+static void
+check_wraps(void)
+{
+   const uint64_t ms = 2500000, full = UINT64_C(1) << 32;
+
+   /* Ordinary frames at 2.5 GHz. 0x1a is WAIT_INST_ANY, and 8 is ITEMS. */
+   REQUIRE(!is_wrapped("SQ_WGP:0x1a", 17 * ms, 5));
+   REQUIRE(!is_wrapped("WavesInFlight", 33 * ms, 32));
+   REQUIRE(!is_wrapped("Instructions", 50 * ms, 4));
+
+   for (uint64_t waves = 1; waves <= 64; waves++)
+      REQUIRE(is_wrapped("WavesInFlight", DIV_ROUND_UP(full, waves), waves));
+   REQUIRE(!is_wrapped("WavesInFlight", full / 64 - 1, 64));
+   REQUIRE(is_wrapped("SQ_WGP:8", full / 128, 128));
+   REQUIRE(is_wrapped("Instructions", full / 12 + 1, 12));
+}
+
 /* For a chip with SQ_WGP. */
 static void
 check_limits(void)
@@ -270,10 +310,8 @@ check_limits(void)
    REQUIRE(create_plan("GRBM:1,GRBM:2", &plan) == -ENOSPC && strstr(last_message, "at most 1"));
    REQUIRE(create_plan("SQ_WGP:0x98", &plan) == -ENOTSUP && strstr(last_message, "is a level"));
 
-   /* Only what adds much in each clock can fill 32 bits in this time. */
    for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
       groups[i] = 8192;
-   REQUIRE(get_values("SQ_WGP:0xd", groups, ARRAY_SIZE(groups), &value) & GPUPROF_FLAG_WRAPPED);
    REQUIRE(get_values("Instructions", groups, ARRAY_SIZE(groups), &value) ==
            GPUPROF_FLAG_SIMULATED);
 
@@ -328,6 +366,7 @@ main(int argc, char **argv)
    } else if (strcmp(argv[2], "limits") == 0) {
       check_limits();
       check_late_events();
+      check_wraps();
    } else if (strcmp(argv[2], "halves") == 0) {
       run_halves_apart();
    } else if (strcmp(argv[2], "values") == 0) {

@@ -154,14 +154,13 @@ add_counters(struct ac_query *query, struct ac_query_selects *selects, uint32_t 
          .instance = instance,
          /* A read comes from one instance. */
          .grbm_gfx_index = at.grbm_gfx_index & ~GRBM_INSTANCE_BROADCAST,
-         .safe_clocks = UINT64_MAX,
       };
       const struct gp_event signal = get_event(&counter);
       if (!is_wanted(&signal, events, num_events))
          continue;
 
       if (id == AC_BLOCK_SQ_WGP)
-         counter.safe_clocks = UINT32_MAX / ac_query_get_wgp_rate(query->chip, signal.id);
+         counter.max_per_clock = ac_query_get_wgp_rate(query->chip, signal.id);
       if (id == AC_BLOCK_SQ || id == AC_BLOCK_SQ_WGP)
          query->sq_se_mask |= BITFIELD_BIT(at.se);
       selects->banks |= BITFIELD_BIT(bank);

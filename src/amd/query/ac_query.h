@@ -42,8 +42,8 @@ struct ac_query_counter {
    uint32_t instance;
    uint32_t grbm_gfx_index;
    uint32_t signal;
-   /* It cannot have wrapped in a query of fewer clocks. */
-   uint64_t safe_clocks;
+   /* The most that it adds in a clock; 0 if it is too wide to fill. */
+   uint32_t max_per_clock;
 };
 
 struct ac_query {

@@ -142,23 +142,44 @@ static const struct {
    {AC_BLOCK_SQ_WGP, GFX11 | GFX12, 0x07, 0x18},
 };
 
-/* The events of a WGP that count instructions or cache accesses, from the same enums. */
+/* What a SIMD can add to an event in one clock. No source states this, so each is a ceiling that
+ * follows from what the event counts: a dual issue, an instruction for each of the eight kinds that
+ * gfx11's SQ_PERF_SEL_WAIT_INST_* name, or a wave's lanes.
+ */
+#define ONE_KIND  2
+#define ALL_KINDS 8
+#define LANES     64
+
+/* The ids are from the same enums. Any other event counts a wave at most once in a clock. */
 static const struct {
    uint8_t generations;
    uint16_t first, last;
-} issue_events[] = {
-   {GFX11 | GFX12, 0x002, 0x006},
-   {GFX11, 0x030, 0x043}, {GFX11, 0x067, 0x067}, {GFX11, 0x100, 0x100},
-   {GFX11, 0x10d, 0x110}, {GFX11, 0x125, 0x128},
-   {GFX12, 0x027, 0x037}, {GFX12, 0x063, 0x063}, {GFX12, 0x120, 0x120},
-   {GFX12, 0x12d, 0x130}, {GFX12, 0x145, 0x148},
+   uint16_t per_simd;
+} wgp_rates[] = {
+   {GFX11 | GFX12, 0x001, 0x001, LANES},    /* ACCUM_PREV */
+   {GFX11 | GFX12, 0x002, 0x006, ONE_KIND}, /* CYCLES to WAVES_64 */
+   {GFX11 | GFX12, 0x008, 0x00b, LANES},    /* ITEMS to PS_QUADS */
+   {GFX11, 0x030, 0x030, ALL_KINDS},        /* INSTS_ALL */
+   {GFX11, 0x031, 0x043, ONE_KIND},         /* INSTS_* */
+   {GFX11, 0x050, 0x050, LANES},            /* ITEM_CYCLES_VALU */
+   {GFX11, 0x067, 0x067, ONE_KIND},         /* INST_CYCLES_VALU */
+   {GFX11, 0x0b9, 0x0bb, LANES},            /* ITEMS_VALU to ITEM_CYCLES_VMEM */
+   {GFX11, 0x100, 0x100, ONE_KIND},         /* SQC_LDS_BANK_CONFLICT */
+   {GFX11, 0x10d, 0x110, ONE_KIND},         /* SQC_ICACHE_REQ to _MISSES_DUPLICATE */
+   {GFX11, 0x125, 0x128, ONE_KIND},         /* SQC_DCACHE_REQ to _MISSES_DUPLICATE */
+   {GFX12, 0x027, 0x027, ALL_KINDS},
+   {GFX12, 0x028, 0x037, ONE_KIND},
+   {GFX12, 0x044, 0x044, LANES},
+   {GFX12, 0x063, 0x063, ONE_KIND},
+   {GFX12, 0x0b3, 0x0b5, LANES},
+   {GFX12, 0x103, 0x106, LANES},            /* ITEMS_PS to ITEMS_CS */
+   {GFX12, 0x120, 0x120, ONE_KIND},
+   {GFX12, 0x12d, 0x130, ONE_KIND},
+   {GFX12, 0x145, 0x148, ONE_KIND},
+   {GFX12, 0x16e, 0x172, LANES},            /* SQC_LDS_STORE_DWORDS to SQC_SMEM_LOAD_DWORDS */
 };
 
 /* clang-format on */
-
-/* These are estimates, for each SIMD: two instructions in a clock, or a wave's lanes. */
-#define ISSUE_RATE 2
-#define LANE_RATE  64
 
 static bool
 is_for(const struct ac_chip *chip, uint8_t generations)
@@ -206,15 +227,12 @@ ac_query_get_level_sum(const struct ac_chip *chip, uint32_t id, uint32_t event)
 uint32_t
 ac_query_get_wgp_rate(const struct ac_chip *chip, uint32_t event)
 {
-   if (ac_event_is_level(chip, AC_BLOCK_SQ_WGP, event))
-      return AC_SIMDS_PER_WGP * chip->waves_per_simd;
-
-   for (size_t i = 0; i < ARRAY_SIZE(issue_events); i++) {
-      if (is_for(chip, issue_events[i].generations) && event >= issue_events[i].first &&
-          event <= issue_events[i].last)
-         return AC_SIMDS_PER_WGP * ISSUE_RATE;
+   for (size_t i = 0; i < ARRAY_SIZE(wgp_rates); i++) {
+      if (is_for(chip, wgp_rates[i].generations) && event >= wgp_rates[i].first &&
+          event <= wgp_rates[i].last)
+         return AC_SIMDS_PER_WGP * wgp_rates[i].per_simd;
    }
-   return AC_SIMDS_PER_WGP * LANE_RATE;
+   return AC_SIMDS_PER_WGP * chip->waves_per_simd;
 }
 
 bool

@@ -49,14 +49,17 @@ add_query(struct gpuprof_result *result, const void *query_memory,
    gp_array_foreach(&query->counters, const struct ac_query_counter, counter) {
       const uint64_t *ends = memory->values[counter->signal];
       const uint64_t max = UINT64_MAX >> (64 - counter->slot->bits);
+      const uint64_t growth = get_growth(ends) & max;
 
-      /* Counters are reset at the begin, so one that went down has wrapped. */
-      if (clocks > counter->safe_clocks ||
+      /* Counters are reset at the begin, so one that went down has wrapped. So may one that had the
+       * time to go all the way round and then reach its value.
+       */
+      if ((counter->max_per_clock && clocks > (max + growth) / counter->max_per_clock) ||
           (ends[GPUPROF_QUERY_END] & max) < (ends[GPUPROF_QUERY_BEGIN] & max))
          totals.flags |= GPUPROF_FLAG_WRAPPED;
       if ((ends[GPUPROF_QUERY_END] & max) == max)
          totals.flags |= GPUPROF_FLAG_SATURATED;
-      result->totals.values[counter->signal] += get_growth(ends) & max;
+      result->totals.values[counter->signal] += growth;
    }
    gp_result_add(result, &totals);
    return 0;
