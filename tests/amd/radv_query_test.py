@@ -14,7 +14,6 @@ CP_PERFMON_CNTL = 0x36020
 GRBM_GFX_INDEX = 0x30800
 SQ_SELECT = 0x36700
 GRBM_SELECT = 0x36100
-SELECT1S = 0x36d04, 0x36d0c, 0x36e04, 0x36e0c, 0x36e84
 SELECTS = range(0x36100, 0x36f00)
 TCP_AND_GL1C_VALUES = 0x34d00, 0x34d08, 0x34e80, 0x34e88
 
@@ -51,9 +50,6 @@ class Registers(harness.TestCase):
         theirs.selects[SQ_SELECT] = value & ~0xf000, target
         # RADV asks for GRBM's busy clocks here. We always count all clocks.
         theirs.selects[GRBM_SELECT] = 0, target
-        # SELECT1 only matters to streams.
-        for offset in SELECT1S:
-            self.assertEqual(theirs.selects.pop(offset)[0], 0)
         self.assertEqual(ours.selects, theirs.selects)
 
         # RADV stops the counters to sample them. We sample them in reset, and then running.

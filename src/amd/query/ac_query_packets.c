@@ -25,6 +25,16 @@ wait_idle(struct writer *writer)
    ac_pm4_wait_idle(&writer->pm4, ADDRESS_OF(writer, idle_fence));
 }
 
+/* A stream may have left its events there. */
+static void
+clear_select1(struct writer *writer, const struct ac_block *shape, const struct ac_slot *slot)
+{
+   for (uint32_t i = 0; i < shape->num_modules * (1u + shape->banked); i++) {
+      if (shape->modules[i].select_reg == slot->select_reg && shape->modules[i].select1_reg)
+         ac_pm4_set_perf_reg(&writer->pm4, shape->modules[i].select1_reg, 0);
+   }
+}
+
 static void
 select_events(struct writer *writer, const struct ac_query_selects *selects)
 {
@@ -38,6 +48,7 @@ select_events(struct writer *writer, const struct ac_query_selects *selects)
       for (uint32_t i = 0; i < selects->num_events; i++) {
          ac_pm4_set_perf_reg(&writer->pm4, slots[i].select_reg,
                              ac_query_get_select(writer->query, selects, i));
+         clear_select1(writer, selects->shape, &slots[i]);
          if (zero_counters)
             ac_pm4_set_perf_reg(&writer->pm4, slots[i].low_reg, 0);
       }
