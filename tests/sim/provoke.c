@@ -110,10 +110,36 @@ release_before_capture(void)
    release_job(&fence);
 }
 
+/* In the order that suits gfx10, which never stops the counters. */
 static void
-capture_on_both_queues(void)
+emit_query(struct commands *commands, bool holds)
 {
-   emit_capture(&bench.gfx, true);
+   const uint32_t start = REG_FIELD(CP_PERFMON_STATE, PERFMON_STATE_START);
+
+   emit_register(commands, R_CP_PERFMON_CNTL, PERFMON_STATE_RESET);
+   emit_register(commands, R_CP_PERFMON_CNTL, start);
+   if (holds)
+      emit_hold(commands);
+   emit_dispatch(commands, 3);
+   if (!bench_has_flaw("no-idle-before-sample"))
+      emit_event(commands, V_028A90_CS_PARTIAL_FLUSH);
+   emit_register(commands, R_CP_PERFMON_CNTL, start | CP_PERFMON_SAMPLE_ENABLE);
+   if (!bench_has_flaw("no-stop"))
+      emit_register(commands, R_CP_PERFMON_CNTL, PERFMON_STATE_RESET);
+}
+
+static void
+query(void)
+{
+   give_up_what_the_flaw_names();
+   emit_query(&bench.gfx, false);
+   bench_run(&bench.gfx);
+}
+
+static void
+run_on_both_queues(void (*emit)(struct commands *commands, bool holds))
+{
+   emit(&bench.gfx, true);
    const struct drm_amdgpu_fence first = submit_and_reach_hold(&bench.gfx);
    const struct drm_amdgpu_cs_chunk_dep after = {first.ip_type, 0, 0, first.ctx_id, first.seq_no};
    const struct drm_amdgpu_cs_chunk chunk = {AMDGPU_CHUNK_ID_DEPENDENCIES, sizeof(after) / 4,
@@ -121,7 +147,7 @@ capture_on_both_queues(void)
 
    bench.compute.job.chunks = &chunk;
    bench.compute.job.num_chunks = !bench_has_flaw("unordered");
-   emit_capture(&bench.compute, false);
+   emit(&bench.compute, false);
    const struct drm_amdgpu_fence second = bench_submit(&bench.compute);
    bench.compute.job.chunks = NULL;
 
@@ -129,6 +155,18 @@ capture_on_both_queues(void)
       bench_wait(&second);
    release_job(&first);
    bench_wait(&second);
+}
+
+static void
+capture_on_both_queues(void)
+{
+   run_on_both_queues(emit_capture);
+}
+
+static void
+query_on_both_queues(void)
+{
+   run_on_both_queues(emit_query);
 }
 
 static void
@@ -292,6 +330,8 @@ main(int argc, char **argv)
       {"release-during", release_during_capture},
       {"release-before", release_before_capture},
       {"both-queues", capture_on_both_queues},
+      {"query", query},
+      {"two-queries", query_on_both_queues},
       {"call", call_ib},
       {"compute", use_compute_queue},
       {"write", write_memory},
