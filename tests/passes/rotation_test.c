@@ -180,6 +180,19 @@ test_a_distant_turn_lends_nothing(void **state)
 }
 
 static void
+test_an_extra_submit_lends_nothing(void **state)
+{
+   const uint64_t turns[] = {0, 0, 1, 2, 3};
+
+   begin_capture("X,Y");
+   for (uint64_t i = 0; i < ARRAY_SIZE(turns); i++)
+      add(turns[i], (struct gpuprof_range_desc){.kind = GPUPROF_RANGE_SUBMIT, .index = i}, i);
+   end_capture();
+
+   assert_table(" 0 -; 1 -; - 2; 3 4*; 3* 4; total 8* 12*; ", .rows = GPUPROF_ROWS_SUBMITS);
+}
+
+static void
 test_a_label_around_all_turns_shifts_no_place(void **state)
 {
    begin_capture("X,Y");
@@ -216,6 +229,7 @@ main(void)
       cmocka_unit_test_teardown(test_a_draw_is_named_by_its_label_or_pipeline, release),
       cmocka_unit_test_teardown(test_rows_borrow_from_neighbouring_turns, release),
       cmocka_unit_test_teardown(test_a_distant_turn_lends_nothing, release),
+      cmocka_unit_test_teardown(test_an_extra_submit_lends_nothing, release),
       cmocka_unit_test_teardown(test_a_label_around_all_turns_shifts_no_place, release),
       cmocka_unit_test_teardown(test_a_result_has_to_be_of_its_turn, release),
    };

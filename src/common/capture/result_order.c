@@ -288,6 +288,12 @@ gp_result_order_match(struct gp_result_order *self, uint32_t pass, const struct 
        MAX2(own, other->number) - MIN2(own, other->number) >= self->capture->info.num_passes)
       return 0;
 
+   /* Submits have only their place to go by, and that says nothing where a turn has more of them.
+    */
+   if (self->family == GPUPROF_RANGE_SUBMIT &&
+       keys->size_B != self->turn->keys[self->family].size_B)
+      return 0;
+
    const struct key wanted = {self->key->index - self->turn->first_indices[self->family] +
                               other->first_indices[self->family]};
    const struct key *key = bsearch(&wanted, keys->data, gp_array_count(keys, struct key),
