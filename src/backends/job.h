@@ -47,6 +47,12 @@ struct gp_gaps {
    } by_reason[GP_NUM_GAP_REASONS];
 };
 
+/* No job of a frame or a submit before these will follow one that has had a job. */
+struct gp_horizon {
+   uint64_t frame;
+   uint64_t submit;
+};
+
 struct gp_job;
 struct gp_output;
 
@@ -76,6 +82,7 @@ struct gp_job {
    struct gpuprof_job_desc desc;
    /* The session's own. */
    struct gp_gaps gaps_before;
+   struct gp_horizon horizon;
    struct gp_job *next;
 };
 

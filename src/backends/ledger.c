@@ -37,8 +37,10 @@ struct gp_ledger {
    struct gpuprof_result **stretches;
    /* Of struct queue. One without labels is free for any other id. */
    struct gp_array queues;
-   /* The frame or the submit. */
-   struct account whole;
+   /* Of struct account, by index: the frames or submits that may get more jobs. There are several
+    * where those of different queues interleave.
+    */
+   struct gp_array wholes;
    uint64_t num_labels;
    uint64_t num_works;
    bool has_told_of_depth;
@@ -49,6 +51,8 @@ struct gp_ledger {
    struct gp_output *output;
    struct gpuprof_job_desc job;
    struct queue *queue;
+   /* NULL unless jobs are summed. */
+   struct account *whole;
    struct gpuprof_result *stretch;
    bool has_measured;
 };
@@ -80,7 +84,6 @@ gp_ledger_create(const struct gpuprof_plan *plan, enum gp_per per)
       .plan = plan,
       .per = per,
       .stretches = calloc(num_passes + 1, sizeof(struct gpuprof_result *)),
-      .whole.kind = per == GP_PER_FRAME ? GPUPROF_RANGE_FRAME : GPUPROF_RANGE_SUBMIT,
    };
    for (uint32_t i = 0; i < num_passes; i++) {
       if (!ledger->stretches ||
@@ -97,7 +100,7 @@ clear_account(struct account *account)
 {
    gpuprof_result_destroy(account->result);
    free(account->label);
-   *account = (struct account){.kind = account->kind, .index = account->index};
+   *account = (struct account){0};
 }
 
 void
@@ -111,7 +114,9 @@ gp_ledger_destroy(struct gp_ledger *ledger)
          clear_account(&queue->labels[i]);
    }
    gp_array_finish(&ledger->queues);
-   clear_account(&ledger->whole);
+   gp_array_foreach(&ledger->wholes, struct account, whole)
+      clear_account(whole);
+   gp_array_finish(&ledger->wholes);
    for (struct gpuprof_result **stretch = ledger->stretches; stretch && *stretch; stretch++)
       gpuprof_result_destroy(*stretch);
    free(ledger->stretches);
@@ -189,14 +194,66 @@ sums_jobs(const struct gp_ledger *ledger)
    return ledger->per == GP_PER_FRAME || ledger->per == GP_PER_SUBMIT;
 }
 
+static int
+close_wholes_before(struct gp_ledger *ledger, uint64_t index, uint32_t flags)
+{
+   struct account *wholes = ledger->wholes.data;
+   const size_t count = gp_array_count(&ledger->wholes, struct account);
+   size_t num_closed = 0;
+   int result = 0;
+
+   for (; num_closed < count && wholes[num_closed].index < index; num_closed++) {
+      const int whole_result = close_account(ledger, &wholes[num_closed], 0, flags);
+      result = result ? result : whole_result;
+   }
+   if (num_closed) {
+      ledger->wholes.size_B -= num_closed * sizeof(*wholes);
+      memmove(wholes, wholes + num_closed, ledger->wholes.size_B);
+   }
+   return result;
+}
+
+static struct account *
+find_whole(struct gp_ledger *ledger, enum gpuprof_range_kind kind, uint64_t index)
+{
+   const size_t count = gp_array_count(&ledger->wholes, struct account);
+   struct account *wholes = ledger->wholes.data;
+   size_t place = count;
+
+   while (place && wholes[place - 1].index >= index)
+      place--;
+   if (place < count && wholes[place].index == index)
+      return &wholes[place];
+
+   if (!gp_array_add(&ledger->wholes, struct account))
+      return NULL;
+   wholes = ledger->wholes.data;
+   memmove(&wholes[place + 1], &wholes[place], (count - place) * sizeof(*wholes));
+   wholes[place] = (struct account){.kind = kind, .index = index};
+   return &wholes[place];
+}
+
+static int
+enter_whole(struct gp_ledger *ledger)
+{
+   const struct gp_horizon *horizon = &ledger->output->horizon;
+   const struct gpuprof_job_desc *job = &ledger->job;
+   const bool is_frame = ledger->per == GP_PER_FRAME;
+
+   const int result = close_wholes_before(ledger, is_frame ? horizon->frame : horizon->submit, 0);
+   ledger->whole = is_frame ? find_whole(ledger, GPUPROF_RANGE_FRAME, job->frame)
+                            : find_whole(ledger, GPUPROF_RANGE_SUBMIT, job->submit);
+   if (!ledger->whole)
+      return fail_no_memory(ledger);
+   if (!ledger->whole->result)
+      ledger->whole->job = *job;
+   return result;
+}
+
 int
 gp_ledger_begin_job(struct gp_ledger *ledger, struct gp_output *output,
                     const struct gpuprof_job_desc *job, uint64_t queue)
 {
-   struct account *whole = &ledger->whole;
-   const uint64_t index = ledger->per == GP_PER_FRAME ? job->frame : job->submit;
-   int result = 0;
-
    ledger->output = output;
    ledger->job = *job;
    ledger->has_measured = false;
@@ -204,14 +261,7 @@ gp_ledger_begin_job(struct gp_ledger *ledger, struct gp_output *output,
    ledger->queue = find_queue(ledger, queue);
    if (!ledger->queue)
       return fail_no_memory(ledger);
-
-   if (index != whole->index)
-      result = close_account(ledger, whole, 0, 0);
-   if (!whole->result) {
-      whole->index = index;
-      whole->job = *job;
-   }
-   return result;
+   return sums_jobs(ledger) ? enter_whole(ledger) : 0;
 }
 
 int
@@ -353,7 +403,7 @@ gp_ledger_add(struct gp_ledger *ledger, const struct gp_ledger_work *work)
 
    ledger->has_measured = true;
    if (sums_jobs(ledger))
-      return credit(ledger, &ledger->whole);
+      return credit(ledger, ledger->whole);
    if (ledger->per == GP_PER_DRAW)
       return work ? write_work(ledger, work) : 0;
 
@@ -366,7 +416,8 @@ void
 gp_ledger_skip(struct gp_ledger *ledger, const struct gp_ledger_work *work)
 {
    ledger->num_works += work != NULL;
-   ledger->whole.flags |= GPUPROF_FLAG_LOST;
+   if (ledger->whole)
+      ledger->whole->flags |= GPUPROF_FLAG_LOST;
    for (uint32_t i = 0; i < ledger->queue->num_labels; i++)
       ledger->queue->labels[i].flags |= GPUPROF_FLAG_LOST;
 }
@@ -375,7 +426,8 @@ int
 gp_ledger_flush(struct gp_ledger *ledger, struct gp_output *output, uint32_t flags)
 {
    ledger->output = output;
-   int result = close_account(ledger, &ledger->whole, 0, flags);
+   ledger->whole = NULL;
+   int result = close_wholes_before(ledger, UINT64_MAX, flags);
 
    gp_array_foreach(&ledger->queues, struct queue, queue) {
       if (queue->num_labels && ledger->per == GP_PER_LABEL &&

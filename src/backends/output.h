@@ -28,6 +28,9 @@ struct gp_output {
    /* The buffer size that would have held every trace; 0 if none overflowed. */
    uint64_t needed_size_B;
 
+   /* Of the job that is being written. */
+   struct gp_horizon horizon;
+
    uint64_t num_jobs;
    uint32_t job_flags;
    struct gp_range frames;

@@ -71,7 +71,7 @@ bool
 gp_session_begin_submit(bool can_be_sampled, bool is_labelled, struct gp_position *out);
 
 void
-gp_session_end_submit(void);
+gp_session_end_submit(uint64_t submit);
 
 /* Ask to sample a job. If this returns true, gp_session_end_job() must follow. */
 bool

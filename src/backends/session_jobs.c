@@ -3,6 +3,7 @@
 /* Where the ways into the drivers hand their jobs to the worker. */
 
 #include "backends/session_state.h"
+#include "util/macros.h"
 
 bool
 gp_session_expects_jobs(void)
@@ -54,10 +55,26 @@ gp_session_begin_job(struct gp_sampler *sampler, const struct gpuprof_job_desc *
    return accepted;
 }
 
+static struct gp_horizon
+find_horizon(const struct gpuprof_job_desc *desc)
+{
+   struct gp_horizon horizon = {desc->frame, desc->submit};
+
+   if (gp_array_count(&gp_session.open_submits, struct gp_position) != gp_session.num_open_submits)
+      return (struct gp_horizon){0};
+
+   gp_array_foreach(&gp_session.open_submits, const struct gp_position, position) {
+      horizon.frame = MIN2(horizon.frame, position->frame);
+      horizon.submit = MIN2(horizon.submit, position->submit);
+   }
+   return horizon;
+}
+
 void
 gp_session_add_job(struct gp_job *job)
 {
    gp_session_lock();
+   job->horizon = find_horizon(&job->desc);
    job->next = NULL;
    job->gaps_before = gp_session.gaps;
    gp_session.gaps = (struct gp_gaps){0};

@@ -102,15 +102,28 @@ gp_session_begin_submit(bool can_be_sampled, bool is_labelled, struct gp_positio
 
    const bool selected = gp_session_is_selecting() &&
                          gp_trigger_take_submit(trigger, can_be_sampled, is_labelled, out);
-   gp_session.num_open_submits += selected;
+   if (selected) {
+      gp_session.num_open_submits++;
+      gp_array_append(&gp_session.open_submits, out, sizeof(*out));
+   }
    unlock_trigger();
    return selected;
 }
 
 void
-gp_session_end_submit(void)
+gp_session_end_submit(uint64_t submit)
 {
+   struct gp_array *open_submits = &gp_session.open_submits;
+
    gp_session_lock();
+   gp_array_foreach(open_submits, struct gp_position, position) {
+      if (position->submit == submit) {
+         *position = *gp_array_at(open_submits, struct gp_position,
+                                  gp_array_count(open_submits, struct gp_position) - 1);
+         open_submits->size_B -= sizeof(*position);
+         break;
+      }
+   }
    gp_session.num_open_submits--;
    gp_session_wake_worker_if_idle();
    gp_session_unlock();

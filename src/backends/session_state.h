@@ -13,6 +13,7 @@
 
 #include "backends/output.h"
 #include "backends/session.h"
+#include "util/array.h"
 #include "util/clock.h"
 
 /* How long an ending program is held up: by a job that does not finish, and by a submit that does
@@ -64,6 +65,8 @@ struct gp_session {
    bool sampler_is_settling;
    bool joins_labels;
    uint64_t num_open_submits;
+   /* Of struct gp_position: those submits, unless memory ran out. */
+   struct gp_array open_submits;
    unsigned num_open_jobs;
    /* The jobs of earlier submits are not for this file. */
    uint64_t first_submit;

@@ -65,6 +65,7 @@ write_job(struct gp_job *job)
                   &job->desc, 1);
    }
 
+   gp_session.output.horizon = job->horizon;
    int result = gp_output_add_gaps(&gp_session.output, &job->gaps_before);
    if (!result && !job_result)
       result = gp_session.sampler->write_job(gp_session.sampler, job, &gp_session.output);

@@ -5,7 +5,7 @@ if with_vulkan_layer
   layer_unit_tests += {'note' : idep_backend, 'session' : idep_backend, 'trigger' : idep_backend}
 endif
 if with_vulkan_layer and with_amd
-  layer_unit_tests += {'cs' : idep_backend}
+  layer_unit_tests += {'cs' : idep_backend, 'ledger' : idep_backend}
 endif
 
 foreach name, dependency : layer_unit_tests

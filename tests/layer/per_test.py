@@ -61,6 +61,13 @@ class PerTest(LayerCase):
         self.assert_says(self.total("frame", program), "wrote")
         self.assertEqual(self.waves(), [6 * WAVES_PER_SUBMIT])
 
+    def test_a_submit_with_no_commands_counts_zero(self):
+        program = steps("create record work wait nothing record work destroy")
+        self.assert_says(self.total("submit", program), "wrote")
+        self.assertEqual([(row["index"], float(row["Waves"]) > 0, flags(row))
+                          for row in self.rows()],
+                         [("0", True, set()), ("1", False, set()), ("2", True, set())])
+
     def test_queues_do_not_count_each_other(self):
         program = compute("--queues both --threads --no-wait --submits 5")
         self.assert_says(self.total("submit", program, inject="slow=2"), "10 jobs")

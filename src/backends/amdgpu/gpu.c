@@ -82,7 +82,7 @@ wait_job(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns)
    struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
    struct gp_amdgpu_slot *slot = container_of(job, struct gp_amdgpu_slot, job);
 
-   if (slot->is_gap)
+   if (slot->is_placeholder)
       return 0;
 
    const int64_t deadline_ns = (int64_t)(gp_get_time_ns(CLOCK_MONOTONIC) + timeout_ns);
@@ -142,7 +142,7 @@ recycle_job(struct gp_sampler *sampler, struct gp_job *job)
    struct gp_amdgpu_gpu *gpu = container_of(sampler, struct gp_amdgpu_gpu, sampler);
    struct gp_amdgpu_slot *slot = container_of(job, struct gp_amdgpu_slot, job);
 
-   if (slot->is_gap)
+   if (slot->is_placeholder)
       gp_amdgpu_slot_destroy(slot);
    else
       gp_amdgpu_pool_put(&gpu->pool, slot);
@@ -334,7 +334,8 @@ add_gap(const struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request
 
    struct gp_amdgpu_slot *slot = gpu->tally ? malloc(sizeof(*slot)) : NULL;
    if (slot) {
-      *slot = (struct gp_amdgpu_slot){.job.desc = request->desc, .is_gap = true};
+      *slot =
+         (struct gp_amdgpu_slot){.job.desc = request->desc, .is_placeholder = true, .is_gap = true};
       gp_amdgpu_script_init(&slot->script, request->notes);
       gp_amdgpu_copy_commit(&slot->copy, request);
       gp_session_add_job(&slot->job);
@@ -461,6 +462,26 @@ gp_amdgpu_gpu_submit(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *
    if (result)
       errno = -result;
    return result ? -1 : 0;
+}
+
+void
+gp_amdgpu_gpu_add_empty_submit(struct gp_amdgpu_gpu *gpu, const struct gpuprof_job_desc *desc)
+{
+   const struct gp_amdgpu_step no_queries = {.kind = GP_AMDGPU_STEP_STRETCH};
+
+   if (gpu->cutter.per != GP_PER_SUBMIT || !gp_session_begin_job(&gpu->sampler, desc))
+      return;
+
+   struct gp_amdgpu_slot *slot = calloc(1, sizeof(*slot));
+   if (slot && !gp_array_append(&slot->script.steps, &no_queries, sizeof(no_queries))) {
+      slot->job.desc = *desc;
+      slot->is_placeholder = true;
+      gp_session_add_job(&slot->job);
+   } else {
+      free(slot);
+      gp_session_add_gap(desc, GP_GAP_NO_MEMORY);
+   }
+   gp_session_end_job();
 }
 
 void

@@ -41,6 +41,10 @@ gp_amdgpu_gpu_put(struct gp_amdgpu_gpu *gpu);
 int
 gp_amdgpu_gpu_submit(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request);
 
+/* A selected submit that makes no job has no samples, but under --per submit it has totals. */
+void
+gp_amdgpu_gpu_add_empty_submit(struct gp_amdgpu_gpu *gpu, const struct gpuprof_job_desc *desc);
+
 /* For --per: since that selected submit, and with no work between, the queue has ended all but that
  * many of the labels that were open. Without this, only its next job would tell.
  */

@@ -62,7 +62,7 @@ end_span(struct gp_amdgpu_lane *lane, struct gp_amdgpu_span *span, enum gp_gap_r
    if (span->is_selected) {
       if (!span->has_jobs)
          gp_session_add_gap(&span->desc, if_no_jobs);
-      gp_session_end_submit();
+      gp_session_end_submit(span->desc.submit);
    }
 }
 

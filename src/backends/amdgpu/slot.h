@@ -17,7 +17,10 @@ struct gp_amdgpu_slot {
    /* NULL if the job has queries, of which the script tells. */
    struct gpuprof_stream *stream;
    struct gp_amdgpu_script script;
-   /* It is in no pool, and only keeps the place of a job that ran without queries. */
+   /* It is in no pool, and only keeps the place of a submit with no job or, if it is a gap, of a
+    * job that ran without queries.
+    */
+   bool is_placeholder;
    bool is_gap;
 
    /* The job that was last submitted with it. */

@@ -105,7 +105,7 @@ static void
 end_submit(struct radeonsi_context *si)
 {
    if (si->is_selected)
-      gp_session_end_submit();
+      gp_session_end_submit(si->desc.submit);
    si->is_in_submit = si->is_selected = false;
 }
 

@@ -22,7 +22,6 @@ struct totals {
 
    /* Made for the first job. */
    struct gp_ledger *ledger;
-   struct gpuprof_job_desc last_job;
    uint64_t needed_size_B;
 };
 
@@ -131,17 +130,6 @@ enter_labels(struct totals *totals, const struct gp_intel_job *job)
    return result;
 }
 
-/* Another queue's thread may hand its gap over after a later range has begun. */
-static bool
-is_late_gap(const struct totals *totals, const struct gp_intel_job *job)
-{
-   const enum gp_per per = totals->gpu.options->per;
-
-   return job->is_gap &&
-          ((per == GP_PER_FRAME && job->base.desc.frame < totals->last_job.frame) ||
-           (per == GP_PER_SUBMIT && job->base.desc.submit < totals->last_job.submit));
-}
-
 static int
 enter_job(struct totals *totals, struct gp_intel_job *job, struct gp_output *output)
 {
@@ -150,7 +138,6 @@ enter_job(struct totals *totals, struct gp_intel_job *job, struct gp_output *out
    if (!totals->ledger)
       return gp_output_end_write(output, gp_set_error(-ENOMEM, "%m"));
 
-   totals->last_job = job->base.desc;
    totals->needed_size_B = MAX2(totals->needed_size_B, job->needed_size_B);
 
    int result = gp_ledger_begin_job(totals->ledger, output, &job->base.desc, job->queue);
@@ -176,7 +163,7 @@ write_job(struct gp_sampler *sampler, struct gp_job *base, struct gp_output *out
          gp_intel_job_set_gap(job, GP_GAP_NOT_COUNTING);
    }
 
-   const int result = is_late_gap(totals, job) ? 0 : enter_job(totals, job, output);
+   const int result = enter_job(totals, job, output);
    return !result && (job->is_gap || job->has_hole) ? gp_intel_job_write_gap(job, output) : result;
 }
 

@@ -262,7 +262,7 @@ resume(struct gp_gl_context *context)
       iris->is_measuring = iris->per ? begin_totals(iris, &context->labels) : begin_span(iris);
       if (iris->is_measuring)
          return;
-      gp_session_end_submit();
+      gp_session_end_submit(at.submit);
    }
 
    /* The stream must end before other work starts. A label comes round again too soon to give the
@@ -322,9 +322,9 @@ end_submit(struct iris *iris)
    gp_array_finish(&submit->stretches);
    gp_labels_finish(&submit->open_labels);
 
+   gp_session_end_submit(submit->desc.submit);
    *submit = (struct submit){0};
    iris->is_measuring = false;
-   gp_session_end_submit();
 }
 
 static struct gp_intel_job *

@@ -204,7 +204,7 @@ select_and_submit(struct gp_anv_queue *queue, const struct gp_vk_submit *submit,
    }
    if (job)
       gp_intel_job_end(job);
-   gp_session_end_submit();
+   gp_session_end_submit(desc.submit);
    return result;
 }
 

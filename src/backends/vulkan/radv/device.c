@@ -159,10 +159,12 @@ submit_work(struct gp_vk_queue *base, const struct gp_vk_submit *submit)
    struct gpuprof_job_desc desc;
 
    if (unlikely(gp_vk_submit_select(base, has_commands && gp_radv_queue_takes_pm4(queue), &desc))) {
-      if (has_commands)
+      if (has_commands) {
          marker = gp_radv_queue_begin_span(queue, &desc);
-      else
-         gp_session_end_submit();
+      } else {
+         gp_amdgpu_gpu_add_empty_submit(queue->lane.gpu, &desc);
+         gp_session_end_submit(desc.submit);
+      }
    }
    queue->has_unmarked_work |= has_commands;
    if (unlikely(queue->carriers) && has_commands) {

@@ -182,7 +182,7 @@ gp_radv_queue_begin_span(struct gp_radv_queue *queue, const struct gpuprof_job_d
       takes_pm4 && mark_earlier_work(queue) ? open_span(queue, desc, NULL) : NULL;
    if (!marker) {
       gp_session_add_gap(desc, takes_pm4 ? GP_GAP_FAILED : GP_GAP_OTHER_ENGINE);
-      gp_session_end_submit();
+      gp_session_end_submit(desc->submit);
    }
    return marker;
 }
