@@ -434,7 +434,7 @@ gp_ledger_flush(struct gp_ledger *ledger, struct gp_output *output, uint32_t fla
           is_first_time(&ledger->has_told_of_open_label)) {
          gp_message("the label \"%.200s\" is still open as the capture ends; its totals are "
                     "flagged as truncated",
-                    queue->labels[0].label);
+                    queue->labels[queue->num_labels - 1].label);
       }
       queue->num_dropped = 0;
       while (queue->num_labels) {

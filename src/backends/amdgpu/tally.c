@@ -107,14 +107,26 @@ get_stack(struct gp_amdgpu_tally *tally, uint64_t queue)
    return stack;
 }
 
+/* The command buffers' labels go on, so what the ledger has of them is only a part. */
+static int
+cut_command_labels(struct gp_ledger *ledger, struct stack *stack)
+{
+   int result = 0;
+
+   for (; stack->command_depth && !result; stack->command_depth--) {
+      result = stack->queue_depth + stack->command_depth > GP_MAX_LABELS
+                  ? gp_ledger_end_label(ledger)
+                  : gp_ledger_cut_labels(ledger, 1);
+   }
+   return result;
+}
+
 /* End all labels but that many of the queue's. */
 static int
 unwind(struct gp_ledger *ledger, struct stack *stack, uint32_t queue_depth)
 {
-   int result = 0;
+   int result = cut_command_labels(ledger, stack);
 
-   for (; stack->command_depth && !result; stack->command_depth--)
-      result = gp_ledger_end_label(ledger);
    for (; stack->queue_depth > queue_depth && !result; stack->queue_depth--)
       result = gp_ledger_end_label(ledger);
    return result;
@@ -132,12 +144,6 @@ apply_mark(struct gp_amdgpu_tally *tally, struct stack *stack)
    return stack->command_depth ? 0 : unwind(tally->ledger, stack, depth);
 }
 
-static int
-begin_label(struct gp_ledger *ledger, const char *text, bool has_missed)
-{
-   return has_missed ? gp_ledger_join_label(ledger, text) : gp_ledger_begin_label(ledger, text);
-}
-
 /* Begin the queue's labels that the ledger lacks. */
 static int
 begin_queue_labels(struct gp_ledger *ledger, struct stack *stack, const struct gp_labels *labels,
@@ -148,7 +154,8 @@ begin_queue_labels(struct gp_ledger *ledger, struct stack *stack, const struct g
 
    for (uint32_t i = 0; !result && (text = gp_labels_next(labels, text)); i++) {
       if (i == stack->queue_depth) {
-         result = begin_label(ledger, text, has_missed && i < labels->num_old);
+         result = has_missed && i < labels->num_old ? gp_ledger_join_label(ledger, text)
+                                                    : gp_ledger_begin_label(ledger, text);
          stack->queue_depth++;
       }
    }
@@ -156,8 +163,7 @@ begin_queue_labels(struct gp_ledger *ledger, struct stack *stack, const struct g
 }
 
 static int
-begin_command_labels(struct gp_ledger *ledger, struct stack *stack, const struct gp_labels *labels,
-                     bool has_missed)
+begin_command_labels(struct gp_ledger *ledger, struct stack *stack, const struct gp_labels *labels)
 {
    const char *text = NULL;
    int result = 0;
@@ -165,7 +171,7 @@ begin_command_labels(struct gp_ledger *ledger, struct stack *stack, const struct
    for (; stack->command_depth < labels->count + labels->num_dropped && !result;
         stack->command_depth++) {
       text = stack->command_depth < labels->count ? gp_labels_next(labels, text) : "";
-      result = begin_label(ledger, text, has_missed);
+      result = gp_ledger_join_label(ledger, text);
    }
    return result;
 }
@@ -194,8 +200,7 @@ catch_up(struct gp_amdgpu_tally *tally, struct stack *stack, const struct gp_amd
       result = unwind(ledger, stack, script->follows_unseen_work ? 0 : labels->num_old);
    if (!result)
       result = begin_queue_labels(ledger, stack, labels, has_missed);
-   return result ? result
-                 : begin_command_labels(ledger, stack, &script->command_labels, has_missed);
+   return result ? result : begin_command_labels(ledger, stack, &script->command_labels);
 }
 
 /* Sum the queries that follow a stretch or a work. */
