@@ -106,6 +106,28 @@ class LabelsOnSecondMesa(ScriptCase):
             self.assertEqual(self.ranges(), [4, 8])
 
 
+class BothVendors(ScriptCase):
+    def test_the_parts_of_a_label_are_flagged(self):
+        for self.chip in ("navi21", "tgl"):
+            self.record("--force --per label", "q+Q +a 1 submit q- 2 - submit")
+            self.assertEqual([(row["name"], row["flags"]) for row in self.rows("ranges")],
+                             [("Q", "simulated")] + [("a", "simulated|truncated")] * 2)
+            self.assertEqual(self.ranges(), [1, 1, 2])
+
+    def test_the_innermost_open_label_is_named(self):
+        for self.chip in ("navi21", "tgl"):
+            self.record("--force --per label", "q+Q +a 1 submit")
+            self.assert_messages('the label "a" is still open', "wrote")
+
+    def test_submits_have_their_frame_and_times(self):
+        for self.chip in ("navi21", "tgl"):
+            self.record("--force --per submit", f"{BEGIN} 1 submit {END} {BEGIN} 2 submit {END}")
+            first, second = self.rows("ranges")
+            self.assertEqual((first["frame"], second["frame"]), ("0", "1"))
+            self.assertGreater(float(first["duration_ns"]), 0)
+            self.assertGreater(float(second["begin_ns"]), float(first["begin_ns"]))
+
+
 class Options(ScriptCase):
     def test_triggers_exclude_each_other(self):
         for options in ("--label a --frames 1", "--label a --control", "--control --submits 1"):
