@@ -28,6 +28,11 @@ class Selection(gl_case.GlCase):
         self.assert_groups("", "dispatch:1 flush dispatch:2 exit", 3,
                            {"radeonsi_sync_compile": "true"})
 
+    def test_a_thread_that_blocks_signals_is_flushed_at_exit_too(self):
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM])
+        self.addCleanup(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        self.test_work_that_was_never_flushed_is_captured_at_exit()
+
     def test_a_frame_ends_at_a_swap(self):
         for env in THREADINGS:
             self.assert_groups("--frames 1", FRAMES, 6, env)

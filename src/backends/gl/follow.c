@@ -21,6 +21,8 @@
    } while (0)
 
 static _Thread_local struct gp_gl_tracked *current;
+/* Those that the thread had blocked when it last took up a context. */
+static _Thread_local sigset_t usual_signal_mask;
 
 /* The current context, if its driver's code may make GL calls now. */
 static struct gp_gl_tracked *
@@ -43,7 +45,9 @@ flush(struct gp_gl_tracked *context, enum gp_gl_flush why)
    TELL(context, after_flush, why);
 }
 
-/* If exit() was called from the handler of one of these, the driver may be in any state. */
+/* If exit() was called from the handler of one of these, the driver may be in any state. Threads
+ * that block them for good, as SDL's and the users of signalfd() do, are in no handler.
+ */
 static bool
 may_be_in_handler(void)
 {
@@ -52,7 +56,7 @@ may_be_in_handler(void)
 
    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
    for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
-      if (sigismember(&blocked, signals[i]))
+      if (sigismember(&blocked, signals[i]) && !sigismember(&usual_signal_mask, signals[i]))
          return true;
    }
    return false;
@@ -83,6 +87,7 @@ begin_on_thread(struct gp_gl_tracked *context)
    static _Thread_local bool has_destructor;
    static char anchor;
 
+   pthread_sigmask(SIG_BLOCK, NULL, &usual_signal_mask);
    if (!has_destructor)
       has_destructor = !add_thread_destructor(release_at_exit, NULL, &anchor);
    TELL(context, resume);
