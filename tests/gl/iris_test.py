@@ -282,6 +282,13 @@ class Windows(IrisCase):
         self.assertEqual(self.total(), threads_in(result.trace, "vs"))
         self.assertGreater(len(self.rows("frame")), 1)
 
+    def test_a_new_context_leaves_the_current_one_measured(self):
+        """glmark2 creates each context while the last one is current."""
+        result = self.record_window("--per frame", "glmark2-es2", "-b", "build:nframes=3")
+        self.assert_clean(result)
+        self.assertNotIn("unmeasured", result.stderr)
+        self.assertEqual([row["flags"] for row in self.rows("frame")], 3 * ["simulated"])
+
     def test_glmark2_draws_on_wayland(self):
         """Its horse has 21516 vertices."""
         self.assert_clean(self.record_window("--per draw", "glmark2-es2-wayland", "-b",

@@ -5,6 +5,7 @@
 #include <GL/gl.h>
 #include <errno.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +23,11 @@ static const struct gp_gl_driver *const drivers[GP_GL_MAX_DRIVERS + 1] = {
 };
 
 static gp_gl_find_function find_function;
+
+/* Mesa's drivers are one library, in which one's hook on ioctl() would replace another's. So once a
+ * driver's code has started, no other prepares for new contexts.
+ */
+static const struct gp_gl_driver *_Atomic started_driver;
 
 /* Guards the list, and the members that are its own. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -149,7 +155,9 @@ find_context(const void *handle)
 void
 gp_gl_begin_creation(struct gp_gl_call *call)
 {
-   call->is_followed = may_hook();
+   const struct gp_gl_driver *started = started_driver;
+
+   call->is_followed = may_hook() && (!started || started->before_creation);
    for (size_t i = 0; drivers[i] && call->is_followed; i++) {
       if (drivers[i]->before_creation)
          drivers[i]->before_creation();
@@ -259,7 +267,7 @@ start_driver(struct gp_gl_tracked *context)
 
    const int result = drivers[index]->start(&context->base, context->creations[index]);
    if (!result) {
-      context->driver = drivers[index];
+      started_driver = context->driver = drivers[index];
       gp_session_add_device();
    }
    return result;
