@@ -289,6 +289,12 @@ class Windows(IrisCase):
         self.assertNotIn("unmeasured", result.stderr)
         self.assertEqual([row["flags"] for row in self.rows("frame")], 3 * ["simulated"])
 
+    def test_closing_the_display_loses_no_frame(self):
+        """With GLX, glmark2 does so while its context is current."""
+        result = self.record_window("--per frame", "glmark2", "-b", "build:nframes=3")
+        self.assert_clean(result)
+        self.assertEqual([row["flags"] for row in self.rows("frame")], 3 * ["simulated"])
+
     def test_glmark2_draws_on_wayland(self):
         """Its horse has 21516 vertices."""
         self.assert_clean(self.record_window("--per draw", "glmark2-es2-wayland", "-b",

@@ -3,6 +3,7 @@
 /* Turns the program's calls into what a driver's code is told, for the current context. */
 
 #include <EGL/egl.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -93,6 +94,37 @@ begin_on_thread(struct gp_gl_tracked *context)
    TELL(context, resume);
 }
 
+static int
+release_at_close(void *display, void *codes)
+{
+   struct gp_gl_tracked *context = get_profiled();
+
+   if (context && !context->is_egl && context->display == display) {
+      release_at_exit(NULL);
+      if (!current)
+         gp_gl_context_release(context);
+   }
+   return 0;
+}
+
+/* XCloseDisplay() destroys even a current context. It calls the newest extension first, so ours
+ * comes ahead of GLX. An XExtCodes starts with the extension's number (libX11 include/X11/Xlib.h).
+ */
+static void
+watch_x_display(void *display)
+{
+   void *xlib = dlopen("libX11.so.6", RTLD_LAZY | RTLD_NOLOAD);
+   if (!xlib)
+      return;
+
+   const int *(*add_extension)(void *) = dlsym(xlib, "XAddExtension");
+   void *(*set_close)(void *, int, int (*)(void *, void *)) = dlsym(xlib, "XESetCloseDisplay");
+   const int *extension = add_extension && set_close ? add_extension(display) : NULL;
+   if (extension)
+      set_close(display, *extension, release_at_close);
+   dlclose(xlib);
+}
+
 static void
 note_work(void)
 {
@@ -105,6 +137,8 @@ note_work(void)
    context->flush = context->base.get_function("glFlush");
    gp_gl_context_start(context);
    if (context->driver) {
+      if (!context->is_egl)
+         watch_x_display(context->display);
       if (context->has_surface)
          gp_session_expect_frames();
       begin_on_thread(context);
