@@ -92,6 +92,20 @@ finish_export(const char *output, time_t start_time, bool force)
    free(folder_path);
 }
 
+/* The backend's closing line has said all there is to say of a file that is whole. */
+static int
+open_new_capture(const char *path, struct gpuprof_capture **out)
+{
+   if (!gpuprof_capture_open(path, NULL, out)) {
+      const struct gpuprof_capture_info *info = gpuprof_capture_get_info(*out);
+
+      if (!info->num_defects && !(info->flags & (GPUPROF_FLAG_TRUNCATED | GPUPROF_FLAG_LOST)))
+         return 0;
+      gpuprof_capture_close(*out);
+   }
+   return gpuprof_capture_open(path, &stderr_log, out);
+}
+
 static int
 check_capture(const char *path, int old_fd, const char *program, bool is_explained, bool is_dump)
 {
@@ -106,7 +120,7 @@ check_capture(const char *path, int old_fd, const char *program, bool is_explain
    /* A dump does not open without its chip, and the layer writes none that is empty. */
    if (is_dump)
       return STATUS_DONE;
-   if (gpuprof_capture_open(path, &stderr_log, &capture))
+   if (open_new_capture(path, &capture))
       return STATUS_FAILED;
 
    const struct gpuprof_capture_info *info = gpuprof_capture_get_info(capture);
