@@ -181,8 +181,9 @@ static void
 describe_missing_passes(const struct gp_output *output, bool has_frames, char *text, size_t size_B)
 {
    const uint64_t num_turns = output->turns.last - output->turns.first + 1;
-   const struct gp_range *asked = has_frames ? &output->options->frames : &output->options->submits;
-   const char *noun = has_frames ? "frames" : "submits";
+   const bool by_frame = has_frames || output->options->per == GP_PER_FRAME;
+   const struct gp_range *asked = by_frame ? &output->options->frames : &output->options->submits;
+   const char *noun = by_frame ? "frames" : "submits";
    char flag[64] = "";
 
    *text = '\0';

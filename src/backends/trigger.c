@@ -100,7 +100,8 @@ gp_trigger_take_submit(struct gp_trigger *trigger, bool can_be_sampled, bool is_
    trigger->num_selected++;
    trigger->last_selected = position->submit;
    if (can_be_sampled) {
-      trigger->frame_has_selection = trigger->has_frames;
+      /* A range holds one pass, even the frame of a program that has not ended any. */
+      trigger->frame_has_selection = trigger->has_frames || trigger->options->per == GP_PER_FRAME;
       trigger->turn += !trigger->frame_has_selection;
    }
    return true;

@@ -142,6 +142,12 @@ class Options(ScriptCase):
         self.record(f"{many} --per frame --force", FRAMES)
         self.assertNotIn("passes", self.messages[-1])
 
+    def test_a_frame_keeps_one_pass(self):
+        many = "-c Waves," + ",".join(f"SQ:{event:#x}" for event in range(0x20, 0x34))
+        self.record(f"{many} --per frame", "1 submit 2 submit 4 submit")
+        self.assert_messages("only 1 ran, so capture at least 2 frames")
+        self.assertEqual(self.ranges(), [7])
+
 
 if __name__ == "__main__":
     tap.main()
