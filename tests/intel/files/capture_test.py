@@ -14,6 +14,8 @@ from tools.command import column
 DUMP = ["--chip", "tgl", "-c", "Basic"]
 THREADS = ["128", "128", "128"]
 
+UNDUMPED = dict.fromkeys(["flags", "frame", "begin_ns", "duration_ns"])
+
 
 class Stored(command.TestCase):
     def test_a_stream_opens_with_its_own_equations(self):
@@ -173,7 +175,7 @@ class Exports(command.TestCase):
     def test_a_dump_reads_back(self):
         data = self.dump()
         for raw in [[], ["--raw"]]:
-            self.assertEqual(*([{**row, "flags": ""} for row in self.rows("ranges", *raw, *source)]
+            self.assertEqual(*([{**row, **UNDUMPED} for row in self.rows("ranges", *raw, *source)]
                                for source in [["q.mdapi", *DUMP], [QUERIES]]))
         self.assertEqual(column(self.rows("ranges", "q.mdapi", *DUMP, "--per", "frame"), "kind"),
                          ["frame"] * 3)
