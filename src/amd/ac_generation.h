@@ -40,6 +40,7 @@ struct ac_reg_toggle {
 };
 
 /* What differs between generations, apart from the blocks. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the members are grouped by topic. */
 struct ac_generation {
    const char *name;
    uint32_t waves_per_simd;
