@@ -33,8 +33,10 @@
 #include <gpuprof/intel.h>
 #include <gpuprof/marker.h>
 #include <gpuprof/monitor.h>
+#include <gpuprof/pc_samples.h>
 #include <gpuprof/plan.h>
 #include <gpuprof/query.h>
+#include <gpuprof/sampler.h>
 #include <gpuprof/stream.h>
 #include <gpuprof/trace.h>
 #include <gpuprof/writer.h>

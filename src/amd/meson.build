@@ -25,6 +25,8 @@ gpuprof_sources += files(
 subdir('code')
 subdir('counters')
 subdir('decode')
+subdir('pcs')
+subdir('pcs_files')
 subdir('query')
 subdir('rgp')
 subdir('sqtt')

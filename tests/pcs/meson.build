@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: MIT
+
+subdir('sim')
+subdir('sampler')
+subdir('hsa')
+subdir('files')
+subdir('report')
