@@ -39,6 +39,16 @@ install_dependencies() {
       locales mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xauth xvfb
 }
 
+# Installs AMD's ROCm runtime, which Debian 12 has only from before PC sampling, and prints its prefix.
+install_rocr() {
+   prefix=$PWD/.deps/rocr
+   if [ ! -e "$prefix/lib/libhsa-runtime64.so.1" ]; then
+      micromamba create --yes --quiet --prefix "$prefix" --override-channels \
+         --channel conda-forge rocr-runtime=6.3.3 >&2 || return
+   fi
+   echo "$prefix"
+}
+
 # Configures with the given meson options, and compiles.
 build() {
    if [ -f "$build_dir/build.ninja" ]; then

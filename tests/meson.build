@@ -11,6 +11,7 @@ test_env = {
   'TEST_BUILD_DIR' : meson.project_build_root(),
   'TEST_SOURCE_DIR' : meson.project_source_root(),
   'TEST_REFERENCE_DIR' : get_option('reference-dir'),
+  'TEST_ROCR_DIR' : get_option('rocr-dir'),
   'TEST_SECOND_RADV' : get_option('second-radv'),
 }
 
