@@ -5,6 +5,7 @@ subdir('options')
 
 gpuprof_sources = []
 gpuprof_deps = [dep_elf, dep_libdrm, dep_m, dep_xxhash]
+gpuprof_deps += dep_threads.partial_dependency(link_args : true)
 
 subdir('common')
 if with_amd

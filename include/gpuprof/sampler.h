@@ -55,17 +55,22 @@ struct gpuprof_kfd_desc {
    /** The runtime's /dev/kfd, which must outlive the device. */
    int kfd_fd;
    uint32_t gpu_id;
-   /** Zeroed memory that the GPU and the CPU both reach. */
+   /** The rate of the clock that the trap handler puts in a record; 0 if unknown. */
+   uint64_t timestamp_hz;
+   /** Memory in which the GPU and the CPU see each other's writes while waves run. */
    int (*create_buffer)(void *data, uint64_t size_B, struct gpuprof_buffer *out);
    void (*destroy_buffer)(void *data, const struct gpuprof_buffer *buffer);
-   /** Run packets on a compute queue, and wait for them. */
+   /**
+    * Run packets on a compute queue that the sampled work does not hold up, and wait until the CPU
+    * can see what they wrote. Called on a sampler's thread too, one call at a time.
+    */
    int (*run_packets)(void *data, const uint32_t *packets, uint32_t size_dw);
    /** Tell the trap handler where a method's sample store is, or with 0 that it has none. */
    int (*set_store)(void *data, enum gpuprof_pc_method method, uint64_t gpu_address);
    void *data;
 };
 
-/** Both return -ENOTSUP, with the cause, if the kernel or the chip cannot sample. */
+/** Both return -ENOTSUP if the kernel or the chip cannot sample, and -EBUSY under a debugger. */
 GPUPROF_API int
 gpuprof_pc_device_open_kfd(const struct gpuprof_kfd_desc *desc, const struct gpuprof_log *log,
                            struct gpuprof_pc_device **out);
@@ -79,8 +84,8 @@ GPUPROF_API const struct gpuprof_pc_device_info *
 gpuprof_pc_device_get_info(const struct gpuprof_pc_device *device);
 
 /**
- * Call back for each configuration, until that returns non-zero. While any process samples the GPU,
- * only the settings that can join it are given.
+ * Call back for each configuration, until that returns non-zero, which is then the result. While
+ * any process has a sampler on the GPU, only the settings in use are given.
  */
 GPUPROF_API int
 gpuprof_pc_device_iterate_configs(const struct gpuprof_pc_device *device,
@@ -95,14 +100,17 @@ struct gpuprof_sampler_desc {
    size_t struct_size;
    enum gpuprof_pc_method method;
    enum gpuprof_pc_unit unit;
-   /** 0 takes that of a sampler that is already running, or else a default in the method's unit. */
+   /**
+    * 0 takes that of a sampler that is already running, or else a default. If the unit is 0 too,
+    * that is the method's own.
+    */
    uint64_t interval;
-   /** Records are delivered about this many bytes at a time. 0 is a default. */
+   /** Records are delivered about this many bytes at a time, up to 128 MiB. 0 is a default. */
    uint64_t buffer_size_B;
    /**
     * Called on a thread of the sampler's, or inside a flush, one call at a time. The records, of
     * GPUPROF_PC_RECORD_B bytes each, last until it returns. At least num_lost were dropped since
-    * the last call. It must not call the sampler.
+    * the last call; through KFD, exactly that many. It must not call the sampler.
     */
    void (*on_data)(void *data, const void *records, size_t num_records, uint64_t num_lost);
    void *data;
@@ -110,7 +118,8 @@ struct gpuprof_sampler_desc {
 
 /**
  * Returns -ENOTSUP for a method or unit that is not offered, -ERANGE for the interval, -EEXIST if
- * the GPU is sampled with other settings, and -EBUSY under a debugger.
+ * the GPU is sampled with other settings, and -EBUSY under a debugger. A device has at most one
+ * sampler of each method. Threads may start, stop and flush a sampler at the same time.
  */
 GPUPROF_API int
 gpuprof_sampler_create(struct gpuprof_pc_device *device, const struct gpuprof_sampler_desc *desc,

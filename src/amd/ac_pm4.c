@@ -15,8 +15,6 @@
 /* PAL's gfx11 packet keeps two bits of the operation. */
 #define GFX11_WINDOW_OP_MASK 3
 
-#define ADDRESS(address) (uint32_t)(address), (uint32_t)((address) >> 32)
-
 static void
 append(struct ac_pm4 *pm4, const void *data, uint32_t size_dw)
 {
@@ -31,8 +29,12 @@ append(struct ac_pm4 *pm4, const void *data, uint32_t size_dw)
       append(pm4, dwords, ARRAY_SIZE(dwords)); \
    } while (0)
 
-#define PACKET(pm4, opcode, ...) \
-   APPEND(pm4, PKT3(opcode, ARRAY_SIZE(((uint32_t[]){__VA_ARGS__})) - 1, 0), __VA_ARGS__)
+void
+ac_pm4_packet(struct ac_pm4 *pm4, uint32_t opcode, const uint32_t *body, uint32_t size_dw)
+{
+   APPEND(pm4, PKT3(opcode, size_dw - 1, 0));
+   append(pm4, body, size_dw);
+}
 
 void
 ac_pm4_set_uconfig_regs(struct ac_pm4 *pm4, uint32_t reg, const uint32_t *values, uint32_t count)
@@ -94,10 +96,10 @@ void
 ac_pm4_set_perf_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value)
 {
    if (reg < CIK_UCONFIG_REG_OFFSET) {
-      PACKET(pm4, PKT3_COPY_DATA,
-             COPY_DATA_SRC_SEL(COPY_DATA_IMM) | COPY_DATA_DST_SEL(COPY_DATA_PERF) |
-                COPY_DATA_WR_CONFIRM,
-             value, 0, reg / 4, 0);
+      AC_PM4_PACKET(pm4, PKT3_COPY_DATA,
+                    COPY_DATA_SRC_SEL(COPY_DATA_IMM) | COPY_DATA_DST_SEL(COPY_DATA_PERF) |
+                       COPY_DATA_WR_CONFIRM,
+                    value, 0, reg / 4, 0);
       return;
    }
    ac_pm4_set_unfiltered_regs(pm4, reg, &value, 1);
@@ -106,34 +108,34 @@ ac_pm4_set_perf_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value)
 void
 ac_pm4_read_perf_reg(struct ac_pm4 *pm4, uint32_t reg, uint64_t address)
 {
-   PACKET(pm4, PKT3_COPY_DATA,
-          COPY_DATA_SRC_SEL(COPY_DATA_PERF) | COPY_DATA_DST_SEL(COPY_DATA_TC_L2) |
-             COPY_DATA_WR_CONFIRM,
-          reg / 4, 0, ADDRESS(address));
+   AC_PM4_PACKET(pm4, PKT3_COPY_DATA,
+                 COPY_DATA_SRC_SEL(COPY_DATA_PERF) | COPY_DATA_DST_SEL(COPY_DATA_TC_L2) |
+                    COPY_DATA_WR_CONFIRM,
+                 reg / 4, 0, AC_PM4_U64(address));
 }
 
 void
 ac_pm4_load_reg(struct ac_pm4 *pm4, uint32_t reg, uint64_t address)
 {
-   PACKET(pm4, PKT3_COPY_DATA,
-          COPY_DATA_SRC_SEL(COPY_DATA_SRC_MEM) | COPY_DATA_DST_SEL(COPY_DATA_REG), ADDRESS(address),
-          reg / 4, 0);
+   AC_PM4_PACKET(pm4, PKT3_COPY_DATA,
+                 COPY_DATA_SRC_SEL(COPY_DATA_SRC_MEM) | COPY_DATA_DST_SEL(COPY_DATA_REG),
+                 AC_PM4_U64(address), reg / 4, 0);
 }
 
 void
 ac_pm4_load_timestamp(struct ac_pm4 *pm4, uint32_t reg)
 {
-   PACKET(pm4, PKT3_COPY_DATA,
-          COPY_DATA_SRC_SEL(COPY_DATA_TIMESTAMP) | COPY_DATA_DST_SEL(COPY_DATA_REG) |
-             COPY_DATA_WR_CONFIRM,
-          0, 0, reg / 4, 0);
+   AC_PM4_PACKET(pm4, PKT3_COPY_DATA,
+                 COPY_DATA_SRC_SEL(COPY_DATA_TIMESTAMP) | COPY_DATA_DST_SEL(COPY_DATA_REG) |
+                    COPY_DATA_WR_CONFIRM,
+                 0, 0, reg / 4, 0);
 }
 
 static void
 begin_write(struct ac_pm4 *pm4, uint32_t control, uint64_t destination, uint32_t size_dw)
 {
    APPEND(pm4, PKT3(PKT3_WRITE_DATA, 2 + size_dw, 0), control | WRITE_DATA_WR_CONFIRM,
-          ADDRESS(destination));
+          AC_PM4_U64(destination));
 }
 
 void
@@ -155,10 +157,10 @@ ac_pm4_zero_memory(struct ac_pm4 *pm4, uint64_t address, uint32_t size_dw)
 void
 ac_pm4_read_counter(struct ac_pm4 *pm4, uint32_t reg, bool is_64_bit, uint64_t address)
 {
-   PACKET(pm4, PKT3_COPY_DATA,
-          COPY_DATA_SRC_SEL(COPY_DATA_PERF) | COPY_DATA_DST_SEL(COPY_DATA_DST_MEM) |
-             (is_64_bit ? COPY_DATA_COUNT_SEL : 0) | COPY_DATA_WR_CONFIRM,
-          reg / 4, 0, ADDRESS(address));
+   AC_PM4_PACKET(pm4, PKT3_COPY_DATA,
+                 COPY_DATA_SRC_SEL(COPY_DATA_PERF) | COPY_DATA_DST_SEL(COPY_DATA_DST_MEM) |
+                    (is_64_bit ? COPY_DATA_COUNT_SEL : 0) | COPY_DATA_WR_CONFIRM,
+                 reg / 4, 0, AC_PM4_U64(address));
 }
 
 void
@@ -171,10 +173,10 @@ ac_pm4_write_mark(struct ac_pm4 *pm4, uint64_t address, uint32_t value)
 void
 ac_pm4_write_timestamp(struct ac_pm4 *pm4, uint64_t address)
 {
-   PACKET(pm4, PKT3_COPY_DATA,
-          COPY_DATA_SRC_SEL(COPY_DATA_TIMESTAMP) | COPY_DATA_DST_SEL(COPY_DATA_DST_MEM) |
-             COPY_DATA_COUNT_SEL | COPY_DATA_WR_CONFIRM,
-          0, 0, ADDRESS(address));
+   AC_PM4_PACKET(pm4, PKT3_COPY_DATA,
+                 COPY_DATA_SRC_SEL(COPY_DATA_TIMESTAMP) | COPY_DATA_DST_SEL(COPY_DATA_DST_MEM) |
+                    COPY_DATA_COUNT_SEL | COPY_DATA_WR_CONFIRM,
+                 0, 0, AC_PM4_U64(address));
 }
 
 void
@@ -182,17 +184,17 @@ ac_pm4_event(struct ac_pm4 *pm4, uint32_t event)
 {
    const bool is_flush = event == V_028A90_PS_PARTIAL_FLUSH || event == V_028A90_CS_PARTIAL_FLUSH;
 
-   PACKET(pm4, PKT3_EVENT_WRITE,
-          EVENT_TYPE(event) |
-             EVENT_INDEX(is_flush ? EVENT_INDEX_PARTIAL_FLUSH : EVENT_INDEX_OTHER));
+   AC_PM4_PACKET(pm4, PKT3_EVENT_WRITE,
+                 EVENT_TYPE(event) |
+                    EVENT_INDEX(is_flush ? EVENT_INDEX_PARTIAL_FLUSH : EVENT_INDEX_OTHER));
 }
 
 static void
 wait_until_equal(struct ac_pm4 *pm4, uint32_t space, uint64_t where, uint32_t value, uint32_t mask)
 {
-   PACKET(pm4, PKT3_WAIT_REG_MEM,
-          WAIT_REG_MEM_FUNCTION(WAIT_REG_MEM_EQUAL) | WAIT_REG_MEM_MEM_SPACE(space), ADDRESS(where),
-          value, mask, POLL_INTERVAL);
+   AC_PM4_PACKET(pm4, PKT3_WAIT_REG_MEM,
+                 WAIT_REG_MEM_FUNCTION(WAIT_REG_MEM_EQUAL) | WAIT_REG_MEM_MEM_SPACE(space),
+                 AC_PM4_U64(where), value, mask, POLL_INTERVAL);
 }
 
 void
@@ -204,21 +206,22 @@ ac_pm4_wait_reg(struct ac_pm4 *pm4, uint32_t reg, uint32_t value, uint32_t mask)
 void
 ac_pm4_wait_any_bit(struct ac_pm4 *pm4, uint32_t reg, uint32_t mask)
 {
-   PACKET(pm4, PKT3_WAIT_REG_MEM,
-          WAIT_REG_MEM_FUNCTION(WAIT_REG_MEM_NOT_EQUAL) |
-             WAIT_REG_MEM_MEM_SPACE(WAIT_REG_MEM_SPACE_REG),
-          reg / 4, 0, 0, mask, POLL_INTERVAL);
+   AC_PM4_PACKET(pm4, PKT3_WAIT_REG_MEM,
+                 WAIT_REG_MEM_FUNCTION(WAIT_REG_MEM_NOT_EQUAL) |
+                    WAIT_REG_MEM_MEM_SPACE(WAIT_REG_MEM_SPACE_REG),
+                 reg / 4, 0, 0, mask, POLL_INTERVAL);
 }
 
 static void
 wait_end_of_pipe(struct ac_pm4 *pm4, uint64_t fence_address)
 {
    ac_pm4_zero_memory(pm4, fence_address, 1);
-   PACKET(pm4, PKT3_RELEASE_MEM,
-          EVENT_TYPE(V_028A90_BOTTOM_OF_PIPE_TS) | EVENT_INDEX(EVENT_INDEX_END_OF_PIPE),
-          EOP_DST_SEL(EOP_DST_SEL_TC_L2) | EOP_INT_SEL(EOP_INT_SEL_SEND_DATA_AFTER_WR_CONFIRM) |
-             EOP_DATA_SEL(EOP_DATA_SEL_VALUE_32BIT),
-          ADDRESS(fence_address), 1, 0, 0);
+   AC_PM4_PACKET(pm4, PKT3_RELEASE_MEM,
+                 EVENT_TYPE(V_028A90_BOTTOM_OF_PIPE_TS) | EVENT_INDEX(EVENT_INDEX_END_OF_PIPE),
+                 EOP_DST_SEL(EOP_DST_SEL_TC_L2) |
+                    EOP_INT_SEL(EOP_INT_SEL_SEND_DATA_AFTER_WR_CONFIRM) |
+                    EOP_DATA_SEL(EOP_DATA_SEL_VALUE_32BIT),
+                 AC_PM4_U64(fence_address), 1, 0, 0);
    wait_until_equal(pm4, WAIT_REG_MEM_SPACE_MEM, fence_address, 1, UINT32_MAX);
 }
 
@@ -230,7 +233,7 @@ ac_pm4_wait_idle(struct ac_pm4 *pm4, uint64_t fence_address)
    if (pm4->chip->generation->end_of_pipe_idle_queues & BITFIELD_BIT(pm4->queue)) {
       wait_end_of_pipe(pm4, fence_address);
       if (is_graphics)
-         PACKET(pm4, PKT3_PFP_SYNC_ME, 0);
+         AC_PM4_PACKET(pm4, PKT3_PFP_SYNC_ME, 0);
       return;
    }
 
@@ -239,11 +242,11 @@ ac_pm4_wait_idle(struct ac_pm4 *pm4, uint64_t fence_address)
       ac_pm4_event(pm4, V_028A90_PS_PARTIAL_FLUSH);
    ac_pm4_event(pm4, V_028A90_CS_PARTIAL_FLUSH);
    if (is_graphics && pm4->chip->gfx_level == AC_GFX9) {
-      PACKET(pm4, PKT3_ACQUIRE_MEM, CP_ME_COHER_ALL_DEST_BASES, UINT32_MAX, 0xffffff, 0, 0,
-             POLL_INTERVAL);
+      AC_PM4_PACKET(pm4, PKT3_ACQUIRE_MEM, CP_ME_COHER_ALL_DEST_BASES, UINT32_MAX, 0xffffff, 0, 0,
+                    POLL_INTERVAL);
    } else if (is_graphics) {
-      PACKET(pm4, PKT3_ACQUIRE_MEM, CP_ME_COHER_ALL_DEST_BASES, UINT32_MAX, 0xff, 0, 0,
-             POLL_INTERVAL, 0);
+      AC_PM4_PACKET(pm4, PKT3_ACQUIRE_MEM, CP_ME_COHER_ALL_DEST_BASES, UINT32_MAX, 0xff, 0, 0,
+                    POLL_INTERVAL, 0);
    }
 }
 
@@ -256,7 +259,8 @@ ac_pm4_set_counter_window(struct ac_pm4 *pm4, bool open)
       pm4->queue == GPUPROF_QUEUE_GRAPHICS ? desc->pfp_fw_version : desc->mec_fw_version;
 
    if (needed && version >= needed) {
-      PACKET(pm4, PKT3_PERF_COUNTER_WINDOW,
-             open ? PERF_COUNTER_WINDOW_START & GFX11_WINDOW_OP_MASK : PERF_COUNTER_WINDOW_STOP);
+      AC_PM4_PACKET(pm4, PKT3_PERF_COUNTER_WINDOW,
+                    open ? PERF_COUNTER_WINDOW_START & GFX11_WINDOW_OP_MASK
+                         : PERF_COUNTER_WINDOW_STOP);
    }
 }

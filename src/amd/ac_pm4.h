@@ -15,6 +15,18 @@ struct ac_pm4 {
    uint32_t size_dw;
 };
 
+void
+ac_pm4_packet(struct ac_pm4 *pm4, uint32_t opcode, const uint32_t *body, uint32_t size_dw);
+
+#define AC_PM4_PACKET(pm4, opcode, ...)                   \
+   do {                                                   \
+      const uint32_t body[] = {__VA_ARGS__};              \
+      ac_pm4_packet(pm4, opcode, body, ARRAY_SIZE(body)); \
+   } while (0)
+
+/* An address, or another 64-bit value, as two dwords of a packet. */
+#define AC_PM4_U64(value) (uint32_t)(value), (uint32_t)((value) >> 32)
+
 /* Registers are byte offsets. */
 void
 ac_pm4_set_uconfig_regs(struct ac_pm4 *pm4, uint32_t reg, const uint32_t *values, uint32_t count);

@@ -11,6 +11,7 @@ gpuprof_sources += files(
   'plan.c',
   'query.c',
   'result.c',
+  'sampler.c',
   'stream.c',
   'vendor.c',
 )

@@ -140,22 +140,23 @@
 #define WRITE_DATA_ENGINE_PFP   (1u << 30)
 
 /* COPY_DATA: control, source (or register / 4, or value) low and high, destination low and high. */
-#define COPY_DATA_SRC_SEL(x)   PM4_SET(x, 0, 4)
-#define COPY_DATA_SRC_SEL_G(x) PM4_GET(x, 0, 4)
-#define COPY_DATA_DST_SEL(x)   PM4_SET(x, 8, 4)
-#define COPY_DATA_DST_SEL_G(x) PM4_GET(x, 8, 4)
-#define COPY_DATA_REG          0
-#define COPY_DATA_SRC_MEM      1
-#define COPY_DATA_DST_MEM_GRBM 1
-#define COPY_DATA_TC_L2        2
-#define COPY_DATA_GDS          3
-#define COPY_DATA_PERF         4
-#define COPY_DATA_IMM          5
-#define COPY_DATA_DST_MEM      5
-#define COPY_DATA_TIMESTAMP    9
-#define COPY_DATA_COUNT_SEL    (1u << 16) /* 64 bits, not 32 */
-#define COPY_DATA_WR_CONFIRM   (1u << 20)
-#define COPY_DATA_ENGINE_PFP   (1u << 30)
+#define COPY_DATA_SRC_SEL(x)    PM4_SET(x, 0, 4)
+#define COPY_DATA_SRC_SEL_G(x)  PM4_GET(x, 0, 4)
+#define COPY_DATA_DST_SEL(x)    PM4_SET(x, 8, 4)
+#define COPY_DATA_DST_SEL_G(x)  PM4_GET(x, 8, 4)
+#define COPY_DATA_REG           0
+#define COPY_DATA_SRC_MEM       1
+#define COPY_DATA_DST_MEM_GRBM  1
+#define COPY_DATA_TC_L2         2
+#define COPY_DATA_GDS           3
+#define COPY_DATA_PERF          4
+#define COPY_DATA_IMM           5
+#define COPY_DATA_DST_MEM       5
+#define COPY_DATA_ATOMIC_RETURN 6 /* what the last ATOMIC_MEM found */
+#define COPY_DATA_TIMESTAMP     9
+#define COPY_DATA_COUNT_SEL     (1u << 16) /* 64 bits, not 32 */
+#define COPY_DATA_WR_CONFIRM    (1u << 20)
+#define COPY_DATA_ENGINE_PFP    (1u << 30)
 
 /* WAIT_REG_MEM: control, address (or register / 4) low and high, reference, mask, poll interval. */
 #define WAIT_REG_MEM_FUNCTION(x)      PM4_SET(x, 0, 3)
@@ -172,6 +173,7 @@
 #define WAIT_REG_MEM_SPACE_REG        0
 #define WAIT_REG_MEM_SPACE_MEM        1
 #define WAIT_REG_MEM_PFP              (1u << 8)
+#define WAIT_REG_MEM_ACE_OFFLOAD      (1u << 31) /* beside the poll interval */
 
 /* EVENT_WRITE: event, then an address for those that write. RELEASE_MEM opens the same way. */
 #define EVENT_TYPE(x)    PM4_SET(x, 0, 6)
@@ -283,6 +285,7 @@
 
 /* PRED_EXEC: the devices that execute the next dwords, and how many those are. */
 #define PRED_EXEC_COUNT_G(x)         PM4_GET(x, 0, 14)
+#define PRED_EXEC_DEVICE_SELECT(x)   PM4_SET(x, 24, 8)
 #define PRED_EXEC_DEVICE_SELECT_G(x) PM4_GET(x, 24, 8)
 
 /* SET_PREDICATION: control, address low and high. */
@@ -322,6 +325,7 @@
 #define DMA_DATA_BYTE_COUNT_G(x) PM4_GET(x, 0, 26)
 #define DMA_DATA_SRC_IS_REG      (1u << 26)
 #define DMA_DATA_DST_IS_REG      (1u << 27)
+#define DMA_DATA_NO_WR_CONFIRM   (1u << 31)
 
 /* SET_BASE: index, address low and high. */
 #define SET_BASE_INDEX(x)           PM4_SET(x, 0, 4)

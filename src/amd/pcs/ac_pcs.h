@@ -9,12 +9,19 @@
 
 #include "common/sampler.h"
 
+struct ac_pcs_chip {
+   /* As KFD's topology has them: major * 10000 + minor * 100 + stepping. */
+   uint32_t first_gfx_version, last_gfx_version;
+   uint32_t least_revisions[GP_PC_NUM_METHODS];
+   /* The trap handler's records must leave L2 before they are copied. */
+   bool needs_l2_write_back;
+};
+
 /* A route's device opens with this. */
 struct ac_pcs_device {
    struct gpuprof_pc_device base;
    int kfd_fd;
-   /* As KFD's topology has it: major * 10000 + minor * 100 + stepping. */
-   uint32_t gfx_version;
+   const struct ac_pcs_chip *chip;
    char target[16];
 };
 
