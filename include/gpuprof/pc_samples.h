@@ -52,7 +52,8 @@ gpuprof_writer_add_pc_source(struct gpuprof_writer *writer, const struct gpuprof
 
 /**
  * Code holds for the source's records that are added between these two calls, so flush its sampler
- * before each. The desc needs a load address, and an id that is not in use.
+ * before each. The desc needs a load address, and an id that is not in use. Code whose addresses
+ * it takes is unloaded. Loads of the same bytes and name share one code object of the capture.
  */
 GPUPROF_API int
 gpuprof_writer_load_pc_code(struct gpuprof_writer *writer, uint32_t source,
@@ -110,6 +111,13 @@ gpuprof_pc_type_get_name(enum gpuprof_pc_type type);
 GPUPROF_API const char *
 gpuprof_stall_get_name(enum gpuprof_stall stall);
 
+/** The same as rocprofv3's CSV files spell them. */
+GPUPROF_API const char *
+gpuprof_pc_type_get_rocprof_name(enum gpuprof_pc_type type);
+
+GPUPROF_API const char *
+gpuprof_stall_get_rocprof_name(enum gpuprof_stall stall);
+
 #define GPUPROF_NO_CODE UINT32_MAX
 
 /** Members may be added at the end. */
@@ -134,10 +142,20 @@ struct gpuprof_pc_sample {
    enum gpuprof_stall stall;
    uint32_t num_waves;
 
-   /** Where it ran. */
+   /** Where it ran. From gfx10 on, cu is a WGP. */
    bool has_place;
    uint8_t xcc, se, sa, cu, simd, slot, wave_in_group;
    uint32_t group[3];
+   uint8_t microengine, pipe, queue, vmid, group_slot;
+   /** Its dispatch packet, as in struct gpuprof_pc_dispatch. */
+   uint32_t doorbell;
+   uint32_t ring_slot;
+
+   /** False where a CSV file lacks the value, or a spreadsheet has rounded it. It is then 0. */
+   bool has_ticks;
+   bool has_exec_mask;
+   /** A CSV file's Correlation_Id; otherwise 0. */
+   uint64_t correlation;
 };
 
 /** Returns -ENODEV for an unknown target, and -ENODATA for a record that is marked invalid. */

@@ -10,6 +10,7 @@
 #include "amd/code/ac_target.h"
 #include "amd/counters/ac_counters.h"
 #include "amd/decode/ac_decode.h"
+#include "amd/pcs_files/ac_pcs_files.h"
 #include "amd/rgp/ac_rgp.h"
 #include "amd/sqtt/ac_sqtt_markers.h"
 #include "common/log.h"
@@ -248,4 +249,6 @@ const struct gp_vendor ac_vendor = {
 
    .pack_pipeline = ac_pack_pipeline,
    .decode_trace = ac_decode_trace,
+
+   .find_pc_decoder = ac_find_pc_decoder,
 };

@@ -14,6 +14,7 @@ struct gp_elf;
 struct gp_format;
 struct gp_metric_set;
 struct gp_monitor_ops;
+struct gp_pc_decoder;
 struct gp_query_ops;
 
 /* What a vendor fills in. Common code never asks which vendor it has. Like the public functions,
@@ -99,6 +100,9 @@ struct gp_vendor {
    /* NULL if the file is not this vendor's, and "" if it does not say which GPU it is for. */
    const char *(*get_code_target)(const struct gp_elf *elf);
    gp_decode_func *decode_trace;
+
+   /* NULL for a vendor without PC sampling. Gives NULL, in silence, for a GPU it does not know. */
+   const struct gp_pc_decoder *(*find_pc_decoder)(const char *target);
 };
 
 /* The vendors of this build, ending with NULL. */

@@ -76,6 +76,7 @@ gpuprof_capture_close(struct gpuprof_capture *capture)
    gp_array_finish(&capture->allocations);
    gp_trace_finish(&capture->trace);
    gp_codes_finish(&capture->codes);
+   gp_pc_samples_finish(&capture->pc);
    gp_array_finish(&capture->clocks);
    gp_array_finish(&capture->series);
    gp_array_finish(&capture->contexts);

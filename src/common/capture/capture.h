@@ -4,6 +4,7 @@
 #define GP_CAPTURE_H
 
 #include "common/capture/code.h"
+#include "common/capture/pc_samples.h"
 #include "common/capture/samples.h"
 #include "common/capture/trace.h"
 #include "common/vendor.h"
@@ -83,6 +84,7 @@ struct gpuprof_capture {
    struct gp_array codes;
    /* Of struct gpuprof_clocks. Those among running signals are entries instead. */
    struct gp_array clocks;
+   struct gp_pc_samples pc;
 
    struct gp_array gaps;
    struct gp_array chunks;

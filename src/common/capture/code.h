@@ -19,6 +19,8 @@ struct gp_code {
    uint32_t first_job;
    /* It is a pipeline, whose hash the id is. */
    bool is_pipeline;
+   /* Its number in a .gpuprof file, which differs from its index once damage has taken others. */
+   uint32_t stored_index;
 };
 
 /* It starts empty, and lasts until the next is added. The name, which may be NULL, is copied.

@@ -56,6 +56,12 @@ enum gp_chunk_type {
     * label and the pipeline's name.
     */
    GP_CHUNK_RANGE,
+   /* These five each open with the gp_file_pc_* of their name. Only records have more. */
+   GP_CHUNK_PC_SOURCE,
+   GP_CHUNK_PC_LOAD,
+   GP_CHUNK_PC_UNLOAD,
+   GP_CHUNK_PC_DISPATCH,
+   GP_CHUNK_PC_RECORDS,
 };
 
 struct gp_file_header {
@@ -241,6 +247,8 @@ gp_file_read_chunk(const struct gpuprof_capture *capture, uint64_t *offset_B, ui
 /* The readers need to know where the samples that can be read begin. */
 struct gp_file_state {
    uint64_t after_layout_B;
+   /* The capture's first code objects are the file's. */
+   uint32_t num_codes;
 };
 
 /* Gathers the parts of trace pieces and code objects while a file is opened. Starts as zeroes. */

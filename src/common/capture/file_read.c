@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/capture/file.h"
+#include "common/capture/file_pc.h"
 #include "common/log.h"
 
 struct loader {
@@ -226,6 +226,13 @@ load_code(struct loader *loader)
 }
 
 static int
+load_pc_chunk(struct loader *loader)
+{
+   return gp_file_load_pc_chunk(loader->capture, &loader->chunk, loader->payload,
+                                &loader->num_stored);
+}
+
+static int
 load_gap(struct loader *loader)
 {
    const struct gp_file_gap *stored = (const void *)loader->payload;
@@ -280,6 +287,11 @@ static const struct chunk_type {
    [GP_CHUNK_PASS] = {"pass", sizeof(struct gp_file_pass) + sizeof(struct gp_file_layout), true,
                       load_pass},
    [GP_CHUNK_RANGE] = {"range", sizeof(struct gp_file_range), true, load_range},
+   [GP_CHUNK_PC_SOURCE] = {"source", 0, true, load_pc_chunk},
+   [GP_CHUNK_PC_LOAD] = {"load", 0, true, load_pc_chunk},
+   [GP_CHUNK_PC_UNLOAD] = {"unload", 0, true, load_pc_chunk},
+   [GP_CHUNK_PC_DISPATCH] = {"dispatch", 0, true, load_pc_chunk},
+   [GP_CHUNK_PC_RECORDS] = {"records", 0, true, load_pc_chunk},
 };
 
 static int
@@ -365,6 +377,8 @@ open_capture(struct gpuprof_capture *capture, const struct gpuprof_capture_desc 
    finish_trace(&loader);
    if (!(loader.seen & BITFIELD_BIT(GP_CHUNK_END)))
       capture->row_flags |= GPUPROF_FLAG_TRUNCATED;
+   state->num_codes = capture->info.num_codes;
+   gp_capture_share_pc_flags(capture);
 
    /* What is cut off or damaged would pass for time that was not sampled. */
    if (!(capture->row_flags & (GPUPROF_FLAG_TRUNCATED | GPUPROF_FLAG_LOST)))
@@ -450,4 +464,5 @@ const struct gp_format gp_file_format = {
    .read = read_rows,
    .next_entry = gp_file_next_entry,
    .next_job = gp_file_next_job,
+   .visit_pc_samples = gp_file_visit_pc_samples,
 };

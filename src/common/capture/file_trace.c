@@ -144,6 +144,7 @@ open_code(struct gpuprof_capture *capture, struct gp_file_index *index,
    if (!code)
       return -ENOMEM;
 
+   code->stored_index = stored->index;
    code->first_job = index->num_jobs;
    code->is_pipeline = stored->flags & GP_CODE_IS_PIPELINE;
    index->code = *stored;

@@ -17,6 +17,7 @@
 
 struct gp_layout;
 struct gp_new_file;
+struct gpuprof_pc_visitor;
 
 /* Consecutive samples, as a format hands them to a reader. */
 struct gp_rows {
@@ -68,6 +69,10 @@ struct gp_format {
    /* For rows, if it knows their jobs: replace the job with the next and return 1, or return 0. */
    int (*next_job)(const struct gpuprof_capture *capture, struct gp_cursor *cursor,
                    struct gp_span *job);
+   /* NULL if it holds no PC samples. It adds to *num_invalid. */
+   int (*visit_pc_samples)(const struct gpuprof_capture *capture,
+                           const struct gpuprof_pc_visitor *visitor, void *data,
+                           uint64_t *num_invalid);
 
    /* Why it cannot hold what this layout gives, or NULL. The chip is NULL if it is unknown. */
    const char *(*get_refusal)(const struct gpuprof_chip *chip, const struct gp_layout *layout);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/capture/file_pc.h"
 #include "common/chip.h"
 #include "common/counters/catalog.h"
 #include "common/desc.h"
@@ -151,17 +152,12 @@ write_pass(struct gpuprof_writer *writer, uint32_t index)
 }
 
 static int
-write_preamble(struct gpuprof_writer *writer, const char *program)
+write_plan(struct gpuprof_writer *writer)
 {
-   const struct gp_file_header header = {GP_FILE_MAGIC, GP_FILE_VERSION};
    const struct gpuprof_plan *first = gpuprof_plan_get_pass(writer->plan, 0);
    const struct gp_layout *layout = &first->layout;
 
-   int result = write_bytes(writer, &header, sizeof(header));
-   if (!result)
-      result = write_text(writer, GP_CHUNK_PROGRAM, strndup(program ? program : "", GP_REASON_B));
-   if (!result)
-      result = write_chip(writer);
+   int result = write_chip(writer);
    if (!result && layout->sample_size_B)
       result = write_text(writer, GP_CHUNK_CATALOG, gp_catalog_to_text(first->catalog));
    if (!result && layout->sample_size_B)
@@ -174,6 +170,17 @@ write_preamble(struct gpuprof_writer *writer, const char *program)
    for (uint32_t i = 1; !result && i < writer->plan->info.num_passes; i++)
       result = write_pass(writer, i);
    return result;
+}
+
+static int
+write_preamble(struct gpuprof_writer *writer, const char *program)
+{
+   const struct gp_file_header header = {GP_FILE_MAGIC, GP_FILE_VERSION};
+
+   int result = write_bytes(writer, &header, sizeof(header));
+   if (!result)
+      result = write_text(writer, GP_CHUNK_PROGRAM, strndup(program ? program : "", GP_REASON_B));
+   return result || !writer->plan ? result : write_plan(writer);
 }
 
 int64_t
@@ -190,13 +197,17 @@ start_file(struct gpuprof_writer *writer, const struct gpuprof_writer_desc *desc
    if (result)
       return result;
 
-   const int64_t spare_B = gp_writer_get_room_B(writer, sizeof(struct gp_file_samples)) -
-                           writer->plan->layout.sample_size_B;
+   const size_t first_B = writer->plan
+                             ? sizeof(struct gp_file_samples) + writer->plan->layout.sample_size_B
+                             : CHUNK_SIZE_B(sizeof(struct gp_file_pc_source)) +
+                                  sizeof(struct gp_file_pc_records) + GPUPROF_PC_RECORD_B;
+   const int64_t spare_B = gp_writer_get_room_B(writer, first_B);
    if (spare_B < 0) {
       return gp_fail(writer->log, -ERANGE,
                      "a size limit of %" PRIu64 " bytes is too small: the description of the "
-                     "counters and one sample take %" PRIu64,
-                     writer->max_size_B, writer->max_size_B - spare_B);
+                     "%s and one sample take %" PRIu64,
+                     writer->max_size_B, writer->plan ? "counters" : "GPU",
+                     writer->max_size_B - spare_B);
    }
 
    result = gp_new_file_keep(&writer->file);
@@ -210,16 +221,16 @@ destroy(struct gpuprof_writer *writer)
 {
    const int result = gp_new_file_close(&writer->file);
 
+   gp_writer_finish_pc(writer);
    gp_array_finish(&writer->chunk);
    free(writer);
    return result;
 }
 
-int
-gpuprof_writer_create(const struct gpuprof_plan *plan,
-                      const struct gpuprof_writer_desc *caller_desc, struct gpuprof_writer **out)
+static int
+create(const struct gpuprof_plan *plan, const struct gpuprof_writer_desc *caller_desc,
+       const struct gpuprof_log *log, struct gpuprof_writer **out)
 {
-   const struct gpuprof_log *log = &plan->chip->log;
    struct gpuprof_writer_desc desc;
    gp_copy_desc(&desc, caller_desc);
 
@@ -231,7 +242,8 @@ gpuprof_writer_create(const struct gpuprof_plan *plan,
       return gp_fail_no_memory(log);
 
    writer->plan = plan;
-   writer->log = log;
+   writer->own_log = log ? *log : (struct gpuprof_log){0};
+   writer->log = &writer->own_log;
    writer->max_size_B = desc.max_size_B ? MIN2(desc.max_size_B, INT64_MAX) : INT64_MAX;
 
    int result = gp_new_file_create(&writer->file, desc.path, desc.force);
@@ -247,6 +259,26 @@ gpuprof_writer_create(const struct gpuprof_plan *plan,
    else
       *out = writer;
    return result;
+}
+
+int
+gpuprof_writer_create(const struct gpuprof_plan *plan, const struct gpuprof_writer_desc *desc,
+                      struct gpuprof_writer **out)
+{
+   return create(plan, desc, &plan->chip->log, out);
+}
+
+int
+gpuprof_writer_create_for_pc_samples(const struct gpuprof_writer_desc *desc,
+                                     const struct gpuprof_log *log, struct gpuprof_writer **out)
+{
+   return create(NULL, desc, log, out);
+}
+
+int
+gp_writer_check_plan(const struct gpuprof_writer *writer)
+{
+   return writer->plan ? 0 : gp_fail(writer->log, -EINVAL, "the writer takes only PC samples");
 }
 
 int
@@ -298,9 +330,9 @@ write_span(struct gpuprof_writer *writer, struct gp_file_samples *header, struct
    return 0;
 }
 
-static int
-write_record(struct gpuprof_writer *writer, enum gp_chunk_type type, const void *head,
-             size_t head_B, const char *text)
+int
+gp_writer_write_record(struct gpuprof_writer *writer, enum gp_chunk_type type, const void *head,
+                       size_t head_B, const char *text)
 {
    const size_t length = strnlen(text, GP_REASON_B);
 
@@ -345,7 +377,7 @@ write_samples(struct gpuprof_writer *writer, const struct gpuprof_stream *stream
    header.job.flags |= segment.flags;
 
    if (!spans[0].count && !spans[1].count)
-      return write_record(writer, GP_CHUNK_SAMPLES, &header, sizeof(header), "");
+      return gp_writer_write_record(writer, GP_CHUNK_SAMPLES, &header, sizeof(header), "");
 
    const int result = write_span(writer, &header, &spans[0]);
    return result ? result : write_span(writer, &header, &spans[1]);
@@ -373,7 +405,7 @@ gpuprof_writer_add_stream(struct gpuprof_writer *writer, const struct gpuprof_st
 static int
 check_monitored(const struct gpuprof_writer *writer)
 {
-   if (!writer->plan->info.needs_monitor)
+   if (!writer->plan || !writer->plan->info.needs_monitor)
       return gp_fail(writer->log, -EINVAL, "the writer's plan is not one for a monitor");
    return writer->error;
 }
@@ -384,6 +416,9 @@ gpuprof_writer_add_reports(struct gpuprof_writer *writer,
 {
    struct gpuprof_reports rest;
    gp_copy_desc(&rest, caller_reports);
+
+   if (gp_writer_check_plan(writer))
+      return -EINVAL;
 
    const uint32_t report_B = writer->plan->layout.sample_size_B;
    struct gp_file_reports header = {.gap = {rest.flags, rest.starts_run}};
@@ -414,10 +449,10 @@ gpuprof_writer_add_clocks(struct gpuprof_writer *writer, const struct gpuprof_cl
 {
    if (writer->error)
       return writer->error;
-   if (gp_layout_has_entries(&gpuprof_plan_get_pass(writer->plan, 0)->layout) &&
+   if (writer->plan && gp_layout_has_entries(&gpuprof_plan_get_pass(writer->plan, 0)->layout) &&
        check_monitored(writer))
       return -EINVAL;
-   return write_record(writer, GP_CHUNK_CLOCKS, clocks, sizeof(*clocks), "");
+   return gp_writer_write_record(writer, GP_CHUNK_CLOCKS, clocks, sizeof(*clocks), "");
 }
 
 int
@@ -427,7 +462,7 @@ gpuprof_writer_add_span(struct gpuprof_writer *writer, const struct gpuprof_job_
    const struct gp_span span = {encode_job(job), begin_ticks, end_ticks};
    const int result = check_monitored(writer);
 
-   return result ? result : write_record(writer, GP_CHUNK_SPAN, &span, sizeof(span), "");
+   return result ? result : gp_writer_write_record(writer, GP_CHUNK_SPAN, &span, sizeof(span), "");
 }
 
 int
@@ -438,7 +473,7 @@ gpuprof_writer_add_gap(struct gpuprof_writer *writer, const struct gpuprof_job_d
 
    if (writer->error)
       return writer->error;
-   return write_record(writer, GP_CHUNK_GAP, &gap, sizeof(gap), reason ? reason : "");
+   return gp_writer_write_record(writer, GP_CHUNK_GAP, &gap, sizeof(gap), reason ? reason : "");
 }
 
 int
@@ -447,7 +482,7 @@ gpuprof_writer_close(struct gpuprof_writer *writer)
    if (!writer)
       return 0;
 
-   const struct gpuprof_log *log = writer->log;
+   const struct gpuprof_log log = *writer->log;
    const struct gp_file_end end = {
       .num_samples = writer->num_samples,
       .flags = writer->full ? GPUPROF_FLAG_TRUNCATED : 0,
@@ -460,6 +495,6 @@ gpuprof_writer_close(struct gpuprof_writer *writer)
    const int close_result = destroy(writer);
 
    if (!result && close_result)
-      return gp_fail(log, close_result, "cannot finish the capture: %s", strerror(-close_result));
+      return gp_fail(&log, close_result, "cannot finish the capture: %s", strerror(-close_result));
    return result;
 }

@@ -12,8 +12,10 @@
 #define GP_DATA_PER_CHUNK_B (256u << 10)
 
 struct gpuprof_writer {
+   /* NULL for a writer of PC samples. */
    const struct gpuprof_plan *plan;
    const struct gpuprof_log *log;
+   struct gpuprof_log own_log;
    struct gp_new_file file;
    uint64_t size_B;
    uint64_t max_size_B;
@@ -25,7 +27,18 @@ struct gpuprof_writer {
    int error;
    bool full;
    struct gp_array chunk;
+
+   /* The state of each source of PC samples, and the number of each code object by its hash. */
+   struct gp_array pc_sources;
+   struct gp_map pc_codes;
 };
+
+/* Returns -EINVAL, logged, for a writer of PC samples. */
+int
+gp_writer_check_plan(const struct gpuprof_writer *writer);
+
+void
+gp_writer_finish_pc(struct gpuprof_writer *writer);
 
 /* The bytes that may follow a head of this size in one more chunk; negative if even that is too
  * much. Room is kept for the end.
@@ -40,6 +53,11 @@ gp_writer_fail_full(struct gpuprof_writer *writer);
 int
 gp_writer_write_chunk(struct gpuprof_writer *writer, enum gp_chunk_type type, const void *head,
                       size_t head_B, const void *tail, size_t tail_B);
+
+/* Write a chunk of a head and a short text, or fail at the size limit. */
+int
+gp_writer_write_record(struct gpuprof_writer *writer, enum gp_chunk_type type, const void *head,
+                       size_t head_B, const char *text);
 
 /* Write the bytes as one or more chunks, each with the head, whose offset this advances. */
 int

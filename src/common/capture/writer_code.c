@@ -140,7 +140,7 @@ gpuprof_writer_add_pipeline(struct gpuprof_writer *writer,
    struct gpuprof_pipeline_desc desc;
    gp_copy_desc(&desc, caller_desc);
 
-   int result = check_pipeline(writer, &desc);
+   int result = gp_writer_check_plan(writer) ? -EINVAL : check_pipeline(writer, &desc);
    if (result)
       return result;
 

@@ -74,6 +74,9 @@ gpuprof_writer_add_result(struct gpuprof_writer *writer, const struct gpuprof_re
    struct gpuprof_range_desc range;
    gp_copy_desc(&range, caller_range);
 
+   if (gp_writer_check_plan(writer))
+      return -EINVAL;
+
    struct gp_file_range head = encode_range(&range, &result->totals);
    head.num_passes = writer->plan->info.num_passes;
 

@@ -1,0 +1,221 @@
+/* SPDX-License-Identifier: MIT */
+
+/* One pass over the PC samples of a .gpuprof file, which gives each its code and its dispatch. */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/capture/file_pc.h"
+#include "common/capture/pc_dispatches.h"
+#include "common/capture/pc_loads.h"
+#include "common/log.h"
+
+/* Few enough to stay in the first cache. */
+#define BATCH_RECORDS 64u
+
+struct gpu {
+   /* What the next chunk opens with, if none is missing. */
+   struct gp_file_pc_head expected;
+   struct gp_array loads;
+   struct gp_pc_dispatches dispatches;
+};
+
+struct walk {
+   const struct gpuprof_capture *capture;
+   const struct gpuprof_pc_visitor *visitor;
+   void *data;
+   uint64_t num_invalid;
+   struct gpu *gpus;
+   uint32_t num_gpus;
+};
+
+static void
+unload_id(struct gpu *gpu, uint64_t id)
+{
+   gp_pc_loads_remove(&gpu->loads, gp_pc_loads_find_id(&gpu->loads, id));
+}
+
+/* Forget whatever a missing chunk may have ended: unknown is better than wrong. */
+static void
+catch_up(struct gpu *gpu, const struct gp_file_pc_head *head)
+{
+   if (head->num_unloads == gpu->expected.num_unloads + 1)
+      unload_id(gpu, head->unloaded_ids ^ gpu->expected.unloaded_ids);
+   else if (head->num_unloads != gpu->expected.num_unloads)
+      gpu->loads.size_B = 0;
+
+   if (head->num_dispatches != gpu->expected.num_dispatches)
+      gp_pc_dispatches_finish(&gpu->dispatches);
+   gpu->expected = *head;
+}
+
+static int
+compare_stored_index(const void *key, const void *element)
+{
+   const uint32_t wanted = *(const uint32_t *)key;
+   const struct gp_code *code = element;
+
+   return (wanted > code->stored_index) - (wanted < code->stored_index);
+}
+
+static int
+load(const struct walk *walk, struct gpu *gpu, const struct gp_file_pc_load *stored)
+{
+   const struct gp_file_state *state = walk->capture->data;
+   const struct gp_pc_load *other;
+
+   while ((other = gp_pc_loads_find(&gpu->loads, stored->start, stored->size_B)))
+      gp_pc_loads_remove(&gpu->loads, other);
+   if (!state->num_codes || !stored->size_B)
+      return 0;
+
+   const struct gp_code *code = bsearch(&stored->code_index, walk->capture->codes.data,
+                                        state->num_codes, sizeof(*code), compare_stored_index);
+   if (!code)
+      return 0;
+
+   const struct gp_pc_load loaded = {stored->start, stored->size_B, stored->load_address,
+                                     stored->id, code->info.index};
+   return gp_pc_loads_add(&gpu->loads, &loaded) ? gp_fail_no_memory(&walk->capture->log) : 0;
+}
+
+static void
+unload(struct gpu *gpu, const struct gp_file_pc_unload *stored)
+{
+   unload_id(gpu, stored->id);
+   gpu->expected.num_unloads++;
+   gpu->expected.unloaded_ids ^= stored->id;
+}
+
+static int
+visit_dispatch(const struct walk *walk, struct gpu *gpu, const struct gp_file_pc_dispatch *stored)
+{
+   struct gpuprof_pc_dispatch dispatch = {
+      .struct_size = sizeof(dispatch),
+      .id = stored->id,
+      .doorbell = stored->doorbell,
+      .slot = stored->slot,
+      .ticks = stored->ticks,
+      .kernel_address = stored->kernel_address,
+   };
+   memcpy(dispatch.grid, stored->grid, sizeof(dispatch.grid));
+   memcpy(dispatch.group, stored->group, sizeof(dispatch.group));
+
+   gpu->expected.num_dispatches++;
+   if (gp_pc_dispatches_add(&gpu->dispatches, &dispatch))
+      return gp_fail_no_memory(&walk->capture->log);
+   return walk->visitor->dispatch
+             ? walk->visitor->dispatch(walk->data, stored->head.source, &dispatch)
+             : 0;
+}
+
+static int
+visit_samples(const struct walk *walk, const struct gpu *gpu, struct gpuprof_pc_sample *samples,
+              uint32_t count)
+{
+   const struct gp_pc_load *last = NULL;
+
+   for (struct gpuprof_pc_sample *sample = samples; sample < samples + count; sample++) {
+      if (unlikely(!last || sample->vaddr - last->start >= last->size_B))
+         last = gp_pc_loads_find(&gpu->loads, sample->vaddr, 1);
+      if (likely(last)) {
+         sample->code = last->code;
+         sample->vaddr -= last->load_address;
+      }
+      sample->source = gpu->expected.source;
+      sample->dispatch = gp_pc_dispatches_find(&gpu->dispatches, sample);
+
+      const int result = walk->visitor->sample(walk->data, sample);
+      if (result)
+         return result;
+   }
+   return 0;
+}
+
+static int
+visit_records(struct walk *walk, const struct gpu *gpu, const struct gp_file_pc_records *stored,
+              uint32_t num_records)
+{
+   const struct gp_pc_decoder *decoder = gp_find_pc_decoder(stored->source.target);
+   const uint8_t *records = (const uint8_t *)(stored + 1);
+   struct gpuprof_pc_sample samples[BATCH_RECORDS];
+   int result = 0;
+
+   if (!decoder && num_records) {
+      return gp_fail(&walk->capture->log, -ENODEV,
+                     "%s: this build cannot decode the PC samples of the GPU \"%s\"",
+                     walk->capture->path, stored->source.target);
+   }
+
+   for (size_t first = 0; !result && first < num_records; first += BATCH_RECORDS) {
+      const uint32_t count = MIN2(num_records - first, BATCH_RECORDS);
+      const uint32_t num_valid = decoder->decode(
+         decoder, stored->source.method, records + first * GPUPROF_PC_RECORD_B, count, samples);
+
+      walk->num_invalid += count - num_valid;
+      if (walk->visitor->sample)
+         result = visit_samples(walk, gpu, samples, num_valid);
+   }
+   return result;
+}
+
+static int
+visit_chunk(struct walk *walk, const struct gp_file_chunk *chunk, const void *payload)
+{
+   const struct gp_file_pc_head *head = payload;
+
+   /* Opening the file has reported these. */
+   if (chunk->damage || chunk->skipped || gp_file_check_pc_chunk(chunk, payload) ||
+       head->source >= walk->num_gpus)
+      return 0;
+
+   struct gpu *gpu = &walk->gpus[head->source];
+   catch_up(gpu, head);
+
+   switch (chunk->type) {
+   case GP_CHUNK_PC_LOAD:
+      return load(walk, gpu, payload);
+   case GP_CHUNK_PC_UNLOAD:
+      unload(gpu, payload);
+      return 0;
+   case GP_CHUNK_PC_DISPATCH:
+      return visit_dispatch(walk, gpu, payload);
+   default:
+      return visit_records(walk, gpu, payload, gp_file_count_pc_records(chunk));
+   }
+}
+
+int
+gp_file_visit_pc_samples(const struct gpuprof_capture *capture,
+                         const struct gpuprof_pc_visitor *visitor, void *data,
+                         uint64_t *num_invalid)
+{
+   const uint32_t types = BITFIELD_BIT(GP_CHUNK_PC_LOAD) | BITFIELD_BIT(GP_CHUNK_PC_UNLOAD) |
+                          BITFIELD_BIT(GP_CHUNK_PC_DISPATCH) | BITFIELD_BIT(GP_CHUNK_PC_RECORDS);
+   struct walk walk = {capture, visitor, data};
+
+   walk.num_gpus = gp_array_count(&capture->pc.sources, struct gpuprof_pc_source);
+   walk.gpus = calloc(walk.num_gpus, sizeof(*walk.gpus));
+   if (!walk.gpus)
+      return gp_fail_no_memory(&capture->log);
+
+   struct gp_array payload = {0};
+   int result = 0;
+
+   for (uint64_t offset_B = sizeof(struct gp_file_header); !result && offset_B < capture->size_B;) {
+      struct gp_file_chunk chunk;
+
+      result = gp_file_read_chunk(capture, &offset_B, types, &payload, &chunk);
+      if (!result)
+         result = visit_chunk(&walk, &chunk, payload.data);
+   }
+
+   for (uint32_t i = 0; i < walk.num_gpus; i++) {
+      gp_array_finish(&walk.gpus[i].loads);
+      gp_pc_dispatches_finish(&walk.gpus[i].dispatches);
+   }
+   free(walk.gpus);
+   gp_array_finish(&payload);
+   *num_invalid += walk.num_invalid;
+   return result;
+}
