@@ -72,8 +72,6 @@ class DebianRadv(layer_case.LayerCase):
                               [f"_amdgpu_{stage}_main" for stage in ("hs", "gs", "vs", "ps")])
 
     def test_compiled_by_llvm(self):
-        if self.radv == harness.SECOND_RADV:
-            self.skipTest("this RADV needs a newer LLVM than it was built with")
         self.check("navi21", {"RADV_DEBUG": "llvm"},
                    [name for name in PIPELINES if "I" not in name])
 
@@ -81,6 +79,8 @@ class DebianRadv(layer_case.LayerCase):
 class SecondRadv(DebianRadv):
     radv = harness.SECOND_RADV
     chips = DebianRadv.chips + ["gfx1151", "gfx1201"]
+    # This RADV's graphics shaders need a newer LLVM than it was built with.
+    test_compiled_by_llvm = None
 
 
 if __name__ == "__main__":
