@@ -49,6 +49,12 @@ def read_spm(path):
 
 
 class Drivers(harness.TestCase):
+    def test_a_listed_ib_may_be_freed_once_it_is_submitted(self):
+        for radv, option in (harness.DEBIAN_RADV, "noibs"), (harness.SECOND_RADV, "shadowregs"):
+            with self.subTest(option):
+                self.assert_clean(
+                    self.run_on("navi21", [VK_COMPUTE], radv, env={"RADV_DEBUG": option}))
+
     def check_chips(self, radv, chips):
         harness.icd_manifest(radv)
         for chip in chips:

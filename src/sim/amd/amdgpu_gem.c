@@ -10,7 +10,10 @@
 #include "sim/amd/spm.h"
 #include "sim/amd/uapi.h"
 #include "sim/drm/gem.h"
+#include "sim/drm/lock.h"
 #include "sim/drm/scheduler.h"
+
+#define UNMAP_PATIENCE_NS (2000 * SIM_NS_PER_MS)
 
 int
 sim_amdgpu_gem_create(struct sim_file *file, void *data)
@@ -108,6 +111,19 @@ sim_amdgpu_gem_op(struct sim_file *file, void *data)
    return 0;
 }
 
+/* For the jobs that list it. Returns false if the deadline passed. */
+static bool
+wait_until_idle(struct sim_bo *bo, int64_t deadline_ns)
+{
+   sim_bo_ref(bo);
+   while (!sim_fence_is_signalled(&bo->idle) && sim_scheduler_wait(deadline_ns))
+      continue;
+
+   const bool is_idle = sim_fence_is_signalled(&bo->idle);
+   sim_bo_unref(bo);
+   return is_idle;
+}
+
 int
 sim_amdgpu_gem_wait_idle(struct sim_file *file, void *data)
 {
@@ -118,11 +134,7 @@ sim_amdgpu_gem_wait_idle(struct sim_file *file, void *data)
    if (!bo)
       return -ENOENT;
 
-   sim_bo_ref(bo);
-   while (!sim_fence_is_signalled(&bo->idle) && sim_scheduler_wait(deadline_ns))
-      continue;
-   *args = (union drm_amdgpu_gem_wait_idle){.out.status = !sim_fence_is_signalled(&bo->idle)};
-   sim_bo_unref(bo);
+   *args = (union drm_amdgpu_gem_wait_idle){.out.status = !wait_until_idle(bo, deadline_ns)};
    return 0;
 }
 
@@ -162,6 +174,13 @@ sim_amdgpu_gem_va(struct sim_file *file, void *data)
        mapping.end > SIM_AMD_VA_TOP || mapping.end < mapping.start ||
        args->operation < AMDGPU_VA_OP_MAP || args->operation > AMDGPU_VA_OP_REPLACE)
       return -EINVAL;
+
+   /* Linux unmaps behind the jobs in flight (amdgpu_vm_clear_freed()), and radeonsi relies on that
+    * for the buffers that its jobs list.
+    */
+   struct sim_bo *unmapped = sim_handles_get(&file->buffers, args->handle);
+   if (args->operation == AMDGPU_VA_OP_UNMAP && unmapped)
+      wait_until_idle(unmapped, sim_now_ns() + UNMAP_PATIENCE_NS);
 
    if (args->operation != AMDGPU_VA_OP_CLEAR && !(args->flags & AMDGPU_VM_PAGE_PRT)) {
       mapping.bo = sim_handles_get(&file->buffers, args->handle);
