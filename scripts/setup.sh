@@ -29,14 +29,18 @@ install_packages() {
       apt-get -qq install --yes --no-install-recommends $missing >&2
 }
 
+# What it takes to build, and to run vkcube.
 install_dependencies() {
-   install_packages gcc libc6-dev binutils meson ninja-build pkgconf python3 glslang-tools \
-      libcmocka-dev libdrm-dev libdw-dev libelf-dev libexpat1-dev libjson-c-dev libmsgpack-dev \
-      libvulkan-dev libxxhash-dev libllvm22 clang-22 lld-22 \
-      intel-gpu-tools libegl1 libegl-mesa0 libgl1-mesa-dri \
-      libegl-dev libgl-dev libgles-dev glmark2-x11 glmark2-es2-x11 glmark2-es2-wayland \
-      libx11-dev mesa-utils weston xwayland \
-      locales mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xauth xvfb
+   install_packages gcc libc6-dev binutils meson ninja-build pkgconf python3 glslang-tools locales \
+      libcmocka-dev libdrm-dev libdw-dev libegl-dev libelf-dev libexpat1-dev libgl-dev libgles-dev \
+      libjson-c-dev libmsgpack-dev libvulkan-dev libx11-dev libxxhash-dev \
+      mesa-vulkan-drivers vulkan-tools xauth xvfb "$@"
+}
+
+install_test_dependencies() {
+   install_dependencies clang-22 libllvm22 lld-22 intel-gpu-tools vulkan-validationlayers \
+      libegl1 libegl-mesa0 libgl1-mesa-dri glmark2-x11 glmark2-es2-x11 glmark2-es2-wayland \
+      mesa-utils weston xwayland
 }
 
 # Installs AMD's ROCm runtime, which Debian 12 has only from before PC sampling, and prints its prefix.
