@@ -1,0 +1,330 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The route through ROCr, which owns the trap handler of a HIP or HSA program. The kernel's sampler
+ * is ours, since ROCr turns every errno into one status; ROCr is given its id, and carries the
+ * records.
+ *
+ * What is said of ROCr here is from ROCm/rocm-systems,
+ * projects/rocr-runtime/runtime/hsa-runtime/core/runtime/amd_gpu_agent.cpp, and holds for 6.3.3.
+ */
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "amd/pcs/ac_pcs.h"
+#include "common/log.h"
+#include "registers/kfd_ioctl.h"
+#include "registers/rocr.h"
+
+#define ROCR_LIBRARY "libhsa-runtime64.so.1"
+
+/* Versions of AMD's extension. That of ROCr 6.3 accepts the stochastic method and gives it no
+ * store. It also clears four times its store's size, which is known to be mended by 1.11.
+ */
+#define VERSION(major, minor)  ((uint32_t)(major) << 16 | (minor))
+#define VERSION_OF_ROCR_6_3    VERSION(1, 6)
+#define VERSION_WITH_TRUE_FILL VERSION(1, 11)
+
+/* Four times this stays well inside the 2 MiB that ROCr has from the kernel. */
+#define MAX_OVERFILLED_BUFFER_B (256 << 10)
+#define DEFAULT_BUFFER_B        (4 << 20)
+
+struct rocr_functions {
+   int (*system_get_info)(int attribute, void *value);
+   int (*agent_get_info)(uint64_t agent, int attribute, void *value);
+   int (*create_from_id)(uint32_t trace_id, uint64_t agent, int method, int unit, size_t interval,
+                         size_t latency_us, size_t buffer_size_B, rocr_pcs_receiver receive,
+                         void *data, uint64_t *out);
+   int (*start)(uint64_t session);
+   int (*stop)(uint64_t session);
+   int (*flush)(uint64_t session);
+   int (*destroy)(uint64_t session);
+};
+
+struct rocr_device {
+   struct ac_pcs_device kfd;
+   void *library;
+   struct rocr_functions call;
+   uint64_t agent;
+   uint32_t version;
+};
+
+struct rocr_sampler {
+   struct gpuprof_sampler base;
+   uint32_t trace_id;
+   uint64_t session;
+   bool has_run;
+   atomic_bool is_ending;
+   atomic_bool has_overflowed;
+   void *records;
+};
+
+static const int methods[] = {
+   [GPUPROF_PC_HOST_TRAP] = ROCR_VEN_AMD_PCS_METHOD_HOSTTRAP_V1,
+   [GPUPROF_PC_STOCHASTIC] = ROCR_VEN_AMD_PCS_METHOD_STOCHASTIC_V1,
+};
+
+static const int units[] = {
+   [GPUPROF_PC_MICROSECONDS] = ROCR_VEN_AMD_PCS_INTERVAL_UNITS_MICRO_SECONDS,
+   [GPUPROF_PC_CYCLES] = ROCR_VEN_AMD_PCS_INTERVAL_UNITS_CLOCK_CYCLES,
+   [GPUPROF_PC_INSTRUCTIONS] = ROCR_VEN_AMD_PCS_INTERVAL_UNITS_INSTRUCTIONS,
+};
+
+static const struct rocr_device *
+get_device(const struct gpuprof_pc_device *device)
+{
+   return (const struct rocr_device *)device;
+}
+
+static int
+check_status(const struct gpuprof_sampler *sampler, const char *verb, int status)
+{
+   if (status == ROCR_STATUS_SUCCESS)
+      return 0;
+   return gp_fail(&sampler->device->log, -EIO,
+                  "ROCr cannot %s the sampler on %s (status %#x); is another profiler attached?",
+                  verb, sampler->device->info.target, status);
+}
+
+static int
+query(const struct gpuprof_pc_device *device, struct gp_pc_offers *out)
+{
+   char *refusal = out->methods[GPUPROF_PC_STOCHASTIC].refusal;
+   const int result = ac_pcs_query(device, out);
+
+   if (!result && !*refusal && get_device(device)->version <= VERSION_OF_ROCR_6_3) {
+      snprintf(refusal, GP_PC_REFUSAL_B,
+               "ROCr 6.3 cannot deliver stochastic samples; use host-trap, or a newer ROCm");
+   }
+   return result;
+}
+
+/* ROCr makes one call at a time, with at most the buffer's size. Its count of lost samples is only
+ * that of the last overflow.
+ */
+static void
+receive(void *data, size_t size_B, size_t num_lost, rocr_pcs_copier copy, void *token)
+{
+   struct rocr_sampler *sampler = data;
+   const size_t num_records = size_B / GPUPROF_PC_RECORD_B;
+   const bool is_copied = size_B <= sampler->base.desc.buffer_size_B &&
+                          copy(token, size_B, sampler->records) == ROCR_STATUS_SUCCESS;
+
+   if (sampler->is_ending)
+      return;
+   if (num_lost)
+      sampler->has_overflowed = true;
+   gp_sampler_deliver(&sampler->base, sampler->records, is_copied ? num_records : 0,
+                      is_copied ? num_lost : num_lost + num_records);
+}
+
+static int
+create_session(struct rocr_sampler *sampler)
+{
+   const struct rocr_device *device = get_device(sampler->base.device);
+   const struct gpuprof_sampler_desc *desc = &sampler->base.desc;
+
+   int result = ac_pcs_create(&sampler->base, &sampler->trace_id);
+   if (result)
+      return result;
+
+   result = check_status(&sampler->base, "create",
+                         device->call.create_from_id(sampler->trace_id, device->agent,
+                                                     methods[desc->method], units[desc->unit],
+                                                     desc->interval, 0, desc->buffer_size_B,
+                                                     receive, sampler, &sampler->session));
+   if (result)
+      ac_pcs_destroy(&sampler->base, sampler->trace_id);
+   return result;
+}
+
+static int
+create(struct gpuprof_sampler *base)
+{
+   struct rocr_sampler *sampler = (struct rocr_sampler *)base;
+
+   if (get_device(base->device)->version < VERSION_WITH_TRUE_FILL)
+      base->desc.buffer_size_B = MIN2(base->desc.buffer_size_B, MAX_OVERFILLED_BUFFER_B);
+
+   sampler->records = malloc(base->desc.buffer_size_B);
+   if (!sampler->records)
+      return gp_fail_no_memory(&base->device->log);
+
+   const int result = create_session(sampler);
+   if (result)
+      free(sampler->records);
+   return result;
+}
+
+/* A session that ROCr has stopped never drains again, and a new one would repeat the long fill
+ * among the program's allocations. So ROCr's runs to the end, and only the kernel's is paused.
+ */
+static int
+start(struct gpuprof_sampler *base)
+{
+   struct rocr_sampler *sampler = (struct rocr_sampler *)base;
+
+   if (sampler->has_run)
+      return ac_pcs_start(base, sampler->trace_id);
+
+   const int status = get_device(base->device)->call.start(sampler->session);
+   sampler->has_run = status == ROCR_STATUS_SUCCESS;
+   return check_status(base, "start", status);
+}
+
+static int
+stop(struct gpuprof_sampler *base)
+{
+   return ac_pcs_stop(base, ((struct rocr_sampler *)base)->trace_id);
+}
+
+/* A flush swaps the store's halves, but ROCr's thread goes on waiting for the old one to fill, and
+ * the new one would overflow. A second flush swaps them back. After an overflow the thread may well
+ * be waiting for the wrong half already, which a single flush puts right.
+ */
+static int
+flush(struct gpuprof_sampler *base)
+{
+   struct rocr_sampler *sampler = (struct rocr_sampler *)base;
+   const struct rocr_functions *call = &get_device(base->device)->call;
+
+   if (!sampler->has_run)
+      return 0;
+
+   sampler->has_overflowed = false;
+   int status = call->flush(sampler->session);
+   if (status == ROCR_STATUS_SUCCESS && !sampler->has_overflowed)
+      status = call->flush(sampler->session);
+   return check_status(base, "flush", status);
+}
+
+/* ROCr ends its thread only if it finds the kernel's sampler running. It destroys that too. */
+static void
+destroy(struct gpuprof_sampler *base)
+{
+   struct rocr_sampler *sampler = (struct rocr_sampler *)base;
+   const struct rocr_functions *call = &get_device(base->device)->call;
+
+   sampler->is_ending = true;
+   if (sampler->has_run) {
+      ac_pcs_start(base, sampler->trace_id);
+      call->stop(sampler->session);
+   }
+   call->destroy(sampler->session);
+   free(sampler->records);
+}
+
+static void
+close_device(struct gpuprof_pc_device *base)
+{
+   struct rocr_device *device = (struct rocr_device *)base;
+
+   if (device->kfd.kfd_fd >= 0)
+      close(device->kfd.kfd_fd);
+   if (device->library)
+      dlclose(device->library);
+   free(device);
+}
+
+static const struct gp_pc_route route = {
+   .query = query,
+   .close = close_device,
+   .sampler_size_B = sizeof(struct rocr_sampler),
+   .default_buffer_size_B = DEFAULT_BUFFER_B,
+   .create = create,
+   .start = start,
+   .stop = stop,
+   .flush = flush,
+   .destroy = destroy,
+};
+
+static int
+load_functions(struct rocr_device *device, const struct gpuprof_log *log)
+{
+   struct rocr_functions *call = &device->call;
+   const struct {
+      const char *name;
+      void *pointer;
+   } functions[] = {
+      {"hsa_system_get_info", &call->system_get_info},
+      {"hsa_agent_get_info", &call->agent_get_info},
+      {"hsa_ven_amd_pcs_create_from_id", &call->create_from_id},
+      {"hsa_ven_amd_pcs_start", &call->start},
+      {"hsa_ven_amd_pcs_stop", &call->stop},
+      {"hsa_ven_amd_pcs_flush", &call->flush},
+      {"hsa_ven_amd_pcs_destroy", &call->destroy},
+   };
+
+   device->library = dlopen(ROCR_LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
+   if (!device->library)
+      return gp_fail(log, -ENODEV, "the process has not loaded ROCr, " ROCR_LIBRARY);
+
+   for (size_t i = 0; i < ARRAY_SIZE(functions); i++) {
+      void *symbol = dlsym(device->library, functions[i].name);
+
+      if (!symbol) {
+         return gp_fail(log, -ENOTSUP, "this ROCr has no %s; PC sampling needs ROCm 6.3 or later",
+                        functions[i].name);
+      }
+      memcpy(functions[i].pointer, &symbol, sizeof(symbol));
+   }
+   return 0;
+}
+
+static int
+init_device(struct rocr_device *device, const struct gpuprof_log *log)
+{
+   const struct rocr_functions *call = &device->call;
+   uint16_t major, minor;
+   uint64_t timestamp_hz;
+   uint32_t gpu_id;
+   int type;
+
+   if (call->system_get_info(ROCR_AMD_SYSTEM_INFO_EXT_VERSION_MAJOR, &major) ||
+       call->system_get_info(ROCR_AMD_SYSTEM_INFO_EXT_VERSION_MINOR, &minor) ||
+       call->system_get_info(ROCR_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &timestamp_hz))
+      return gp_fail(log, -ENODEV, "ROCr is not running; call hsa_init() first");
+   if (call->agent_get_info(device->agent, ROCR_AGENT_INFO_DEVICE, &type) ||
+       type != ROCR_DEVICE_TYPE_GPU ||
+       call->agent_get_info(device->agent, ROCR_AMD_AGENT_INFO_DRIVER_UID, &gpu_id))
+      return gp_fail(log, -EINVAL, "the agent is not one of ROCr's GPUs");
+
+   /* Every descriptor of a process leads to the same queues and trap handler. */
+   const int fd = open(KFD_DEVICE_PATH, O_RDWR | O_CLOEXEC);
+   if (fd < 0) {
+      const int error = errno;
+      return gp_fail(log, -error, "cannot open " KFD_DEVICE_PATH ": %s", strerror(error));
+   }
+
+   const int result = ac_pcs_device_init(&device->kfd, &route, fd, gpu_id, log);
+   device->kfd.kfd_fd = fd;
+   device->kfd.base.info.timestamp_hz = timestamp_hz;
+   device->version = VERSION(major, minor);
+   return result;
+}
+
+int
+gpuprof_pc_device_open_hsa(uint64_t agent, const struct gpuprof_log *log,
+                           struct gpuprof_pc_device **out)
+{
+   struct rocr_device *device = calloc(1, sizeof(*device));
+   if (!device)
+      return gp_fail_no_memory(log);
+
+   device->agent = agent;
+   device->kfd.kfd_fd = -1;
+   int result = load_functions(device, log);
+   if (!result)
+      result = init_device(device, log);
+
+   if (result)
+      close_device(&device->kfd.base);
+   else
+      *out = &device->kfd.base;
+   return result;
+}
