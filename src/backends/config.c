@@ -35,6 +35,9 @@ gp_config_read(struct gp_options *options)
    int result = gp_options_read_environment(options, &error);
    if (result)
       return gp_set_error(result, "%s", error.text);
+   if (gp_output_is_csv(options->output))
+      return gp_set_error(-EINVAL, "GPUPROF_OUTPUT: only 'gpuprof record' writes .csv; name a "
+                                   ".gpuprof file, then use 'gpuprof export'");
 
    char *default_output = gp_output_get_default(program_invocation_name, getpid());
    if (!default_output)

@@ -3,7 +3,8 @@
 # A backend needs a vendor whose drivers it can reach.
 with_vulkan_layer = get_option('vulkan') and (with_amd or with_intel)
 with_gl = get_option('gl') and (with_amd or with_intel)
-if not (with_vulkan_layer or with_gl)
+with_hsa = get_option('hsa') and with_amd
+if not (with_vulkan_layer or with_gl or with_hsa)
   subdir_done()
 endif
 
@@ -76,4 +77,7 @@ if with_vulkan_layer
 endif
 if with_gl
   subdir('gl')
+endif
+if with_hsa
+  subdir('hsa')
 endif

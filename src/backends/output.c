@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <gpuprof/pc_samples.h>
 #include <gpuprof/trace.h>
 
 #include "backends/message.h"
@@ -77,6 +78,9 @@ create_writer(struct gp_output *output, const struct gpuprof_plan *plan)
       .max_size_B = output->options->max_size_B,
       .force = output->options->force,
    };
+
+   if (!plan)
+      return gpuprof_writer_create_for_pc_samples(&desc, &gp_backend_log, &output->writer);
 
    output->num_passes = gpuprof_plan_get_info(plan)->num_passes;
    return gpuprof_writer_create(plan, &desc, &output->writer);
@@ -235,16 +239,8 @@ gp_output_has_news(const struct gp_output *output)
 }
 
 int
-gp_output_finish(struct gp_output *output, bool has_frames)
+gp_output_complete(struct gp_output *output)
 {
-   if (!output->writer) {
-      if (output->all_gaps.total && !output->has_failed) {
-         gp_message("nothing was captured: %s",
-                    gp_gap_get_text(gp_gaps_get_main_reason(&output->all_gaps)));
-      }
-      return output->has_failed ? -EIO : -ENODATA;
-   }
-
    const int result = gpuprof_writer_close(output->writer);
    output->writer = NULL;
    if (output->options->trace)
@@ -258,8 +254,24 @@ gp_output_finish(struct gp_output *output, bool has_frames)
       gp_message("%s; the capture is kept as %s", gp_get_error(), output->recording_path);
       return -EIO;
    }
-   announce(output, has_frames);
    return 0;
+}
+
+int
+gp_output_finish(struct gp_output *output, bool has_frames)
+{
+   if (!output->writer) {
+      if (output->all_gaps.total && !output->has_failed) {
+         gp_message("nothing was captured: %s",
+                    gp_gap_get_text(gp_gaps_get_main_reason(&output->all_gaps)));
+      }
+      return output->has_failed ? -EIO : -ENODATA;
+   }
+
+   const int result = gp_output_complete(output);
+   if (!result)
+      announce(output, has_frames);
+   return result;
 }
 
 void

@@ -52,7 +52,7 @@ int
 gp_output_renew(struct gp_output *output, unsigned number);
 
 /* These three fail once the file takes no more, being full or broken. Call the first before each
- * use of output->writer, and give the second what the writer returned.
+ * use of output->writer, and give the second what the writer returned. PC samples have no plan.
  */
 int
 gp_output_begin_write(struct gp_output *output, const struct gpuprof_plan *plan);
@@ -70,6 +70,10 @@ gp_output_count_job(struct gp_output *output, const struct gpuprof_job_desc *job
 /* Whether gp_output_finish() has a file or a failure to tell of. */
 bool
 gp_output_has_news(const struct gp_output *output);
+
+/* Close and export a file that has a writer. Only a failure, -EIO, is told to the user. */
+int
+gp_output_complete(struct gp_output *output);
 
 /* Complete and export the file, and tell the user. Returns -ENODATA if nothing was measured, and
  * -EIO if the file is not as it should be.

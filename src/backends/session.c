@@ -75,6 +75,10 @@ start(void)
    has_handlers = true;
 
    int result = gp_config_read(&gp_session.options);
+   if (!result && gp_session.options.pc_method) {
+      result = gp_set_error(-ENOTSUP, "Vulkan and GL cannot be PC-sampled, only ROCm programs; use "
+                                      "--trace for their instructions");
+   }
    if (!result)
       result = gp_output_init(&gp_session.output, &gp_session.options);
    if (!result)

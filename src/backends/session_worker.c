@@ -3,10 +3,10 @@
 /* The thread that waits for jobs, writes them and completes the file. */
 
 #include <errno.h>
-#include <signal.h>
 
 #include "backends/message.h"
 #include "backends/session_state.h"
+#include "backends/thread.h"
 
 /* A sampler is polled between slices. */
 #define WAIT_SLICES_PER_S 100
@@ -258,16 +258,10 @@ run_worker(void *data)
 int
 gp_session_start_worker(void)
 {
-   sigset_t all, saved;
    pthread_t thread;
 
-   sigfillset(&all);
-   pthread_sigmask(SIG_SETMASK, &all, &saved);
-   const int error = pthread_create(&thread, NULL, run_worker, NULL);
-   pthread_sigmask(SIG_SETMASK, &saved, NULL);
-
-   if (error)
-      return gp_set_error(-error, "cannot start a thread: %m");
-   pthread_detach(thread);
-   return 0;
+   const int result = gp_start_thread(&thread, run_worker);
+   if (!result)
+      pthread_detach(thread);
+   return result;
 }

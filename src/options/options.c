@@ -3,11 +3,12 @@
 #include "options/options.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "options/pc_options.h"
+#include "options/refusal.h"
 #include "options/value.h"
 #include "util/ascii.h"
 #include "util/macros.h"
@@ -25,31 +26,6 @@ static const struct export_format {
    {".record", false},
    {".mdapi", true},
 };
-
-PRINTFLIKE(2, 3)
-static int
-refuse(struct gp_option_error *error, const char *format, ...)
-{
-   va_list arguments;
-   va_start(arguments, format);
-   vsnprintf(error->text, sizeof(error->text), format, arguments);
-   va_end(arguments);
-
-   /* The text quotes the user's, and must stay one line. */
-   for (char *c = error->text; *c; c++) {
-      if ((unsigned char)*c < ' ' || *c == '\x7f')
-         *c = '?';
-   }
-   return -EINVAL;
-}
-
-static int
-refuse_value(struct gp_option_error *error, int result, const char *text, const char *expected)
-{
-   if (result == -ERANGE)
-      return refuse(error, "'%.200s' is too large", text);
-   return refuse(error, "'%.200s' is not %s", text, expected);
-}
 
 static bool
 has_extension(const char *path, const char *extension)
@@ -72,7 +48,7 @@ static int
 store_text(const char *text, const char **out, struct gp_option_error *error)
 {
    if (!*text)
-      return refuse(error, "the value is empty");
+      return gp_refuse(error, "the value is empty");
    *out = text;
    return 0;
 }
@@ -83,9 +59,9 @@ store_range(const char *text, struct gp_range *out, struct gp_option_error *erro
    struct gp_range range;
    const int result = gp_parse_range(text, &range);
    if (result)
-      return refuse_value(error, result, text, "a number or a range, such as 3 or 3-4");
+      return gp_refuse_value(error, result, text, "a number or a range, such as 3 or 3-4");
    if (range.last < range.first)
-      return refuse(error, "the range '%.200s' ends before it starts", text);
+      return gp_refuse(error, "the range '%.200s' ends before it starts", text);
    *out = range;
    return 0;
 }
@@ -96,7 +72,7 @@ store_size(const char *text, uint64_t *out_B, struct gp_option_error *error)
    uint64_t size_B;
    const int result = gp_parse_size(text, &size_B);
    if (result || !size_B)
-      return refuse_value(error, result, text, "a size above zero, such as 512K, 64M or 1G");
+      return gp_refuse_value(error, result, text, "a size above zero, such as 512K, 64M or 1G");
    *out_B = size_B;
    return 0;
 }
@@ -105,7 +81,7 @@ static int
 store_switch(const char *text, bool *out, struct gp_option_error *error)
 {
    const int result = gp_parse_switch(text, out);
-   return result ? refuse_value(error, result, text, "1 or 0") : 0;
+   return result ? gp_refuse_value(error, result, text, "1 or 0") : 0;
 }
 
 static int
@@ -149,7 +125,7 @@ parse_per(const char *text, struct gp_options *options, struct gp_option_error *
    const enum gp_per per = gp_per_from_name(text);
 
    if (per == GP_PER_NOTHING)
-      return refuse_value(error, -EINVAL, text, "frame, submit, label or draw");
+      return gp_refuse_value(error, -EINVAL, text, "frame, submit, label or draw");
    options->per = per;
    return 0;
 }
@@ -164,7 +140,8 @@ static int
 parse_trace_engines(const char *text, struct gp_options *options, struct gp_option_error *error)
 {
    const int result = gp_parse_bit_list(text, &options->trace_engines);
-   return result ? refuse_value(error, result, text, "a list of engines, such as 0 or 0,2-3") : 0;
+   return result ? gp_refuse_value(error, result, text, "a list of engines, such as 0 or 0,2-3")
+                 : 0;
 }
 
 static int
@@ -181,9 +158,9 @@ parse_interval(const char *text, struct gp_options *options, struct gp_option_er
    if (result == -EINVAL)
       result = gp_parse_time(text, &time_ns);
    if (result || (!clocks && !time_ns)) {
-      return refuse_value(error, result, text,
-                          "an interval above zero: give whole clocks (4096) or a time (2.5us, "
-                          "0.01ms)");
+      return gp_refuse_value(error, result, text,
+                             "an interval above zero: give whole clocks (4096) or a time (2.5us, "
+                             "0.01ms)");
    }
    options->interval_clocks = clocks;
    options->interval_ns = time_ns;
@@ -235,8 +212,11 @@ parse_max_size(const char *text, struct gp_options *options, struct gp_option_er
 static int
 parse_output(const char *text, struct gp_options *options, struct gp_option_error *error)
 {
-   if (!has_extension(text, CAPTURE_EXTENSION) && !gp_output_is_export(text))
-      return refuse(error, "'%.200s' must end in .gpuprof, .rgp, .record or .mdapi", text);
+   if (!has_extension(text, CAPTURE_EXTENSION) && !gp_output_is_export(text) &&
+       !gp_output_is_csv(text))
+      return gp_refuse(
+         error, "'%.200s' must end in .gpuprof, .rgp, .record or .mdapi, or for PC samples in .csv",
+         text);
    options->output = text;
    return 0;
 }
@@ -245,6 +225,12 @@ static int
 parse_force(const char *text, struct gp_options *options, struct gp_option_error *error)
 {
    return store_switch(text, &options->force, error);
+}
+
+static int
+parse_ignored_switch(const char *text, struct gp_options *options, struct gp_option_error *error)
+{
+   return store_switch(text, &(bool){false}, error);
 }
 
 static const struct gp_option table[] = {
@@ -297,6 +283,13 @@ static const struct gp_option table[] = {
       .variable = "GPUPROF_NO_INSTRUCTIONS",
       .help = "trace waves and markers, but not instructions",
       .parse = parse_no_instructions,
+   },
+   {
+      .name = "pc-sampling",
+      .variable = "GPUPROF_PC_SAMPLING",
+      .argument = "METHOD",
+      .help = "sample a ROCm program's instructions: host-trap or stochastic",
+      .parse = gp_parse_pc_method,
    },
    {
       .name = "interval",
@@ -359,7 +352,7 @@ static const struct gp_option table[] = {
       .short_name = 'o',
       .variable = "GPUPROF_OUTPUT",
       .argument = "FILE",
-      .help = ".gpuprof, .rgp, .record or .mdapi (default: PROGRAM-PID.gpuprof)",
+      .help = ".gpuprof, .rgp, .record, .mdapi or .csv (default: PROGRAM-PID.gpuprof)",
       .is_path = true,
       .parse = parse_output,
    },
@@ -369,6 +362,33 @@ static const struct gp_option table[] = {
       .help = "replace the output if it exists",
       .parse = parse_force,
    },
+   {
+      .name = "pc-sampling-method",
+      .variable = "GPUPROF_PC_SAMPLING_METHOD",
+      .argument = "METHOD",
+      .help = "rocprofv3's name for --pc-sampling",
+      .parse = gp_parse_pc_method,
+   },
+   {
+      .name = "pc-sampling-unit",
+      .variable = "GPUPROF_PC_SAMPLING_UNIT",
+      .argument = "UNIT",
+      .help = "time for host-trap, cycles for stochastic",
+      .parse = gp_parse_pc_unit,
+   },
+   {
+      .name = "pc-sampling-interval",
+      .variable = "GPUPROF_PC_SAMPLING_INTERVAL",
+      .argument = "N",
+      .help = "--interval in microseconds or cycles",
+      .parse = gp_parse_pc_interval,
+   },
+   {
+      .name = "pc-sampling-beta-enabled",
+      .variable = "GPUPROF_PC_SAMPLING_BETA_ENABLED",
+      .help = "ignored, as it is needed only by rocprofv3",
+      .parse = parse_ignored_switch,
+   },
 };
 
 static int
@@ -377,7 +397,7 @@ parse_mesa_frame(const char *text, struct gp_options *options, struct gp_option_
    uint64_t frame;
    const int result = gp_parse_count(text, &frame);
    if (result)
-      return refuse_value(error, result, text, "a frame number");
+      return gp_refuse_value(error, result, text, "a frame number");
    options->frames = (struct gp_range){.is_set = true, .first = frame, .last = frame};
    return 0;
 }
@@ -397,7 +417,7 @@ read_variable(const struct gp_option *option, struct gp_options *options,
    struct gp_option_error cause;
 
    if (text && *text && option->parse(text, options, &cause))
-      return refuse(error, "%s: %s", option->variable, cause.text);
+      return gp_refuse(error, "%s: %s", option->variable, cause.text);
    return 0;
 }
 
@@ -431,10 +451,10 @@ check_export(const struct gp_options *options, struct gp_option_error *error)
    const struct export_format *format = find_export(options->output);
 
    if (format && format->needs_per && !options->per)
-      return refuse(error, "a %s file holds totals, so it needs --per, such as --per submit",
-                    format->extension);
+      return gp_refuse(error, "a %s file holds totals, so it needs --per, such as --per submit",
+                       format->extension);
    if (format && !format->needs_per && options->per)
-      return refuse(error, "a %s file holds samples, and --per takes none", format->extension);
+      return gp_refuse(error, "a %s file holds samples, and --per takes none", format->extension);
    return 0;
 }
 
@@ -442,11 +462,11 @@ static int
 check_trace(const struct gp_options *options, struct gp_option_error *error)
 {
    if (!options->trace && (options->trace_engines || options->no_instructions)) {
-      return refuse(error, "--%s needs --trace (GPUPROF_TRACE=1)",
-                    options->trace_engines ? "trace-engines" : "no-instructions");
+      return gp_refuse(error, "--%s needs --trace (GPUPROF_TRACE=1)",
+                       options->trace_engines ? "trace-engines" : "no-instructions");
    }
    if (options->trace && options->per)
-      return refuse(error, "choose one of --trace and --per (GPUPROF_TRACE, GPUPROF_PER)");
+      return gp_refuse(error, "choose one of --trace and --per (GPUPROF_TRACE, GPUPROF_PER)");
    return 0;
 }
 
@@ -482,24 +502,28 @@ gp_options_read_environment(struct gp_options *options, struct gp_option_error *
    /* Mesa's triggers may be combined, so they are read after the check. */
    int result = gp_options_check(options, error);
    if (!result)
+      result = gp_check_pc_options(options, error);
+   if (!result)
       result = check_export(options, error);
    if (!result)
       result = check_trace(options, error);
-   return result || !gp_options_is_whole_run(options) ? result : read_mesa_triggers(options, error);
+   if (result || options->pc_method || !gp_options_is_whole_run(options))
+      return result;
+   return read_mesa_triggers(options, error);
 }
 
 int
 gp_options_check(const struct gp_options *options, struct gp_option_error *error)
 {
    if (count_triggers(options) > 1) {
-      return refuse(error, "choose one of --frames, --submits, --label, --trigger and --control "
-                           "(GPUPROF_FRAMES, GPUPROF_SUBMITS, GPUPROF_LABEL, GPUPROF_TRIGGER, "
-                           "GPUPROF_CONTROL)");
+      return gp_refuse(error, "choose one of --frames, --submits, --label, --trigger and --control "
+                              "(GPUPROF_FRAMES, GPUPROF_SUBMITS, GPUPROF_LABEL, GPUPROF_TRIGGER, "
+                              "GPUPROF_CONTROL)");
    }
    if (options->per && (options->interval_clocks || options->interval_ns))
-      return refuse(error, "--per takes no samples, so it has no use for --interval");
+      return gp_refuse(error, "--per takes no samples, so it has no use for --interval");
    if (options->trigger_file && options->output && !strcmp(options->trigger_file, options->output))
-      return refuse(error, "the trigger file gets deleted, so it cannot also be the output");
+      return gp_refuse(error, "the trigger file gets deleted, so it cannot also be the output");
    return 0;
 }
 
@@ -513,6 +537,12 @@ bool
 gp_output_is_export(const char *path)
 {
    return find_export(path);
+}
+
+bool
+gp_output_is_csv(const char *path)
+{
+   return path && has_extension(path, ".csv");
 }
 
 char *
@@ -538,7 +568,7 @@ gp_output_get_numbered(const char *output, unsigned number)
 char *
 gp_output_get_recording(const char *output, long pid)
 {
-   if (!gp_output_is_export(output))
+   if (!gp_output_is_export(output) && !gp_output_is_csv(output))
       return strdup(output);
 
    /* The PID keeps it clear of a capture that has the export's name. */

@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Setting this to 1 makes the Vulkan loader load the layer. */
+/* Setting this to 1 makes the Vulkan loader load the layer, and the other backends work. */
 #define GP_ENABLE_VARIABLE "GPUPROF"
 
 /* Setting this to 0 keeps the GL backend out. */
@@ -43,6 +43,19 @@ enum gp_per {
 enum gp_per
 gp_per_from_name(const char *text);
 
+enum gp_pc_method {
+   GP_PC_OFF,
+   GP_PC_HOST_TRAP,
+   GP_PC_STOCHASTIC,
+};
+
+/* Each method has one unit, so this is only checked. */
+enum gp_pc_unit {
+   GP_PC_UNIT_OF_METHOD,
+   GP_PC_UNIT_TIME,
+   GP_PC_UNIT_CYCLES,
+};
+
 /* NULL and 0 mean that an option was not given. Strings point into the text that was parsed. */
 struct gp_options {
    const char *counters;
@@ -53,7 +66,10 @@ struct gp_options {
    /* As bits. */
    uint32_t trace_engines;
    bool no_instructions;
-   /* At most one of the two is set. */
+   enum gp_pc_method pc_method;
+   enum gp_pc_unit pc_unit;
+   /* At most one of the three is set. */
+   uint64_t pc_interval;
    uint64_t interval_clocks;
    uint64_t interval_ns;
    struct gp_range frames;
@@ -110,6 +126,14 @@ gp_options_check(const struct gp_options *options, struct gp_option_error *error
 /* Whether the whole run is captured, there being no trigger of any kind. */
 bool
 gp_options_is_whole_run(const struct gp_options *options);
+
+/* In the unit of the PC sampling method; 0 if none was given. */
+uint64_t
+gp_options_get_pc_interval(const struct gp_options *options);
+
+/* Such an output needs a disassembler, so the command makes it and no backend does. */
+bool
+gp_output_is_csv(const char *path);
 
 /* Whether an output is made by exporting a capture, instead of being recorded directly. */
 bool

@@ -92,6 +92,17 @@ check_export(const struct gp_options *options, const struct gpuprof_plan *plan)
    return STATUS_DONE;
 }
 
+/* A compute GPU has no counters to plan, which the backend will explain. */
+static bool
+has_counters(const char *chip_name)
+{
+   struct gpuprof_chip *chip = NULL;
+   const int result = gpuprof_chip_create_from_name(chip_name, NULL, &chip);
+
+   gpuprof_chip_destroy(chip);
+   return !result;
+}
+
 /* Which GPU a program will choose is known only when there is just the virtual one. */
 static int
 prepare_virtual_gpu(const char *name, const struct gp_options *options)
@@ -100,12 +111,13 @@ prepare_virtual_gpu(const char *name, const struct gp_options *options)
    char *chip = NULL;
 
    int status = offer_virtual_gpu(name, &chip);
-   if (!status)
+   if (!status && !options->pc_method && has_counters(chip)) {
       status = setup_catalog(&setup, chip, options);
-   if (!status)
-      status = setup_plan(&setup, options, false);
-   if (!status)
-      status = check_export(options, setup.plan);
+      if (!status)
+         status = setup_plan(&setup, options, false);
+      if (!status)
+         status = check_export(options, setup.plan);
+   }
 
    setup_finish(&setup);
    free(chip);
@@ -137,6 +149,21 @@ check_output(const struct gp_options *options)
    return STATUS_DONE;
 }
 
+/* Each one is offered, so that it can tell a program what is to be had instead. */
+static int
+offer_backends(const struct gp_options *options)
+{
+   const bool has_layer = offer_layer();
+   const bool has_gl = offer_gl_backend();
+   const bool has_hsa = offer_hsa_backend();
+
+   if (options->pc_method && !has_hsa)
+      return fail(STATUS_FAILED, "--pc-sampling needs the HSA backend, which is not installed");
+   if (!options->pc_method && !has_layer && !has_gl)
+      return fail(STATUS_FAILED, "neither the Vulkan layer nor the GL backend is installed");
+   return STATUS_DONE;
+}
+
 static int
 run_record(int argc, char **argv)
 {
@@ -157,8 +184,10 @@ run_record(int argc, char **argv)
    status = export_options(flags, num_flags, &options);
    if (!status && !*program && (options.per || !gp_options_is_whole_run(&options)))
       status = fail_usage(&record_command, "frames, submits and triggers need a program to run");
-   if (!status && !*program && options.trace)
-      status = fail_usage(&record_command, "--trace needs a program to run");
+   if (!status && !*program && (options.trace || options.pc_method)) {
+      status = fail_usage(&record_command, "--%s needs a program to run",
+                          options.trace ? "trace" : "pc-sampling");
+   }
    if (!status && options.counter_file)
       status = check_counter_file(options.counter_file);
    if (!status && flags[FLAG_SIM].value)
@@ -174,10 +203,8 @@ run_record(int argc, char **argv)
    if (!*program)
       return record_system(&options);
 
-   const bool has_layer = offer_layer();
-   if (!offer_gl_backend() && !has_layer)
-      return fail(STATUS_FAILED, "neither the Vulkan layer nor the GL backend is installed");
-   return record_program(program, &options);
+   status = offer_backends(&options);
+   return status ? status : record_program(program, &options);
 }
 
 static int
@@ -204,13 +231,14 @@ run_sim(int argc, char **argv)
 
    offer_layer();
    offer_gl_backend();
+   offer_hsa_backend();
    return become_program(program);
 }
 
 const struct command record_command = {
    .name = "record",
    .operands = "[OPTION...] [-- PROGRAM [ARG...]]",
-   .purpose = "Capture counters from a Vulkan or GL program, or from the whole system",
+   .purpose = "Capture from a Vulkan, GL or ROCm program, or from the whole system",
    .details = "With no range and no trigger the whole run is captured. The status is the\n"
               "program's, or 1 if that is 0 and nothing was captured. Without a program, an\n"
               "Intel GPU is recorded until the command is interrupted.\n\n"
@@ -222,6 +250,7 @@ const struct command record_command = {
               "  gpuprof record --trace --frames 3 -o cube.rgp -- vkcube --c 10\n"
               "  gpuprof record --submits 0-9 -c Waves,GL2C:0x3 --interval 2us -- ./compute\n"
               "  gpuprof record --label Shadows --per draw -c Waves -- ./game\n"
+              "  gpuprof record --pc-sampling host-trap --interval 100us -- ./hip-program\n"
               "  gpuprof record --sim tgl --per submit -o q.mdapi -- ./compute\n"
               "  gpuprof record --metrics ~/igt -c RenderBasic -o system.record\n",
    .runs_program = true,

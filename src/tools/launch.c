@@ -17,6 +17,7 @@
 
 #define LAYER_MANIFEST "vulkan/implicit_layer.d/VkLayer_gpuprof.json"
 #define GL_LIBRARY     "libgpuprof_gl.so"
+#define HSA_LIBRARY    "libgpuprof_hsa.so"
 #define SIM_LIBRARY    "libgpuprof_sim.so"
 
 /* The XDG Base Directory Specification's, and the Vulkan loader's. */
@@ -40,6 +41,10 @@ static const struct place manifest_places[] = {
 static const struct place gl_places[] = {
    {"../backends/gl", GL_LIBRARY},
    {LIBDIR_FROM_BINDIR "/gpuprof", GL_LIBRARY},
+};
+static const struct place hsa_places[] = {
+   {"../backends/hsa", HSA_LIBRARY},
+   {LIBDIR_FROM_BINDIR "/gpuprof", HSA_LIBRARY},
 };
 static const struct place sim_places[] = {
    {"../sim", SIM_LIBRARY},
@@ -200,6 +205,41 @@ offer_gl_backend(void)
    }
    free(folder);
    return usable;
+}
+
+/* ROCr splits its list of tools at spaces, and a backslash makes any character plain. */
+static char *
+escape_for_rocr(const char *path)
+{
+   char *escaped = must(calloc(strlen(path) + 1, 2));
+
+   for (char *end = escaped; *path; path++) {
+      if (strchr(" \"\\", *path))
+         *end++ = '\\';
+      *end++ = *path;
+   }
+   return escaped;
+}
+
+bool
+offer_hsa_backend(void)
+{
+   char *folder = find_folder(hsa_places, ARRAY_SIZE(hsa_places));
+   if (!folder)
+      return false;
+
+   /* Being first, it sees the packets as other tools have left them. */
+   char *escaped = escape_for_rocr(folder);
+   const char *others = is_set("HSA_TOOLS_LIB") ? getenv("HSA_TOOLS_LIB") : "";
+   char *list = format_string("%s/" HSA_LIBRARY "%s%s", escaped, *others ? " " : "", others);
+   set_variable("HSA_TOOLS_LIB", list);
+   /* A ROCr that was built with rocprofiler-register would otherwise ignore that list. */
+   set_variable("HSA_TOOLS_ROCPROFILER_V1_TOOLS", "1");
+
+   free(list);
+   free(escaped);
+   free(folder);
+   return true;
 }
 
 int

@@ -19,6 +19,10 @@ offer_layer(void);
 bool
 offer_gl_backend(void);
 
+/* Likewise, let ROCr load the HSA backend. */
+bool
+offer_hsa_backend(void);
+
 /* Find out whether the layer prints anything between these two calls, so as not to repeat it. The
  * second takes over what the first returns.
  */

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <getopt.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,16 +10,19 @@
 #include <time.h>
 #include <unistd.h>
 
-#include <gpuprof/capture.h>
+#include <gpuprof/pc_samples.h>
 
+#include "tools/command.h"
 #include "tools/launch.h"
 #include "tools/message.h"
 #include "tools/record.h"
 
-/* The caller frees it. */
+/* What the backend is to write. The caller frees it. */
 static char *
 get_output(const struct gp_options *options, const char *program, pid_t pid)
 {
+   if (gp_output_is_csv(options->output))
+      return must(gp_output_get_recording(options->output, pid));
    if (options->output)
       return make_absolute(options->output);
 
@@ -106,28 +110,55 @@ open_new_capture(const char *path, struct gpuprof_capture **out)
    return gpuprof_capture_open(path, &stderr_log, out);
 }
 
+static bool
+has_samples(const struct gpuprof_capture *capture)
+{
+   const struct gpuprof_capture_info *info = gpuprof_capture_get_info(capture);
+   const struct gpuprof_pc_source *source;
+
+   for (uint32_t i = 0; (source = gpuprof_capture_get_pc_source(capture, i)); i++) {
+      if (source->num_records)
+         return true;
+   }
+   return info->num_samples || info->num_trace_pieces;
+}
+
 static int
-check_capture(const char *path, int old_fd, const char *program, bool is_explained, bool is_dump)
+check_capture(const char *path, int old_fd, const char *program, bool is_explained,
+              const struct gp_options *options)
 {
    struct gpuprof_capture *capture;
 
    if (!is_new_file(path, old_fd)) {
       if (!is_explained)
-         say("nothing was captured: %s gave the GPU no work; does it use Vulkan or OpenGL?",
-             program);
+         say("nothing was captured: %s gave the GPU no work; does it use %s?", program,
+             options->pc_method ? "HIP or HSA" : "Vulkan or OpenGL");
       return STATUS_FAILED;
    }
    /* A dump does not open without its chip, and the layer writes none that is empty. */
-   if (is_dump)
+   if (options->per && gp_output_is_export(path))
       return STATUS_DONE;
    if (open_new_capture(path, &capture))
       return STATUS_FAILED;
 
-   const struct gpuprof_capture_info *info = gpuprof_capture_get_info(capture);
-   const bool has_samples = info->num_samples || info->num_trace_pieces;
+   const bool is_empty = !has_samples(capture);
    gpuprof_capture_close(capture);
-   if (!has_samples)
+   if (is_empty)
       return fail(STATUS_FAILED, "no sample was taken; 'gpuprof report %s' says why", path);
+   return STATUS_DONE;
+}
+
+static int
+export_csv(const char *recording, const struct gp_options *options)
+{
+   const char *argv[] = {"export", recording, "-o", options->output, "--force", NULL};
+
+   /* Start getopt_long() afresh. */
+   optind = 0;
+   if (export_command.run(options->force ? 5 : 4, (char **)argv))
+      return fail(STATUS_FAILED, "the capture is kept as %s", recording);
+   unlink(recording);
+   say("exported it as %s", options->output);
    return STATUS_DONE;
 }
 
@@ -156,8 +187,11 @@ record_program(char **program, const struct gp_options *options)
    if (gp_output_is_export(output))
       finish_export(output, start_time, options->force);
    if (!status)
-      status = check_capture(output, old_fd, *program, is_explained,
-                             options->per && gp_output_is_export(output));
+      status = check_capture(output, old_fd, *program, is_explained, options);
+   if (gp_output_is_csv(options->output) && access(output, F_OK) == 0) {
+      const int export_status = export_csv(output, options);
+      status = status ? status : export_status;
+   }
 
    free(output);
    if (old_fd >= 0)

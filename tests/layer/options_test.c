@@ -125,7 +125,7 @@ test_bad_values_change_nothing(void **state)
       {"max-size", "17179869184G", "too large"},
       {"buffer-size", "K", "not a size"},
       {"buffer-size", "1\n2", "'1?2'"},
-      {"output", "a.csv", ".gpuprof, .rgp, .record or .mdapi"},
+      {"output", "a.txt", ".gpuprof, .rgp, .record or .mdapi"},
       {"output", "a.rgp/b", "must end in"},
       {"per", "draws", "label or draw"},
       {"counters", "", "empty"},

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the program's and ROCr's threads have for the capture. */
+
+#ifndef GP_HSA_EVENT_H
+#define GP_HSA_EVENT_H
+
+#include <gpuprof/pc_samples.h>
+
+/* A node of eight MI300s, each split into eight partitions. */
+#define GP_HSA_MAX_GPUS 64
+
+enum gp_hsa_event_kind {
+   /* The payload is the target's name. */
+   GP_HSA_SOURCE,
+   /* The payload is the ELF file, then its name. */
+   GP_HSA_LOAD,
+   GP_HSA_UNLOAD,
+   GP_HSA_DISPATCH,
+   /* The payload is the records. */
+   GP_HSA_RECORDS,
+   /* Every record from before that time has been given. */
+   GP_HSA_FLUSHED,
+};
+
+struct gp_hsa_event {
+   struct gp_hsa_event *next;
+   enum gp_hsa_event_kind kind;
+   uint32_t source;
+   union {
+      struct gpuprof_pc_source settings;
+      struct gpuprof_code_desc code;
+      struct gpuprof_pc_dispatch dispatch;
+      uint64_t num_lost;
+      uint64_t ticks;
+   };
+   size_t payload_size_B;
+   _Alignas(uint64_t) char payload[];
+};
+
+#endif

@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A record names its dispatch by a slot of a queue's ring, and arrives late: by then the ring may
+ * have gone round many times. So dispatches are held back, and merged with the records by time.
+ */
+
+#include "backends/hsa/scribe.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "backends/message.h"
+
+static const struct gpuprof_pc_dispatch *
+get_due_dispatch(const struct gp_hsa_source *source, uint64_t ticks)
+{
+   if (source->num_released == gp_array_count(&source->held, struct gpuprof_pc_dispatch))
+      return NULL;
+
+   const struct gpuprof_pc_dispatch *next =
+      gp_array_at(&source->held, struct gpuprof_pc_dispatch, source->num_released);
+   return next->ticks <= ticks ? next : NULL;
+}
+
+static int
+release_dispatches(struct gp_hsa_scribe *scribe, uint32_t index, uint64_t ticks)
+{
+   struct gp_hsa_source *source = &scribe->sources[index];
+   const struct gpuprof_pc_dispatch *dispatch;
+   int result = 0;
+
+   for (; !result && (dispatch = get_due_dispatch(source, ticks)); source->num_released++)
+      result = gpuprof_writer_add_pc_dispatch(scribe->output.writer, index, dispatch);
+
+   const size_t released_B = source->num_released * sizeof(*dispatch);
+   if (released_B > source->held.size_B / 2) {
+      source->held.size_B -= released_B;
+      memmove(source->held.data, (char *)source->held.data + released_B, source->held.size_B);
+      source->num_released = 0;
+   }
+   return result;
+}
+
+static int
+write_run(struct gp_hsa_scribe *scribe, uint32_t index, const char *begin, const char *end,
+          uint64_t num_lost)
+{
+   const size_t count = (end - begin) / GPUPROF_PC_RECORD_B;
+   if (!count && !num_lost)
+      return 0;
+
+   scribe->sources[index].has_samples = true;
+   scribe->num_records += count;
+   scribe->num_lost += num_lost;
+   return gpuprof_writer_add_pc_records(scribe->output.writer, index, begin, count, num_lost);
+}
+
+static int
+write_records(struct gp_hsa_scribe *scribe, const struct gp_hsa_event *event)
+{
+   const struct gp_hsa_source *source = &scribe->sources[event->source];
+   const char *run = event->payload, *end = run + event->payload_size_B;
+   int result = 0;
+
+   for (const char *record = run; record < end && !result; record += GPUPROF_PC_RECORD_B) {
+      struct gpuprof_pc_sample sample;
+
+      if (gpuprof_pc_decode(source->target, source->method, record, &sample, sizeof(sample)) ||
+          !get_due_dispatch(source, sample.ticks))
+         continue;
+
+      result = write_run(scribe, event->source, run, record, 0);
+      if (!result)
+         result = release_dispatches(scribe, event->source, sample.ticks);
+      run = record;
+   }
+   return result ? result : write_run(scribe, event->source, run, end, event->num_lost);
+}
+
+/* A code object that the file cannot hold is no reason to lose the others. */
+static int
+write_code(struct gpuprof_writer *writer, const struct gp_hsa_event *event)
+{
+   const int result = gpuprof_writer_load_pc_code(writer, event->source, &event->code);
+   if (result != -EINVAL)
+      return result;
+
+   gp_message("the samples of %s will count as unknown: %s", event->code.name, gp_get_error());
+   return 0;
+}
+
+static int
+write_event(struct gp_hsa_scribe *scribe, const struct gp_hsa_event *event)
+{
+   struct gp_hsa_source *source = &scribe->sources[event->source];
+   struct gpuprof_writer *writer = scribe->output.writer;
+
+   switch (event->kind) {
+   case GP_HSA_SOURCE:
+      snprintf(source->target, sizeof(source->target), "%s", event->settings.target);
+      source->method = event->settings.method;
+      return gpuprof_writer_add_pc_source(writer, &event->settings);
+   case GP_HSA_LOAD:
+      return write_code(writer, event);
+   case GP_HSA_UNLOAD:
+      return gpuprof_writer_unload_pc_code(writer, event->source, event->code.id);
+   case GP_HSA_DISPATCH:
+      if (gp_array_append(&source->held, &event->dispatch, sizeof(event->dispatch)))
+         return gp_set_error(-ENOMEM, "%m");
+      return 0;
+   case GP_HSA_RECORDS:
+      return write_records(scribe, event);
+   case GP_HSA_FLUSHED:
+      return release_dispatches(scribe, event->source, event->ticks);
+   }
+   return -EINVAL;
+}
+
+int
+gp_hsa_scribe_write(struct gp_hsa_scribe *scribe, const struct gp_hsa_event *event)
+{
+   const int result = gp_output_begin_write(&scribe->output, NULL);
+
+   return result ? result : gp_output_end_write(&scribe->output, write_event(scribe, event));
+}
+
+/* At the size limit only the file knows how many of the last records fitted. */
+static void
+count_kept_records(struct gp_hsa_scribe *scribe)
+{
+   const struct gpuprof_pc_source *source;
+   struct gpuprof_capture *capture;
+
+   if (gpuprof_capture_open(scribe->output.path, NULL, &capture))
+      return;
+   scribe->num_records = 0;
+   for (uint32_t i = 0; (source = gpuprof_capture_get_pc_source(capture, i)); i++)
+      scribe->num_records += source->num_records;
+   gpuprof_capture_close(capture);
+}
+
+static void
+announce(const struct gp_hsa_scribe *scribe)
+{
+   char gpus[32] = "", lost[128] = "none lost";
+   unsigned num_gpus = 0;
+
+   for (size_t i = 0; i < ARRAY_SIZE(scribe->sources); i++)
+      num_gpus += scribe->sources[i].has_samples;
+   if (num_gpus > 1)
+      snprintf(gpus, sizeof(gpus), " on %u GPUs", num_gpus);
+   if (scribe->num_lost) {
+      snprintf(lost, sizeof(lost), "at least %" PRIu64 " lost, so set a longer --interval",
+               scribe->num_lost);
+   }
+   gp_message("wrote %s: %" PRIu64 " sample%s of %" PRIu64 " dispatch%s%s; %s%s",
+              scribe->output.path, scribe->num_records, scribe->num_records == 1 ? "" : "s",
+              scribe->num_dispatches, scribe->num_dispatches == 1 ? "" : "es", gpus, lost,
+              scribe->output.is_full ? "; the capture stopped at its --max-size" : "");
+}
+
+void
+gp_hsa_scribe_finish(struct gp_hsa_scribe *scribe)
+{
+   struct gp_output *output = &scribe->output;
+
+   for (size_t i = 0; i < ARRAY_SIZE(scribe->sources); i++)
+      gp_array_finish(&scribe->sources[i].held);
+
+   if (!output->writer) {
+      if (scribe->num_dispatches && !output->has_failed) {
+         gp_message("nothing was captured: no sample fell in the %" PRIu64
+                    " dispatch%s; set a shorter --interval",
+                    scribe->num_dispatches, scribe->num_dispatches == 1 ? "" : "es");
+      }
+      return;
+   }
+   if (gp_output_complete(output))
+      return;
+   if (output->is_full)
+      count_kept_records(scribe);
+   announce(scribe);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Turns events into a capture. One thread uses it. */
+
+#ifndef GP_HSA_SCRIBE_H
+#define GP_HSA_SCRIBE_H
+
+#include "backends/hsa/event.h"
+#include "backends/output.h"
+#include "util/array.h"
+
+struct gp_hsa_source {
+   char target[64];
+   enum gpuprof_pc_method method;
+   /* Dispatches, in the order of time, that the records have not reached yet. */
+   struct gp_array held;
+   size_t num_released;
+   bool has_samples;
+};
+
+struct gp_hsa_scribe {
+   struct gp_output output;
+   struct gp_hsa_source sources[GP_HSA_MAX_GPUS];
+   uint64_t num_dispatches;
+   uint64_t num_records;
+   uint64_t num_lost;
+};
+
+/* Fails once the file takes no more. */
+int
+gp_hsa_scribe_write(struct gp_hsa_scribe *scribe, const struct gp_hsa_event *event);
+
+/* Complete the file, and print the closing line. */
+void
+gp_hsa_scribe_finish(struct gp_hsa_scribe *scribe);
+
+#endif
