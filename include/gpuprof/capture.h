@@ -14,7 +14,7 @@ struct gpuprof_reader;
 
 /** No string is NULL; what is not known is "" or 0. The strings are as the file has them. */
 struct gpuprof_capture_info {
-   /** "gpuprof", "rgp", "record" or "mdapi"; "" for a capture of a stream or a result. */
+   /** Such as "gpuprof", "rgp" or "csv"; "" for a capture of a stream or a result. */
    const char *format;
    const char *program;
    /** What the file calls the GPU, and its chip: NULL if that is unknown or not supported. */
@@ -124,8 +124,9 @@ struct gpuprof_capture_desc {
 };
 
 /**
- * Open a .gpuprof, .rgp or .record file, recognised by its content. Damage is not a failure: each
- * defect is logged as a warning, and what is sound is read.
+ * Open a .gpuprof, .rgp or .record file, recognised by its content. rocprofv3's CSV of PC samples
+ * is recognised by its name. Damage is not a failure: each defect is logged as a warning, and what
+ * is sound is read.
  */
 GPUPROF_API int
 gpuprof_capture_open(const char *path, const struct gpuprof_log *log, struct gpuprof_capture **out);

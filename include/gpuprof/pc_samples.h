@@ -40,6 +40,9 @@ struct gpuprof_pc_dispatch {
    uint64_t kernel_address;
    uint32_t grid[3];
    uint32_t group[3];
+   /** A visitor also gets kernel_address as in a sample. A writer takes no notice of these. */
+   uint32_t code;
+   uint64_t vaddr;
 };
 
 /** A writer for PC samples, which have no plan. */
@@ -126,7 +129,10 @@ struct gpuprof_pc_sample {
    /** The code object's index, and the address in its ELF. With GPUPROF_NO_CODE, the GPU's. */
    uint32_t code;
    uint64_t vaddr;
-   /** A CSV file has no addresses, but these, which last as long as the capture. Otherwise NULL. */
+   /**
+    * A CSV file has no addresses in code objects, but these; otherwise NULL. They last as long as
+    * the capture, and equal texts have equal pointers.
+    */
    const char *text;
    const char *source_line;
 
@@ -135,7 +141,10 @@ struct gpuprof_pc_sample {
    /** 0 if unknown. */
    uint64_t dispatch;
 
-   /** Only the stochastic method has the next four. The type is that of an issued instruction. */
+   /**
+    * Only the stochastic method has the next four. The type means something only if the wave has
+    * issued, and the stall only if not; there, NONE is unknown.
+    */
    bool is_stochastic;
    bool has_issued;
    enum gpuprof_pc_type type;

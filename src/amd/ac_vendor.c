@@ -219,7 +219,8 @@ read_piece(const struct gpuprof_stream *stream, uint32_t index, struct gpuprof_t
 const struct gp_vendor ac_vendor = {
    .name = "amd",
    .kernel_drivers = (const char *const[]){"amdgpu", NULL},
-   .formats = (const struct gp_format *const[]){&ac_rgp_format, &ac_att_format, NULL},
+   .formats =
+      (const struct gp_format *const[]){&ac_rgp_format, &ac_att_format, &ac_pcs_csv_format, NULL},
    .query = &ac_query_ops,
 
    .chip_from_fd = ac_chip_from_fd,

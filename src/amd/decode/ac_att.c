@@ -246,17 +246,10 @@ open_capture(struct gpuprof_capture *capture, const struct gpuprof_capture_desc 
    return open_engines(capture, &path, 1, desc);
 }
 
-static int
-read_no_rows(const struct gpuprof_capture *capture, struct gp_rows *rows)
-{
-   rows->num_rows = 0;
-   return 0;
-}
-
 const struct gp_format ac_att_format = {
    .name = "att",
    .part_name = "header",
    .open = open_capture,
    .open_engines = open_engines,
-   .read = read_no_rows,
+   .read = gp_read_no_rows,
 };

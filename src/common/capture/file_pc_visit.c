@@ -59,7 +59,7 @@ compare_stored_index(const void *key, const void *element)
 }
 
 static int
-load(const struct walk *walk, struct gpu *gpu, const struct gp_file_pc_load *stored)
+add_load(const struct walk *walk, struct gpu *gpu, const struct gp_file_pc_load *stored)
 {
    const struct gp_file_state *state = walk->capture->data;
    const struct gp_pc_load *other;
@@ -87,9 +87,19 @@ unload(struct gpu *gpu, const struct gp_file_pc_unload *stored)
    gpu->expected.unloaded_ids ^= stored->id;
 }
 
+/* The address may be that of the kernel's descriptor, which lies before the instructions. */
+static const struct gp_pc_load *
+find_kernel(const struct gpu *gpu, uint64_t address)
+{
+   const struct gp_pc_load *load = gp_pc_loads_find(&gpu->loads, address, UINT64_MAX - address);
+
+   return load && load->load_address <= address ? load : NULL;
+}
+
 static int
 visit_dispatch(const struct walk *walk, struct gpu *gpu, const struct gp_file_pc_dispatch *stored)
 {
+   const struct gp_pc_load *load = find_kernel(gpu, stored->kernel_address);
    struct gpuprof_pc_dispatch dispatch = {
       .struct_size = sizeof(dispatch),
       .id = stored->id,
@@ -97,6 +107,8 @@ visit_dispatch(const struct walk *walk, struct gpu *gpu, const struct gp_file_pc
       .slot = stored->slot,
       .ticks = stored->ticks,
       .kernel_address = stored->kernel_address,
+      .code = load ? load->code : GPUPROF_NO_CODE,
+      .vaddr = stored->kernel_address - (load ? load->load_address : 0),
    };
    memcpy(dispatch.grid, stored->grid, sizeof(dispatch.grid));
    memcpy(dispatch.group, stored->group, sizeof(dispatch.group));
@@ -174,7 +186,7 @@ visit_chunk(struct walk *walk, const struct gp_file_chunk *chunk, const void *pa
 
    switch (chunk->type) {
    case GP_CHUNK_PC_LOAD:
-      return load(walk, gpu, payload);
+      return add_load(walk, gpu, payload);
    case GP_CHUNK_PC_UNLOAD:
       unload(gpu, payload);
       return 0;

@@ -49,6 +49,8 @@ struct gp_rows {
 struct gp_format {
    /* Also the extension of its files. */
    const char *name;
+   /* A comma list, or NULL. */
+   const char *other_extensions;
    /* What its files consist of, if not chunks. */
    const char *part_name;
 
@@ -81,5 +83,9 @@ struct gp_format {
 };
 
 extern const struct gp_format gp_file_format;
+
+/* The read of a format without counters. */
+int
+gp_read_no_rows(const struct gpuprof_capture *capture, struct gp_rows *rows);
 
 #endif

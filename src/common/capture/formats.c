@@ -12,6 +12,7 @@
 #include "common/log.h"
 #include "common/plan.h"
 #include "util/ascii.h"
+#include "util/comma_list.h"
 #include "util/list_text.h"
 #include "util/new_file.h"
 
@@ -60,7 +61,16 @@ has_extension(const char *path, const struct gp_format *format)
 {
    const char *dot = strrchr(path, '.');
 
-   return dot && gp_ascii_matches(dot + 1, strlen(dot + 1), format->name);
+   return dot &&
+          (gp_ascii_matches(dot + 1, strlen(dot + 1), format->name) ||
+           (format->other_extensions && gp_comma_list_has(format->other_extensions, dot + 1)));
+}
+
+int
+gp_read_no_rows(const struct gpuprof_capture *capture, struct gp_rows *rows)
+{
+   rows->num_rows = 0;
+   return 0;
 }
 
 static int

@@ -4,6 +4,8 @@ gpuprof_sources += files(
   'capture.c',
   'code.c',
   'counters.c',
+  'csv.c',
+  'csv_number.c',
   'extents.c',
   'file_chunk.c',
   'file_entries.c',

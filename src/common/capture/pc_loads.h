@@ -18,7 +18,7 @@ struct gp_pc_load {
    uint32_t code;
 };
 
-/* A load that has any of these addresses, or NULL. The range must not wrap. */
+/* The first load that has any of these addresses, or NULL. The range must not wrap. */
 const struct gp_pc_load *
 gp_pc_loads_find(const struct gp_array *loads, uint64_t start, uint64_t size_B);
 
