@@ -22,6 +22,7 @@ enum {
    FLAG_COUNTERS,
    FLAG_RAW,
    FLAG_VIEW,
+   FLAG_BY,
    FLAG_CONTEXT,
    FLAG_PER,
    FLAG_METRICS,
@@ -37,6 +38,7 @@ static struct gp_array code_files;
    {"counters", 'c', "COUNTERS", "show these; any that the captured events allow"}, \
    {"raw", 0, NULL, "show the hardware's values, one for each event and instance"}, \
    {"view", 0, "VIEW", view_help}, \
+   {"by", 0, "ROW", "kernel, line or instruction: the rows of --view hotspots"}, \
    {"context", 0, "ID", "count only this context of an OA stream, such as 0x20"}, \
    {"per", 0, "RANGE", "frame, submit, label or draw: the ranges to show, or an .mdapi's"}, \
    {"metrics", 0, "DIR", "Intel's oa-*.xml, for .record and .mdapi (GPUPROF_METRICS)"}, \
@@ -45,32 +47,46 @@ static struct gp_array code_files;
     .values = &code_files}
 /* clang-format on */
 
+struct view {
+   const char *name;
+   view_func *show;
+   /* For a capture of PC samples; or else what that lacks. */
+   view_func *show_pc_samples;
+   const char *needs;
+};
+
+static const struct view views[] = {
+   {"summary", view_summary, view_summary},
+   {"counters", view_counters, .needs = "counters"},
+   {"samples", view_samples, view_pc_samples},
+   {"ranges", view_ranges, view_pc_ranges},
+   {"contexts", view_contexts, .needs = "contexts"},
+   {"waves", view_waves, .needs = "thread trace"},
+   {"hotspots", view_hotspots, view_pc_hotspots},
+   {"occupancy", view_occupancy, .needs = "thread trace"},
+   {"markers", view_markers, .needs = "thread trace"},
+   {"trace-counters", view_trace_counters, .needs = "thread trace"},
+};
+
+static const struct view default_export = {"samples", view_samples, view_pc_rocprof};
+
 /* What the input flags ask for. */
 struct request {
-   view_func *view;
+   const struct view *view;
    struct gpuprof_capture_desc opening;
    struct gpuprof_reader_desc reading;
    enum gp_per per;
+   enum by by;
 };
 
 static int
-find_view(const char *name, view_func **out)
+find_view(const char *name, const struct view **out)
 {
-   static const struct {
-      const char *name;
-      view_func *view;
-   } views[] = {
-      {"summary", view_summary},   {"counters", view_counters},
-      {"samples", view_samples},   {"ranges", view_ranges},
-      {"contexts", view_contexts}, {"waves", view_waves},
-      {"hotspots", view_hotspots}, {"occupancy", view_occupancy},
-      {"markers", view_markers},   {"trace-counters", view_trace_counters},
-   };
    char names[256] = "";
 
    for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
       if (strcasecmp(name, views[i].name) == 0) {
-         *out = views[i].view;
+         *out = &views[i];
          return STATUS_DONE;
       }
       gp_list_append(names, sizeof(names), views[i].name);
@@ -95,12 +111,31 @@ parse_context(const char *text, uint32_t *out)
    return STATUS_DONE;
 }
 
+static int
+parse_by(const char *text, struct request *request)
+{
+   static const char *const names[] = {
+      [BY_INSTRUCTION] = "instruction",
+      [BY_LINE] = "line",
+      [BY_KERNEL] = "kernel",
+   };
+
+   if (request->view->show != view_hotspots)
+      return fail(STATUS_USAGE, "--by is for --view hotspots");
+
+   for (request->by = 0; request->by < ARRAY_SIZE(names); request->by++) {
+      if (strcasecmp(text, names[request->by]) == 0)
+         return STATUS_DONE;
+   }
+   return fail(STATUS_USAGE, "--by: '%s' is not kernel, line or instruction", text);
+}
+
 /* request->view is the default. Returns a status. */
 static int
 read_request(const struct flag *flags, struct request *request)
 {
    const char *variable = getenv("GPUPROF_METRICS"), *context = flags[FLAG_CONTEXT].value;
-   const char *per = flags[FLAG_PER].value;
+   const char *per = flags[FLAG_PER].value, *by = flags[FLAG_BY].value;
    int status = STATUS_DONE;
 
    request->per = per ? gp_per_from_name(per) : GP_PER_NOTHING;
@@ -125,8 +160,11 @@ read_request(const struct flag *flags, struct request *request)
 
    if (context)
       status = parse_context(context, &request->reading.context);
-   if (!status && flags[FLAG_VIEW].value)
-      status = find_view(flags[FLAG_VIEW].value, &request->view);
+   if (!status && (flags[FLAG_VIEW].value || by))
+      status =
+         find_view(flags[FLAG_VIEW].value ? flags[FLAG_VIEW].value : "hotspots", &request->view);
+   if (!status && by)
+      status = parse_by(by, request);
    return status;
 }
 
@@ -148,8 +186,29 @@ name_unused_flags(const char *path, const struct request *request)
 {
    if (request->opening.chip && !is_engine(path))
       say("%s names its own chip, so --chip has no effect on it", path);
-   if (request->per && request->view != view_ranges)
+   if (request->per && request->view->show != view_ranges)
       say("--per has no effect on this view of %s; add --view ranges", path);
+}
+
+/* Returns as a view does. */
+static int
+show_view(const struct view *view, const struct view_input *input, struct table *table)
+{
+   const struct gpuprof_reader_desc *reading = &input->reading;
+
+   if (!has_pc_samples(input->capture))
+      return view->show(input, table);
+
+   const char *lack = reading->counters || reading->raw ? "counters"
+                      : reading->one_context            ? "contexts"
+                                                        : view->needs;
+   if (lack) {
+      return fail(STATUS_FAILED,
+                  "%s has no %s, only PC samples; its views are summary, hotspots, ranges and "
+                  "samples",
+                  input->path, lack);
+   }
+   return view->show_pc_samples(input, table);
 }
 
 /* One bad file does not keep the others from being shown. */
@@ -170,7 +229,8 @@ show_files(char **paths, const struct request *request, struct table *table)
       }
 
       const struct gpuprof_capture_info *info = gpuprof_capture_get_info(capture);
-      struct view_input input = {*path, capture, request->reading, request->per, code_files.size_B};
+      struct view_input input = {*path,        capture,           request->reading,
+                                 request->per, code_files.size_B, request->by};
 
       /* A dump cannot be opened without its set's name, which must not narrow its raw values. */
       const bool is_dump = strcmp(info->format, "mdapi") == 0;
@@ -180,7 +240,7 @@ show_files(char **paths, const struct request *request, struct table *table)
          name_unused_flags(*path, request);
       table->source = has_several_inputs(paths) ? *path : NULL;
 
-      status = request->view(&input, table);
+      status = show_view(request->view, &input, table);
       outcome.status = MAX2(outcome.status, status);
       outcome.damaged |= info->num_defects > 0 || status == STATUS_DAMAGED;
       gpuprof_capture_close(capture);
@@ -200,7 +260,7 @@ run_report(int argc, char **argv)
       format_flag,
    };
    struct table table = {.file = stdout};
-   struct request request = {view_summary};
+   struct request request = {&views[0]};
    char **paths;
 
    int status = parse_arguments(&report_command, argc, argv, flags, ARRAY_SIZE(flags), &paths);
@@ -274,6 +334,13 @@ export_capture(char **paths, const struct flag *flags, const struct request *req
    if (status)
       return status;
 
+   if (has_pc_samples(capture)) {
+      gpuprof_capture_close(capture);
+      return fail(STATUS_FAILED,
+                  "%s has only PC samples, which %s files do not hold; export a .csv", *paths,
+                  extension);
+   }
+
    const bool failed = gpuprof_capture_export(capture, output, force) ||
                        gpuprof_capture_get_info(capture)->num_defects;
    gpuprof_capture_close(capture);
@@ -292,7 +359,7 @@ run_export(int argc, char **argv)
       {"output", 'o', "FILE", "an .rgp, .record, .mdapi or .csv file"},
       {"force", 0, NULL, "replace the output if it exists"},
    };
-   struct request request = {view_samples};
+   struct request request = {&default_export};
    char **paths;
 
    int status = parse_arguments(&export_command, argc, argv, flags, ARRAY_SIZE(flags), &paths);
@@ -321,9 +388,10 @@ run_export(int argc, char **argv)
 const struct command report_command = {
    .name = "report",
    .operands = "FILE... [OPTION...]",
-   .purpose = "Show what .gpuprof, .rgp, .att, .record and .mdapi files hold",
+   .purpose = "Show what .gpuprof, .rgp, .att, .record, .mdapi and PC-sample .csv files hold",
    .details = "Views: summary, counters, samples, ranges and contexts; of a thread trace also\n"
               "waves, hotspots, occupancy, markers and trace-counters.\n"
+              "PC samples, also in rocprofv3's CSV, have summary, hotspots, ranges and samples.\n"
               "Several .att files are the shader engines of one trace.\n\n"
               "Examples:\n"
               "  gpuprof report cube.gpuprof\n"
@@ -332,6 +400,7 @@ const struct command report_command = {
               "  gpuprof report cube.rgp --view ranges --per label\n"
               "  gpuprof report se0.att se1.att --chip gfx942 --view waves\n"
               "  gpuprof report se*.att --code kernel.elf@0x7f0000 --view hotspots\n"
+              "  gpuprof report k.gpuprof --view hotspots --by line\n"
               "  gpuprof report igt.record --metrics ~/igt --view contexts\n"
               "  gpuprof report q.mdapi --chip tgl -c Basic --view ranges\n",
    .run = run_report,
@@ -341,7 +410,8 @@ const struct command export_command = {
    .name = "export",
    .operands = "FILE... -o OUTPUT [OPTION...]",
    .purpose = "Convert a capture to .rgp, .record, .mdapi or .csv",
-   .details = "--counters, --raw, --view, --context and several files are for .csv.\n\n"
+   .details = "--counters, --raw, --view, --context and several files are for .csv.\n"
+              "Without --view, PC samples are written as rocprofv3 writes them.\n\n"
               "Examples:\n"
               "  gpuprof export cube.gpuprof -o cube.rgp\n"
               "  gpuprof export cube.gpuprof -o l2.csv -c L2CacheHit\n",

@@ -238,8 +238,19 @@ char *
 demangle(const char *name)
 {
    /* Without the prefix, a name such as "f" would be read as a type. */
-   char *readable =
-      cxa_demangle && strncmp(name, "_Z", 2) == 0 ? cxa_demangle(name, NULL, NULL, NULL) : NULL;
+   const bool is_mangled = strncmp(name, "_Z", 2) == 0;
+   static bool has_searched;
+
+   /* Names are also wanted where no instruction is, and so no LLVM. */
+   if (is_mangled && !cxa_demangle && !has_searched) {
+      void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL);
+
+      if (library)
+         cxa_demangle = dlsym(library, "__cxa_demangle");
+      has_searched = true;
+   }
+
+   char *readable = is_mangled && cxa_demangle ? cxa_demangle(name, NULL, NULL, NULL) : NULL;
 
    return readable ? readable : must(strdup(name));
 }

@@ -15,7 +15,8 @@ int
 disassemble(void *data, const char *target, const uint8_t *bytes, size_t size_B, char *text,
             size_t text_size_B);
 
-/* A C++ name as it was written, if LLVM is loaded; any other as it is. The caller frees it. */
+/* A C++ name as it was written, if a C++ library is installed; any other as it is. The caller frees
+ * it. */
 char *
 demangle(const char *name);
 

@@ -9,13 +9,11 @@
 static void
 print_text(FILE *file, const char *text)
 {
-   const char *first = text + strspn(text, " ");
    const bool quoted = strpbrk(text, ",;\"");
 
    if (quoted)
       fputc('"', file);
-   /* A spreadsheet would run it as a formula. */
-   if (*first && strchr("=+-@", *first))
+   if (looks_like_formula(text))
       fputc('\'', file);
 
    for (; *text; text++) {

@@ -4,87 +4,131 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tools/message.h"
+#include "tools/source_text.h"
 #include "tools/text.h"
 
+enum {
+   COLUMN_VADDR,
+   COLUMN_SYMBOL,
+   COLUMN_SOURCE,
+   COLUMN_TEXT,
+   COLUMN_HITS,
+   COLUMN_LATENCY,
+   COLUMN_STALL,
+   COLUMN_FLAGS,
+   COLUMN_IDLE,
+   COLUMN_CODE,
+   COLUMN_PERCENT,
+   /* Only samples have the rest. */
+   COLUMN_LANES,
+   COLUMN_LANES_PERCENT,
+   COLUMN_STATES,
+   COLUMN_GPU_ADDRESS = COLUMN_STATES + NUM_STATES,
+   NUM_COLUMNS,
+};
+
+struct rows {
+   struct table *table;
+   const struct spots *spots;
+   uint64_t total_cost;
+   struct source_texts sources;
+};
+
+/* The caller has filled in the cells that only an instruction or only a line has. */
 static void
-find_routines(struct symbols *symbols, const struct spots *spots, struct gp_array *routines)
+add_row(const struct rows *rows, struct cell cells[NUM_COLUMNS], const struct group *group,
+        const struct source_line *line, const struct spot *spot)
 {
-   const struct gp_elf_part *last_function = NULL;
-   struct routine *routine = NULL;
+   const bool has_times = rows->spots->has_times;
+   const uint64_t num_states = count_states(spot);
+   char *source = format_source_line(line, true);
 
-   for (size_t i = 0; i < spots->count; i++) {
-      const struct spot *spot = &spots->all[i];
-      const struct code_object *object = symbols_get(symbols, spot->code);
-      const struct gp_elf_part *function = gp_elf_find(&object->elf.functions, spot->vaddr);
+   cells[COLUMN_SYMBOL] = name_cell(group->name);
+   cells[COLUMN_SOURCE] = name_cell(source);
+   cells[COLUMN_HITS] = integer_cell(spot->hits);
+   cells[COLUMN_LATENCY] = cell_if(has_times, integer_cell(spot->latency));
+   cells[COLUMN_STALL] = cell_if(has_times, integer_cell(spot->stall));
+   cells[COLUMN_FLAGS] = flags_cell(spot->flags);
+   cells[COLUMN_IDLE] = cell_if(has_times, integer_cell(spot->idle));
+   cells[COLUMN_CODE] = name_cell(group->object ? group->object->name : NULL);
+   cells[COLUMN_PERCENT] =
+      number_cell(get_share_percent(get_cost(rows->spots, spot), rows->total_cost));
+   cells[COLUMN_LANES] = number_cell(get_mean_lanes(spot));
+   cells[COLUMN_LANES_PERCENT] =
+      number_cell(get_share_percent(spot->active_lanes, spot->all_lanes));
+   for (uint32_t i = 0; i < NUM_STATES; i++)
+      cells[COLUMN_STATES + i] = number_cell(get_share_percent(spot->states[i], num_states));
 
-      if (!routine || object != routine->object || function != last_function) {
-         routine = must(gp_array_add(routines, struct routine));
-         *routine = (struct routine){object, demangle(function ? function->name : ""), spot};
-         last_function = function;
-      }
-      routine->count++;
-      routine->cost += get_cost(spots, spot);
-   }
-}
-
-static struct cell
-name_cell(const char *text)
-{
-   return text && *text ? text_cell(text) : (struct cell){CELL_UNKNOWN};
-}
-
-static struct cell
-clocks_cell(const struct spots *spots, uint64_t clocks)
-{
-   return spots->has_times ? integer_cell(clocks) : (struct cell){CELL_UNKNOWN};
-}
-
-static void
-add_row(struct table *table, const struct spots *spots, const struct routine *routine,
-        const struct spot *spot)
-{
-   const struct source_line *line = source_lines_find(&routine->object->lines, spot->vaddr);
-   char *source = line ? format_string("%s:%u", line->path, line->number) : NULL;
-   char vaddr[VALUE_TEXT_B], text[INSTRUCTION_TEXT_B];
-
-   snprintf(vaddr, sizeof(vaddr), "0x%" PRIx64, spot->vaddr);
-   read_instruction(routine->object, spot->vaddr, spot->size_B, text);
-
-   const struct cell cells[] = {
-      text_cell(vaddr),
-      name_cell(routine->name),
-      name_cell(source),
-      name_cell(text),
-      integer_cell(spot->hits),
-      clocks_cell(spots, spot->latency),
-      clocks_cell(spots, spot->stall),
-      flags_cell(spot->flags),
-      clocks_cell(spots, spot->idle),
-      text_cell(routine->object->name),
-   };
-   table_add_row(table, cells);
+   table_add_row(rows->table, cells);
    free(source);
 }
 
-static int
-show_rows(struct table *table, const struct spots *spots, const struct gp_array *routines)
+static void
+add_instruction(const struct rows *rows, const struct group *routine, const struct spot *spot)
 {
-   static const struct column columns[] = {
-      {"vaddr"},   {"symbol"}, {"source"}, {"text"}, {"hits"},
-      {"latency"}, {"stall"},  {"flags"},  {"idle"}, {"code"},
-   };
+   char address[VALUE_TEXT_B], text[INSTRUCTION_TEXT_B];
 
-   const int status = table_begin(table, columns, ARRAY_SIZE(columns), false);
+   snprintf(address, sizeof(address), "0x%" PRIx64, spot->vaddr);
+   read_instruction(routine->object, spot->vaddr, spot->size_B, text);
+
+   struct cell cells[NUM_COLUMNS] = {
+      [COLUMN_VADDR] = cell_if(routine->object->bytes, text_cell(address)),
+      [COLUMN_TEXT] = name_cell(text),
+      [COLUMN_GPU_ADDRESS] = cell_if(spot->code == CODE_UNKNOWN, text_cell(address)),
+   };
+   add_row(rows, cells, routine, source_lines_find(&routine->object->lines, spot->vaddr), spot);
+}
+
+static void
+add_group(struct rows *rows, const struct group *group)
+{
+   struct cell cells[NUM_COLUMNS] = {
+      [COLUMN_TEXT] = name_cell(group->line ? source_texts_get(&rows->sources, group->line) : NULL),
+   };
+   add_row(rows, cells, group, group->line, &group->total);
+}
+
+/* Returns a status. */
+static int
+begin_rows(struct table *table, const struct spots *spots)
+{
+   struct column columns[NUM_COLUMNS] = {
+      {"vaddr"}, {"symbol"}, {"source"}, {"text"},    {"hits"},  {"latency"},       {"stall"},
+      {"flags"}, {"idle"},   {"code"},   {"percent"}, {"lanes"}, {"lanes_percent"},
+   };
+   char names[NUM_STATES][VALUE_TEXT_B];
+
+   for (uint32_t i = 0; i < NUM_STATES; i++) {
+      snprintf(names[i], sizeof(names[i]), "%s%s_percent", i == STATE_ISSUED ? "" : "stall_",
+               get_state_name(i));
+      for (char *gap = names[i]; (gap = strpbrk(gap, " -"));)
+         *gap = '_';
+      columns[COLUMN_STATES + i].name = names[i];
+   }
+   columns[COLUMN_GPU_ADDRESS].name = "gpu_address";
+   return table_begin(table, columns, spots->has_times ? COLUMN_LANES : NUM_COLUMNS, false);
+}
+
+static int
+show_rows(struct table *table, const struct spots *spots, const struct groups *groups, enum by by)
+{
+   struct rows rows = {table, spots, get_cost(spots, &groups->total)};
+
+   const int status = begin_rows(table, spots);
    if (status)
       return status;
 
-   gp_array_foreach(routines, const struct routine, routine) {
-      for (size_t i = 0; i < routine->count && !ferror(table->file); i++)
-         add_row(table, spots, routine, &routine->spots[i]);
+   gp_array_foreach(by == BY_LINE ? &groups->lines : &groups->routines, const struct group, group) {
+      if (by != BY_INSTRUCTION)
+         add_group(&rows, group);
+      for (size_t i = 0; by == BY_INSTRUCTION && i < group->count && !ferror(table->file); i++)
+         add_instruction(&rows, group, &group->spots[i]);
    }
    table_end(table);
+   source_texts_finish(&rows.sources);
    return STATUS_DONE;
 }
 
@@ -99,24 +143,29 @@ print_title(struct table *table, const char *title)
 }
 
 int
-show_listing(struct table *table, const char *title, const struct gpuprof_capture *capture,
-             const struct spots *spots)
+show_listing(struct table *table, const char *title, struct symbols *symbols,
+             const struct spots *spots, enum by by)
 {
-   struct symbols symbols = {capture};
-   struct gp_array routines = {0};
+   const bool is_text = table->format == &text_format;
+   struct groups groups;
    int status = STATUS_DONE;
 
-   find_routines(&symbols, spots, &routines);
-   if (table->format == &text_format) {
+   groups_init(&groups, symbols, spots);
+   if (is_text || by != BY_INSTRUCTION)
+      groups_sort(&groups);
+
+   if (is_text) {
       print_title(table, title);
-      print_listing(table->file, spots, routines.data, gp_array_count(&routines, struct routine));
+      print_listing(table->file, spots, &groups, by);
    } else {
-      status = show_rows(table, spots, &routines);
+      status = show_rows(table, spots, &groups, by);
    }
 
-   gp_array_foreach(&routines, struct routine, routine)
-      free(routine->name);
-   gp_array_finish(&routines);
-   symbols_finish(&symbols);
+   const bool wants_lines = by == BY_LINE || (by == BY_INSTRUCTION && !spots->has_times);
+   if (wants_lines && !groups.has_lines && symbols->objects && check_line_support() &&
+       (is_text || by == BY_LINE))
+      say("the code has no source lines; compile it with -g or -gline-tables-only");
+
+   groups_finish(&groups);
    return status;
 }

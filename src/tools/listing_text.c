@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The annotated listing: the costliest instructions, and then each routine with its source. */
+/* The annotated listing: what costs most, and then each routine with its source. */
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -15,12 +15,16 @@
 #include "util/ascii.h"
 
 #define NUM_COSTLIEST 5
+#define NUM_HOTTEST   10
 
 /* An instruction with this share of its routine's cost has a bar, and the costliest a full one. */
 #define COSTLY_PERCENT 2
 #define BAR            "########"
 #define BAR_WIDTH      ((int)sizeof(BAR) - 1)
 #define SHARE_WIDTH    ((int)sizeof(" 100.0%") - 1)
+
+#define LANES_WIDTH ((int)sizeof("  64/64") - 1)
+#define COLUMNS_B   (3 * VALUE_TEXT_B)
 
 /* Code without hits is listed if it is no longer than this. */
 #define MAX_FILLER_B 32
@@ -48,13 +52,15 @@ struct printer {
    uint64_t total_cost;
    uint32_t num_numbers;
    int widths[NUM_NUMBERS];
+   /* These are 0 without the column. */
+   int state_width;
    int vaddr_width;
    /* Where the address starts. */
    int margin;
 };
 
 struct finding {
-   const struct routine *routine;
+   const struct group *routine;
    const struct spot *spot;
 };
 
@@ -73,21 +79,36 @@ get_percent(uint64_t part, uint64_t whole)
 }
 
 static void
-measure(struct printer *printer)
+measure_samples(struct printer *printer, const struct spot *total)
+{
+   for (uint32_t i = 0; i < NUM_STATES; i++) {
+      if (total->states[i]) {
+         printer->state_width =
+            MAX2(printer->state_width, snprintf(NULL, 0, "  100%% %s", get_state_name(i)));
+      }
+   }
+   printer->margin += LANES_WIDTH + printer->state_width;
+}
+
+/* The columns must hold the spots, or with has_sums also any sum of them. */
+static void
+measure(struct printer *printer, const struct spot *total, bool has_sums)
 {
    const struct spots *spots = printer->spots;
-   uint64_t last_vaddr = 0;
 
-   for (size_t i = 0; i < spots->count; i++) {
-      printer->total_cost += get_cost(spots, &spots->all[i]);
-      last_vaddr = MAX2(last_vaddr, spots->all[i].vaddr);
+   for (const struct spot *spot = spots->all; spot < spots->all + spots->count; spot++) {
+      if (spot->code != CODE_TEXT) {
+         printer->vaddr_width =
+            MAX2(MAX2(printer->vaddr_width, (int)strlen("vaddr")),
+                 snprintf(NULL, 0, "0x%" PRIx64, spot->code == CODE_UNKNOWN ? 0 : spot->vaddr));
+      }
    }
-   printer->vaddr_width = MAX2(snprintf(NULL, 0, "0x%" PRIx64, last_vaddr), (int)strlen("vaddr"));
+   printer->total_cost = get_cost(spots, total);
    printer->num_numbers = spots->has_times ? NUM_NUMBERS : NUMBER_HITS + 1;
    printer->margin = BAR_WIDTH + SHARE_WIDTH;
 
    for (uint32_t n = 0; n < printer->num_numbers; n++) {
-      uint64_t highest = 0;
+      uint64_t highest = has_sums ? get_number(total, n) : 0;
 
       for (size_t i = 0; i < spots->count; i++)
          highest = MAX2(highest, get_number(&spots->all[i], n));
@@ -95,6 +116,8 @@ measure(struct printer *printer)
          2 + MAX2(snprintf(NULL, 0, "%" PRIu64, highest), (int)strlen(number_names[n]));
       printer->margin += printer->widths[n];
    }
+   if (!spots->has_times)
+      measure_samples(printer, total);
 }
 
 /* The text is made printable. */
@@ -116,13 +139,54 @@ static void PRINTFLIKE(3, 4)
    free(text);
 }
 
+/* Without a subject, the rows are instructions. */
 static void
-print_heading(const struct printer *printer)
+print_heading(const struct printer *printer, const char *subject)
 {
    fprintf(printer->file, "%*s", BAR_WIDTH + SHARE_WIDTH, "share");
    for (uint32_t n = 0; n < printer->num_numbers; n++)
       fprintf(printer->file, "%*s", printer->widths[n], number_names[n]);
-   fprintf(printer->file, "  %*s  instruction\n", printer->vaddr_width, "vaddr");
+   if (!printer->spots->has_times)
+      fprintf(printer->file, "%*s", LANES_WIDTH, "lanes");
+   if (printer->state_width)
+      fprintf(printer->file, "%-*s", printer->state_width, "  mostly");
+   if (printer->vaddr_width && !subject)
+      fprintf(printer->file, "  %*s", printer->vaddr_width, "vaddr");
+   fprintf(printer->file, "  %s\n", subject ? subject : "instruction");
+}
+
+static void
+format_sample_columns(const struct printer *printer, const struct spot *spot, char *columns)
+{
+   const uint32_t state = find_main_state(spot);
+   char lanes[VALUE_TEXT_B] = "", why[VALUE_TEXT_B] = "";
+
+   const int length = spot->num_masks ? sprintf(lanes, "%.0f", get_mean_lanes(spot)) : 0;
+   if (spot->all_lanes)
+      sprintf(lanes + length, "/%.0f", (double)spot->all_lanes / (double)spot->num_masks);
+   if (spot->states[state]) {
+      sprintf(why, "  %3.0f%% %s", get_percent(spot->states[state], count_states(spot)),
+              get_state_name(state));
+   }
+   sprintf(columns, "%*s%-*s", LANES_WIDTH, lanes, printer->state_width, why);
+}
+
+/* Returns the row's colour. */
+static const char *
+format_columns(const struct printer *printer, const struct spot *spot, uint64_t whole_cost,
+               uint64_t highest_cost, char columns[COLUMNS_B])
+{
+   const uint64_t cost = get_cost(printer->spots, spot);
+   const double percent = get_percent(cost, whole_cost);
+   const bool is_costly = percent >= COSTLY_PERCENT;
+   const int bar = is_costly ? ceil((double)BAR_WIDTH * cost / highest_cost) : 0;
+
+   columns += sprintf(columns, "%-*.*s%*.1f%%", BAR_WIDTH, bar, BAR, SHARE_WIDTH - 1, percent);
+   for (uint32_t n = 0; n < printer->num_numbers; n++)
+      columns += sprintf(columns, "%*" PRIu64, printer->widths[n], get_number(spot, n));
+   if (!printer->spots->has_times)
+      format_sample_columns(printer, spot, columns);
+   return is_costly ? COSTLY_COLOUR : NULL;
 }
 
 /* LLVM writes a branch's distance as an unsigned number of dwords, which hides where a loop is. */
@@ -149,13 +213,17 @@ static uint32_t
 print_instruction(const struct printer *printer, const char *colour, const char *columns,
                   const struct code_object *object, const struct spot *spot, const char *remark)
 {
-   char address[VALUE_TEXT_B], target[VALUE_TEXT_B], text[INSTRUCTION_TEXT_B];
+   char address[VALUE_TEXT_B] = "", target[VALUE_TEXT_B] = "", text[INSTRUCTION_TEXT_B];
    const uint32_t size_B = read_instruction(object, spot->vaddr, spot->size_B, text);
 
-   snprintf(address, sizeof(address), "0x%" PRIx64, spot->vaddr);
-   describe_branch(text, spot->vaddr + size_B, target);
-   print_line(printer, colour, "%*s  %*s  %s%s%s", printer->margin, columns, printer->vaddr_width,
-              address, text, target, remark);
+   if (spot->code == CODE_UNKNOWN) {
+      snprintf(text, sizeof(text), "(at GPU address 0x%" PRIx64 ")", spot->vaddr);
+   } else if (spot->code != CODE_TEXT) {
+      snprintf(address, sizeof(address), "0x%" PRIx64, spot->vaddr);
+      describe_branch(text, spot->vaddr + size_B, target);
+   }
+   print_line(printer, colour, "%*s%*s  %s%s%s", printer->margin, columns,
+              printer->vaddr_width ? printer->vaddr_width + 2 : 0, address, text, target, remark);
    return size_B;
 }
 
@@ -163,18 +231,11 @@ static uint32_t
 print_spot(const struct printer *printer, struct finding finding, uint64_t whole_cost,
            uint64_t highest_cost, const char *remark)
 {
-   const uint64_t cost = get_cost(printer->spots, finding.spot);
-   const double percent = get_percent(cost, whole_cost);
-   const bool is_costly = percent >= COSTLY_PERCENT;
-   const int bar = is_costly ? ceil((double)BAR_WIDTH * cost / highest_cost) : 0;
-   char columns[2 * VALUE_TEXT_B];
+   char columns[COLUMNS_B];
+   const char *colour = format_columns(printer, finding.spot, whole_cost, highest_cost, columns);
 
-   int length = sprintf(columns, "%-*.*s%*.1f%%", BAR_WIDTH, bar, BAR, SHARE_WIDTH - 1, percent);
-   for (uint32_t n = 0; n < printer->num_numbers; n++)
-      length +=
-         sprintf(columns + length, "%*" PRIu64, printer->widths[n], get_number(finding.spot, n));
-   return print_instruction(printer, is_costly ? COSTLY_COLOUR : NULL, columns,
-                            finding.routine->object, finding.spot, remark);
+   return print_instruction(printer, colour, columns, finding.routine->object, finding.spot,
+                            remark);
 }
 
 static const char *
@@ -197,32 +258,66 @@ rank(const struct spots *spots, struct finding *top, struct finding finding)
    }
 }
 
+/* Where an instruction is, if that is not plain. The caller frees it. */
+static char *
+locate(struct finding finding, bool has_several_routines)
+{
+   const struct group *routine = finding.routine;
+   const struct source_line *line = source_lines_find(&routine->object->lines, finding.spot->vaddr);
+
+   if (line) {
+      char *source = format_source_line(line, false), *remark = format_string("  ; %s", source);
+
+      free(source);
+      return remark;
+   }
+   if (!has_several_routines || !routine->object->name)
+      return must(strdup(""));
+   return format_string("  ; %.48s in %s", *routine->name ? routine->name : "code",
+                        get_file_name(routine->object->name));
+}
+
 static void
-print_costliest(const struct printer *printer, const struct routine *routines, size_t count)
+print_costliest(const struct printer *printer, const struct gp_array *routines)
 {
    struct finding top[NUM_COSTLIEST] = {0};
 
-   for (const struct routine *routine = routines; routine < routines + count; routine++) {
+   gp_array_foreach(routines, const struct group, routine) {
       for (size_t i = 0; i < routine->count; i++)
          rank(printer->spots, top, (struct finding){routine, &routine->spots[i]});
    }
 
    fputs("\nCostliest instructions\n", printer->file);
-   print_heading(printer);
+   print_heading(printer, NULL);
    for (size_t i = 0; i < NUM_COSTLIEST && top[i].spot; i++) {
-      const struct routine *routine = top[i].routine;
-      const struct source_line *line =
-         source_lines_find(&routine->object->lines, top[i].spot->vaddr);
-      char *remark = line ? format_string("  ; %s:%u", get_file_name(line->path), line->number)
-                     : count > 1
-                        ? format_string("  ; %.48s in %s", *routine->name ? routine->name : "code",
-                                        get_file_name(routine->object->name))
-                        : must(strdup(""));
+      char *remark = locate(top[i], gp_array_count(routines, struct group) > 1);
 
       print_spot(printer, top[i], printer->total_cost, get_cost(printer->spots, top[0].spot),
                  remark);
       free(remark);
    }
+}
+
+static void
+print_groups(struct printer *printer, const struct gp_array *groups, const char *subject,
+             size_t max_count)
+{
+   const struct group *all = groups->data;
+   const size_t count = gp_array_count(groups, struct group);
+
+   fprintf(printer->file, "\nHottest %ss\n", subject);
+   print_heading(printer, subject);
+   for (const struct group *group = all; group < all + MIN2(count, max_count); group++) {
+      char columns[COLUMNS_B], *label = label_group(group);
+      const char *colour =
+         format_columns(printer, &group->total, printer->total_cost, all->cost, columns);
+      const char *text = group->line ? source_texts_get(&printer->sources, group->line) : "";
+
+      print_line(printer, colour, "%s  %s%s%s", columns, label, *text ? "  " : "", text);
+      free(label);
+   }
+   if (count > max_count)
+      print_line(printer, FAINT_COLOUR, "%*s  (%zu more)", printer->margin, "", count - max_count);
 }
 
 /* What lies between two instructions that have hits: some that have no token, or were not run. */
@@ -247,44 +342,64 @@ print_source(struct printer *printer, const struct source_line *line,
       return;
 
    const char *text = source_texts_get(&printer->sources, line);
-   print_line(printer, NULL, "%*s  ; %s:%u%s%s", printer->margin, "", get_file_name(line->path),
-              line->number, *text ? "  " : "", text);
+   char *source = format_source_line(line, false);
+
+   print_line(printer, NULL, "%*s  ; %s%s%s", printer->margin, "", source, *text ? "  " : "", text);
+   free(source);
+}
+
+/* The states of the samples, commonest first. */
+static void
+print_states(const struct printer *printer, struct spot total)
+{
+   const uint64_t count = count_states(&total);
+
+   for (uint32_t state, n = 0; total.states[state = find_main_state(&total)]; n++) {
+      fprintf(printer->file, "%s%.1f%% %s", n ? ", " : "  ",
+              get_percent(total.states[state], count), get_state_name(state));
+      total.states[state] = 0;
+   }
+   if (count)
+      fputc('\n', printer->file);
 }
 
 static void
-print_routine(struct printer *printer, const struct routine *routine)
+introduce_routine(const struct printer *printer, const struct group *routine)
 {
-   const struct source_line *last_line = NULL;
-   uint64_t highest_cost = 0, next_vaddr = routine->spots[0].vaddr;
-   char flags_text[VALUE_TEXT_B];
-   uint64_t sums[NUM_NUMBERS] = {0};
-   uint32_t flags = 0;
-
-   for (size_t i = 0; i < routine->count; i++) {
-      for (uint32_t n = 0; n < NUM_NUMBERS; n++)
-         sums[n] += get_number(&routine->spots[i], n);
-      highest_cost = MAX2(highest_cost, get_cost(printer->spots, &routine->spots[i]));
-      flags |= routine->spots[i].flags;
-   }
+   const struct spot *total = &routine->total;
+   const char *file = routine->object->name;
+   char flags[VALUE_TEXT_B], *label = label_group(routine);
 
    fputc('\n', printer->file);
-   print_line(printer, NULL, "%s", *routine->name ? routine->name : "(no symbol)");
-   print_line(printer, NULL, "  in %s: %.1f%% of all %s%s%s", routine->object->name,
-              get_percent(routine->cost, printer->total_cost),
+   print_line(printer, NULL, "%s", label);
+   free(label);
+   print_line(printer, NULL, "  %s%s%s%.1f%% of all %s%s%s", file ? "in " : "", file ? file : "",
+              file ? ": " : "", get_percent(routine->cost, printer->total_cost),
               number_names[printer->spots->has_times ? NUMBER_LATENCY : NUMBER_HITS],
-              flags ? "; " : "", format_flags(flags, flags_text));
+              total->flags ? "; " : "", format_flags(total->flags, flags));
    if (printer->spots->has_times) {
       print_line(printer, NULL,
                  "  latency %" PRIu64 ", of which %.1f%% is stall; idle %" PRIu64 " besides",
-                 sums[NUMBER_LATENCY], get_percent(sums[NUMBER_STALL], sums[NUMBER_LATENCY]),
-                 sums[NUMBER_IDLE]);
+                 total->latency, get_percent(total->stall, total->latency), total->idle);
    }
-   print_heading(printer);
+   print_states(printer, *total);
+   print_heading(printer, NULL);
+}
 
+static void
+print_routine(struct printer *printer, const struct group *routine)
+{
+   const struct source_line *last_line = NULL;
+   uint64_t highest_cost = 0, next_vaddr = routine->spots[0].vaddr;
+
+   for (size_t i = 0; i < routine->count; i++)
+      highest_cost = MAX2(highest_cost, get_cost(printer->spots, &routine->spots[i]));
+
+   introduce_routine(printer, routine);
    for (const struct spot *spot = routine->spots; spot < routine->spots + routine->count; spot++) {
       const struct source_line *line = source_lines_find(&routine->object->lines, spot->vaddr);
 
-      if (next_vaddr < spot->vaddr)
+      if (next_vaddr < spot->vaddr && routine->object->bytes)
          print_gap(printer, routine->object, next_vaddr, spot->vaddr);
       if (line) {
          print_source(printer, line, last_line);
@@ -295,29 +410,36 @@ print_routine(struct printer *printer, const struct routine *routine)
    }
 }
 
-static int
-compare_routines(const void *left, const void *right)
+static void
+print_everything(struct printer *printer, const struct groups *groups)
 {
-   const struct routine *a = left, *b = right;
+   if (!printer->spots->has_times && groups->has_names)
+      print_groups(printer, &groups->routines, "kernel", NUM_HOTTEST);
+   if (!printer->spots->has_times && groups->has_lines)
+      print_groups(printer, &groups->lines, "source line", NUM_HOTTEST);
+   print_costliest(printer, &groups->routines);
 
-   if (a->cost != b->cost)
-      return a->cost > b->cost ? -1 : 1;
-   return (a->spots > b->spots) - (a->spots < b->spots);
+   gp_array_foreach(&groups->routines, const struct group, routine) {
+      if (!ferror(printer->file))
+         print_routine(printer, routine);
+   }
 }
 
 void
-print_listing(FILE *file, const struct spots *spots, struct routine *routines, size_t count)
+print_listing(FILE *file, const struct spots *spots, const struct groups *groups, enum by by)
 {
    const char *no_colour = getenv("NO_COLOR");
    struct printer printer = {file, spots, isatty(fileno(file)) && !(no_colour && *no_colour)};
 
-   if (!count)
+   if (!spots->count)
       return;
 
-   qsort(routines, count, sizeof(*routines), compare_routines);
-   measure(&printer);
-   print_costliest(&printer, routines, count);
-   for (size_t i = 0; i < count && !ferror(file); i++)
-      print_routine(&printer, &routines[i]);
+   measure(&printer, &groups->total, by != BY_INSTRUCTION || !spots->has_times);
+   if (by == BY_KERNEL)
+      print_groups(&printer, &groups->routines, "kernel", SIZE_MAX);
+   else if (by == BY_LINE)
+      print_groups(&printer, &groups->lines, "source line", SIZE_MAX);
+   else
+      print_everything(&printer, groups);
    source_texts_finish(&printer.sources);
 }

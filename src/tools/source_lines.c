@@ -3,6 +3,7 @@
 #include "tools/source_lines.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "tools/message.h"
 
@@ -101,4 +102,29 @@ source_lines_find(const struct source_lines *lines, uint64_t vaddr)
          high = middle;
    }
    return low && all[low - 1].path ? &all[low - 1] : NULL;
+}
+
+char *
+format_source_line(const struct source_line *line, bool with_folders)
+{
+   const char *path = line ? line->path : "";
+   const char *slash = with_folders ? NULL : strrchr(path, '/');
+
+   path = slash ? slash + 1 : path;
+   return line && line->number ? format_string("%s:%u", path, line->number) : must(strdup(path));
+}
+
+bool
+check_line_support(void)
+{
+#ifdef HAVE_LIBDW
+   return true;
+#else
+   static bool has_said;
+
+   if (!has_said)
+      say("source lines need a gpuprof that is built with libdw (Debian: libdw-dev)");
+   has_said = true;
+   return false;
+#endif
 }

@@ -5,6 +5,8 @@
 #ifndef TOOLS_SOURCE_LINES_H
 #define TOOLS_SOURCE_LINES_H
 
+#include <stdbool.h>
+
 #include "util/elf_file.h"
 
 struct source_line {
@@ -14,6 +16,7 @@ struct source_line {
    const char *path;
    /* What a relative path starts from; may be NULL. */
    const char *folder;
+   /* 0 if the path is all that is known. */
    uint32_t number;
    uint32_t order;
 };
@@ -33,5 +36,13 @@ source_lines_finish(struct source_lines *lines);
 /* NULL if the address has no line. */
 const struct source_line *
 source_lines_find(const struct source_lines *lines, uint64_t vaddr);
+
+/* As "path:number", which the caller frees; "" for NULL. */
+char *
+format_source_line(const struct source_line *line, bool with_folders);
+
+/* Say so, once, if this build reads no lines from code objects. Returns whether it does. */
+bool
+check_line_support(void);
 
 #endif

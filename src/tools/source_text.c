@@ -61,7 +61,7 @@ source_texts_get(struct source_texts *texts, const struct source_line *line)
       return "";
 
    const struct gp_array *lines = gp_array_at(&texts->files, struct gp_array, index);
-   return line->number <= gp_array_count(lines, char *)
+   return line->number && line->number <= gp_array_count(lines, char *)
              ? *gp_array_at(lines, char *, line->number - 1)
              : "";
 }

@@ -9,13 +9,13 @@
 #define FIRST_CAPACITY 1024
 #define GOLDEN_RATIO   UINT64_C(0x9e3779b97f4a7c15)
 
-static struct spot *
-find_slot(const struct spots *spots, const struct spot *key)
+static inline struct spot *
+find_slot(const struct spots *spots, uint32_t code, uint64_t vaddr)
 {
-   for (size_t i = ((key->vaddr + ((uint64_t)key->code << 32)) * GOLDEN_RATIO) >> 32;; i++) {
+   for (size_t i = ((vaddr + ((uint64_t)code << 32)) * GOLDEN_RATIO) >> 32;; i++) {
       struct spot *spot = &spots->all[i & (spots->capacity - 1)];
 
-      if (!spot->hits || (spot->vaddr == key->vaddr && spot->code == key->code))
+      if (!spot->hits || (spot->vaddr == vaddr && spot->code == code))
          return spot;
    }
 }
@@ -29,28 +29,69 @@ grow(struct spots *spots)
    spots->all = must(calloc(spots->capacity, sizeof(*spots->all)));
    for (size_t i = 0; i < old.capacity; i++) {
       if (old.all[i].hits)
-         *find_slot(spots, &old.all[i]) = old.all[i];
+         *find_slot(spots, old.all[i].code, old.all[i].vaddr) = old.all[i];
    }
    free(old.all);
 }
 
-void
-spots_add(struct spots *spots, const struct spot *addend)
+struct spot *
+spots_hit(struct spots *spots, uint32_t code, uint64_t vaddr)
 {
    if (2 * spots->count >= spots->capacity)
       grow(spots);
 
-   struct spot *spot = find_slot(spots, addend);
+   struct spot *spot = find_slot(spots, code, vaddr);
 
-   spots->count += !spot->hits;
-   spot->code = addend->code;
-   spot->vaddr = addend->vaddr;
-   spot->size_B = addend->size_B;
-   spot->flags |= addend->flags;
-   spot->hits += addend->hits;
-   spot->latency += addend->latency;
-   spot->stall += addend->stall;
-   spot->idle += addend->idle;
+   if (!spot->hits++) {
+      spot->code = code;
+      spot->vaddr = vaddr;
+      spots->count++;
+   }
+   return spot;
+}
+
+void
+spot_add(struct spot *total, const struct spot *spot)
+{
+   const bool knows_lanes =
+      (spot->all_lanes || !spot->num_masks) && (total->all_lanes || !total->num_masks);
+
+   total->hits += spot->hits;
+   total->flags |= spot->flags;
+   total->latency += spot->latency;
+   total->stall += spot->stall;
+   total->idle += spot->idle;
+   total->num_masks += spot->num_masks;
+   total->active_lanes += spot->active_lanes;
+   total->all_lanes = knows_lanes ? total->all_lanes + spot->all_lanes : 0;
+   for (uint32_t i = 0; i < NUM_STATES; i++)
+      total->states[i] += spot->states[i];
+}
+
+uint64_t
+count_states(const struct spot *spot)
+{
+   uint64_t count = 0;
+
+   for (uint32_t i = 0; i < NUM_STATES; i++)
+      count += spot->states[i];
+   return count;
+}
+
+uint32_t
+find_main_state(const struct spot *spot)
+{
+   uint32_t main_state = 0;
+
+   for (uint32_t i = 1; i < NUM_STATES; i++)
+      main_state = spot->states[i] > spot->states[main_state] ? i : main_state;
+   return main_state;
+}
+
+const char *
+get_state_name(uint32_t state)
+{
+   return state == STATE_ISSUED ? "issued" : gpuprof_stall_get_name(state);
 }
 
 static int

@@ -5,22 +5,33 @@
 #ifndef TOOLS_SPOTS_H
 #define TOOLS_SPOTS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <math.h>
+
+#include <gpuprof/pc_samples.h>
+
+/* What a sampled wave was doing: an enum gpuprof_stall, of which "none" is that it issued. */
+#define NUM_STATES   (GPUPROF_STALL_OTHER + 1)
+#define STATE_ISSUED GPUPROF_STALL_NONE
 
 struct spot {
    /* A code object's index, and an address in its ELF. */
    uint32_t code;
-   uint64_t vaddr;
    /* 0 if unknown. */
    uint32_t size_B;
-   uint32_t flags;
+   uint64_t vaddr;
    uint64_t hits;
-   /* In clocks. */
+   uint32_t flags;
+
+   /* Of a trace, in clocks. */
    uint64_t latency;
    uint64_t stall;
    uint64_t idle;
+
+   /* Of the samples that have a mask: their active lanes, and their waves' sizes or else 0. */
+   uint64_t num_masks;
+   uint64_t active_lanes;
+   uint64_t all_lanes;
+   uint64_t states[NUM_STATES];
 };
 
 /* All zeroes is empty. */
@@ -29,13 +40,27 @@ struct spots {
    struct spot *all;
    size_t count;
    size_t capacity;
-   /* Without times, an instruction costs its hits. */
+   /* They are of a trace. Otherwise they are of samples, and an instruction costs its hits. */
    bool has_times;
 };
 
-/* The addend has at least one hit. */
+/* Count a hit. The spot is valid until the next. */
+struct spot *
+spots_hit(struct spots *spots, uint32_t code, uint64_t vaddr);
+
+/* Add to a total, which starts as all zeroes. */
 void
-spots_add(struct spots *spots, const struct spot *addend);
+spot_add(struct spot *total, const struct spot *spot);
+
+/* The hits whose state is known, which are those of the stochastic method. */
+uint64_t
+count_states(const struct spot *spot);
+
+uint32_t
+find_main_state(const struct spot *spot);
+
+const char *
+get_state_name(uint32_t state);
 
 /* Put them first in all, by code object and then by address. Nothing may be added afterwards. */
 void
@@ -48,6 +73,20 @@ static inline uint64_t
 get_cost(const struct spots *spots, const struct spot *spot)
 {
    return spots->has_times ? spot->latency : spot->hits;
+}
+
+/* NaN, which is unknown, for a share of nothing. */
+static inline double
+get_share_percent(uint64_t part, uint64_t whole)
+{
+   return whole ? 100.0 * (double)part / (double)whole : NAN;
+}
+
+/* NaN if unknown. */
+static inline double
+get_mean_lanes(const struct spot *spot)
+{
+   return spot->num_masks ? (double)spot->active_lanes / (double)spot->num_masks : NAN;
 }
 
 #endif

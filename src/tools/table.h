@@ -123,6 +123,13 @@ cell_if(bool is_known, struct cell cell)
    return is_known ? cell : (struct cell){CELL_UNKNOWN};
 }
 
+/* Unknown if the text is NULL or empty. */
+static inline struct cell
+name_cell(const char *text)
+{
+   return cell_if(text && *text, text_cell(text));
+}
+
 static inline struct cell
 flags_cell(uint32_t flags)
 {

@@ -50,6 +50,14 @@ make_printable(const char *text)
    return copy;
 }
 
+bool
+looks_like_formula(const char *text)
+{
+   const char *first = text + strspn(text, " ");
+
+   return *first && strchr("=+-@", *first);
+}
+
 size_t
 get_text_width(const char *text)
 {

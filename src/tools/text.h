@@ -13,6 +13,10 @@
 char *
 make_printable(const char *text);
 
+/* A spreadsheet would run it. The text must be printable. */
+bool
+looks_like_formula(const char *text);
+
 /* In a terminal's columns. The text must be printable. */
 size_t
 get_text_width(const char *text);

@@ -3,10 +3,17 @@
 #ifndef TOOLS_VIEW_H
 #define TOOLS_VIEW_H
 
-#include <gpuprof/capture.h>
+#include <gpuprof/pc_samples.h>
 
 #include "options/options.h"
 #include "tools/table.h"
+
+/* What a row of hotspots is. */
+enum by {
+   BY_INSTRUCTION,
+   BY_LINE,
+   BY_KERNEL,
+};
 
 struct view_input {
    const char *path;
@@ -16,6 +23,7 @@ struct view_input {
    enum gp_per per;
    /* Some of its code objects are from --code. */
    bool has_given_code;
+   enum by by;
 };
 
 /* The table is complete, though its input was damaged. The command then fails. */
@@ -27,6 +35,15 @@ view_func(const struct view_input *input, struct table *table);
 
 view_func view_summary, view_counters, view_samples, view_ranges, view_contexts;
 view_func view_waves, view_hotspots, view_occupancy, view_markers, view_trace_counters;
+
+/* Of a capture of PC samples. The last prints rocprofv3's CSV, whatever the table's format. */
+view_func view_pc_samples, view_pc_ranges, view_pc_hotspots, view_pc_rocprof;
+
+static inline bool
+has_pc_samples(const struct gpuprof_capture *capture)
+{
+   return gpuprof_capture_get_pc_source(capture, 0);
+}
 
 /* Returns a status. */
 int
@@ -69,6 +86,14 @@ summary_describe_capture(struct table *table, const struct view_input *input,
 /* Of a capture that has a trace. Returns as a view does. */
 int
 summary_describe_trace(struct table *table, const struct view_input *input);
+
+/* The flags' meanings, the gaps and the damage. */
+void
+summary_list_doubts(struct table *table, const struct gpuprof_capture *capture, uint32_t flags);
+
+/* The whole summary of a capture of PC samples. Returns a status. */
+int
+summary_describe_pc_samples(struct table *table, const struct view_input *input);
 
 void
 summary_list_contexts(struct table *table, const struct gpuprof_capture *capture);

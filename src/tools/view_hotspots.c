@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The view of where a thread trace's waves spent their time, by instruction. */
+/* The view of where waves spent their time, by a thread trace or by PC samples. */
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -9,7 +9,8 @@
 
 #include "tools/listing.h"
 #include "tools/message.h"
-#include "tools/view.h"
+#include "tools/pc_survey.h"
+#include "tools/text.h"
 
 struct survey {
    struct spots spots;
@@ -28,17 +29,13 @@ add_instructions(void *data, const struct gpuprof_wave *wave,
    struct survey *survey = data;
 
    for (const struct gpuprof_instruction *one = instructions; one < instructions + count; one++) {
-      const struct spot hit = {
-         .code = one->code,
-         .flags = wave->flags,
-         .vaddr = one->vaddr,
-         .size_B = one->size_B,
-         .hits = 1,
-         .latency = one->latency,
-         .stall = one->stall,
-         .idle = one->idle,
-      };
-      spots_add(&survey->spots, &hit);
+      struct spot *spot = spots_hit(&survey->spots, one->code, one->vaddr);
+
+      spot->size_B = one->size_B;
+      spot->flags |= wave->flags;
+      spot->latency += one->latency;
+      spot->stall += one->stall;
+      spot->idle += one->idle;
    }
    survey->num_matched_waves++;
    survey->num_silent_waves += !wave->is_traced;
@@ -121,7 +118,9 @@ show_survey(const struct view_input *input, struct table *table, struct survey *
    for (size_t i = 0; i < survey->spots.count; i++)
       survey->spots.all[i].flags |= flags;
 
-   const int status = show_listing(table, title, input->capture, &survey->spots);
+   struct symbols symbols = {input->capture};
+   const int status = show_listing(table, title, &symbols, &survey->spots, input->by);
+   symbols_finish(&symbols);
    free(title);
    return status ? status : judge(input, survey, totals);
 }
@@ -138,7 +137,9 @@ view_hotspots(const struct view_input *input, struct table *table)
    struct survey survey = {.spots.has_times = true};
 
    if (!gpuprof_capture_get_info(input->capture)->num_trace_pieces)
-      return fail(STATUS_FAILED, "%s has no thread trace; record with --trace", input->path);
+      return fail(STATUS_FAILED,
+                  "%s has no thread trace or PC samples; record with --trace or --pc-sampling",
+                  input->path);
 
    const int status = gpuprof_capture_decode_trace(input->capture, &visitor, &survey, &totals)
                          ? STATUS_FAILED
@@ -146,4 +147,30 @@ view_hotspots(const struct view_input *input, struct table *table)
    warn_of_overflow(input);
    spots_finish(&survey.spots);
    return !status && totals.num_damaged_pieces ? STATUS_DAMAGED : status;
+}
+
+int
+view_pc_hotspots(const struct view_input *input, struct table *table)
+{
+   struct pc_survey survey;
+   int status = pc_survey_init(&survey, input->capture);
+
+   if (!status) {
+      const struct gpuprof_pc_source *source = gpuprof_capture_get_pc_source(input->capture, 0);
+      char flags[VALUE_TEXT_B], *method = describe_pc_method(source);
+      char *title = format_string(
+         "Samples: %" PRIu64 " (%s), %" PRIu64 " of them outside all code objects.%s%s%s",
+         survey.num_samples, method, survey.num_unknown, survey.losses.flags ? " Flags: " : "",
+         format_flags(survey.losses.flags, flags),
+         source->method == GPUPROF_PC_HOST_TRAP
+            ? "\nA host-trap sample can be up to two instructions off."
+            : "");
+
+      status = show_listing(table, title, &survey.symbols, &survey.spots, input->by);
+      warn_of_losses(input, &survey.losses);
+      free(title);
+      free(method);
+   }
+   pc_survey_finish(&survey);
+   return status;
 }

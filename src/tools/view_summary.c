@@ -203,6 +203,16 @@ view_summary(const struct view_input *input, struct table *table)
    struct summary summary = {.num_samples = count_samples(input)};
    int status = STATUS_DONE;
 
+   if (has_pc_samples(input->capture)) {
+      status = table_begin(table, columns, NUM_SUMMARY_COLUMNS, true);
+      if (status)
+         return status;
+
+      status = summary_describe_pc_samples(table, input);
+      table_end(table);
+      return status;
+   }
+
    if (summary.num_samples) {
       status = open_reader(input, &summary.reader, &summary.num_counters);
       if (!status)

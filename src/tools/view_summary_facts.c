@@ -262,6 +262,14 @@ summary_list_contexts(struct table *table, const struct gpuprof_capture *capture
 }
 
 void
+summary_list_doubts(struct table *table, const struct gpuprof_capture *capture, uint32_t flags)
+{
+   add_doubts(table, flags, gpuprof_capture_get_info(capture));
+   add_gaps(table, capture);
+   add_defects(table, capture);
+}
+
+void
 summary_describe_capture(struct table *table, const struct view_input *input,
                          const struct gpuprof_batch *totals, uint32_t num_counters)
 {
@@ -294,10 +302,7 @@ summary_describe_capture(struct table *table, const struct view_input *input,
    add_jobs(table, info);
    add_samples(table, input, totals);
    add_oa_facts(table, input);
-
-   add_doubts(table, flags, info);
-   add_gaps(table, input->capture);
-   add_defects(table, input->capture);
+   summary_list_doubts(table, input->capture, flags);
 }
 
 void
