@@ -1,1 +1,25 @@
 # SPDX-License-Identifier: MIT
+
+if not (with_hsa and get_option('sim') and get_option('tools'))
+  subdir_done()
+endif
+
+hsa_test_depends = [
+  gpuprof_exe,
+  hsa_backend,
+  libgpuprof_sim,
+  shared_module('other_tool', 'other_tool.c', dependencies : idep_gpuprof),
+]
+
+foreach name : ['abi', 'options']
+  test(
+    'hsa-' + name,
+    python,
+    args : files(name + '_test.py'),
+    depends : hsa_test_depends,
+    protocol : 'tap',
+    env : test_env,
+    suite : 'pcs-hsa',
+    timeout : 300,
+  )
+endforeach
