@@ -46,10 +46,10 @@ class Code:
             *flags, f"{name}.cl", "-o", self.name)
         self.symbols = {name: int(value, 16) for value, name in re.findall(
             r": (\w+) .* (\S+)\n", run("readelf", "--dyn-syms", "-W", self.name).split("Name")[1])}
-        listing = run("llvm-objdump-22", "-d", self.name)
-        self.nops = {int(number): int(vaddr, 16) for number, vaddr in re.findall(
-            r"s_nop ([1-9]) +// (\w+):", listing)
-            if any(0 <= int(vaddr, 16) - self.symbols[k] < 64 for k in ("_Z4scanPf", "other"))}
+        # Clang also keeps a copy of each kernel's body for other kernels to call.
+        listing = run("llvm-objdump-22", "--disassemble-symbols=_Z4scanPf,other", self.name)
+        self.nops = {int(number): int(vaddr, 16)
+                     for number, vaddr in re.findall(r"s_nop ([1-9]) +// (\w+):", listing)}
 
 
 def samples(count, vaddr, mask=FULL, slot=NO_SLOT, snapshot=0, gpu=0, lost=0, base=BASE):

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """The views and the export of rocprofv3's CSV files, among them recordings of real GPUs."""
+import csv
 import json
+import lzma
 import subprocess
 import sys
 from collections import Counter
@@ -12,6 +14,12 @@ from tools import command
 CASES = ("pcs-host-trap", "pcs-stochastic")
 HEADING = ('"Sample_Timestamp","Exec_Mask","Dispatch_Id","Instruction","Instruction_Comment",'
            '"Correlation_Id"\n')
+
+# In the order of rocprofiler-sdk's enum, from 1: its names, and ours.
+REASONS = {"NO_INSTRUCTION_AVAILABLE": "no_instruction", "ALU_DEPENDENCY": "alu_dependency",
+           "WAITCNT": "waitcnt", "INTERNAL_INSTRUCTION": "internal", "BARRIER_WAIT": "barrier",
+           "ARBITER_NOT_WIN": "lost_arbitration", "ARBITER_WIN_EX_STALL": "unit_busy",
+           "OTHER_WAIT": "other", "SLEEP_WAIT": "sleep"}
 
 
 def recording(case):
@@ -44,6 +52,29 @@ class Views(command.TestCase):
             self.assertRegex(self.gpuprof("report", path).stdout,
                              rf"Samples +{expected['samples']}\n")
 
+    def test_the_stall_reasons_of_a_gemm(self):
+        """The recording has only each instruction's counts, which are made into samples again."""
+        folder = harness.reference("reference/captures/pcs-gemm-totals")
+        expected = json.loads((folder / "expected.json").read_text())
+        code = json.loads(lzma.decompress((folder / "code.json.xz").read_bytes()))
+        prefix = "ROCPROFILER_PC_SAMPLING_INSTRUCTION_"
+
+        with open(self.folder / "gemm.csv", "w") as file:
+            file.write(recording("pcs-stochastic").read_text().splitlines()[0] + "\n")
+            for row in (dict(zip(code["header"], values)) for values in code["code"]):
+                stalls = zip(REASONS, (row["Stall_Reasons"] or [])[1:])
+                states = [(1, "OTHER", "OTHER_WAIT")] * row["PC_Issued"]
+                states += [(0, "NO_INST", name) for name, count in stalls for _ in range(count)]
+                csv.writer(file).writerows(
+                    (1, 1, 1, row["ISA"], row["Source"], 1, issued, f"{prefix}TYPE_{kind}",
+                     f"{prefix}NOT_ISSUED_REASON_{name}", 1) for issued, kind, name in states)
+
+        total, = self.rows("hotspots", "gemm.csv", "--by", "kernel")
+        hits = int(total["hits"])
+        self.assertEqual(hits, expected["issued"] + expected["stalled"])
+        self.assertEqual([round(float(total[f"stall_{name}_percent"]) * hits / 100)
+                          for name in REASONS.values()], expected["stall_reasons"][1:])
+
     def test_lines_lanes_and_stalls(self):
         path = recording("pcs-stochastic")
         samples = command.parse_csv(path.read_text())
@@ -62,7 +93,7 @@ class Views(command.TestCase):
         for case in CASES:
             self.gpuprof("export", recording(case), "-o", f"{case}.csv")
             self.assertEqual((self.folder / f"{case}.csv").read_bytes(),
-                             recording(case).read_bytes())
+                             recording(case).read_bytes().rstrip(b"\n") + b"\n")
 
     def test_texts_stay_text(self):
         name = self.write((HEADING + '5,3,1,"=1+1","a ""b"", \x1b[2J.cpp:7",9\n'

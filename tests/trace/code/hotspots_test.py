@@ -125,6 +125,17 @@ class Showing(TestCase):
         self.assertIn("se0.att and 3 more", text)
         self.assertRegex(text, r"Instructions +of 16 waves")
 
+    def test_by_kernel_and_by_line_add_up_the_instructions(self):
+        plus = case("gfx1100-plus")
+        args = ["hotspots", "--chip", plus.chip, "--code", plus.code, *plus.engines]
+        rows = self.rows(*args)
+        for by in ("kernel", "line"):
+            total, = self.rows(*args, "--by", by)
+            for name in ("hits", "latency", "stall", "idle"):
+                self.assertEqual(int(total[name]), sum(int(row[name]) for row in rows))
+            self.assertRegex(self.gpuprof("report", "--view", *args, "--by", by).stdout,
+                             rf"100.0% +{total['hits']} +{total['latency']} ")
+
     def test_source_lines_and_a_cpp_name(self):
         """The traced kernel is built again, with one instruction on each line."""
         if not os.environ["TEST_HAS_LIBDW"]:
