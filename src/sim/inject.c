@@ -9,6 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "sim/kfd/chip.h"
 #include "sim/log.h"
 #include "util/array.h"
 
@@ -44,6 +45,12 @@ static const struct {
    {"overflow", &sim_injection.overflow_report, 1, INT_MAX},
    {"counter_wrap", &sim_injection.counter_wrap, 0, 1},
    {"timestamp_wrap", &sim_injection.timestamp_wrap_ms, 1, MAX_DELAY_MS},
+   {"gpus", &sim_injection.gpus, 1, SIM_KFD_MAX_GPUS},
+   {"debugger", &sim_injection.debugger, 0, 1},
+   {"other_host_trap", &sim_injection.other_host_trap_us, 1, INT_MAX},
+   {"other_stochastic", &sim_injection.other_stochastic_cycles, 256, INT_MAX},
+   {"pcs_revision", &sim_injection.pcs_revision, 1, 9999},
+   {"pcs_overflow", &sim_injection.pcs_overflow, 0, 1},
 };
 
 static int

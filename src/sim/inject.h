@@ -23,6 +23,13 @@ struct sim_injection {
    long overflow_report;   /* the buffer overflows at this one; 0 for never */
    long counter_wrap;      /* non-zero if the counters start just short of their wraps */
    long timestamp_wrap_ms; /* the timestamp wraps this long after the first open; 0 for not soon */
+
+   /* KFD. */
+   long gpus;                                        /* 0 for one */
+   long debugger;                                    /* non-zero if one is attached */
+   long other_host_trap_us, other_stochastic_cycles; /* of another process's samplers, or 0 */
+   long pcs_revision;                                /* 100 * major + minor; 0 for the newest */
+   long pcs_overflow; /* non-zero if samples do not wait for their reader */
 };
 
 extern struct sim_injection sim_injection;

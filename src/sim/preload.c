@@ -155,6 +155,21 @@ open_stream(const char *path, const char *mode)
 DEFINE_FILE_CALLS()
 DEFINE_FILE_CALLS(64)
 
+/* What libraries built for glibc before 2.33 call, as conda's libdrm is. */
+#define DEFINE_OLD_STAT(old, modern, size, type)                            \
+   PUBLIC int old##size(int version, type file, struct stat##size *status); \
+   int old##size(int version, type file, struct stat##size *status)         \
+   {                                                                        \
+      return modern##size(file, status);                                    \
+   }
+
+#if __WORDSIZE == 64
+DEFINE_OLD_STAT(__xstat, stat, , const char *)
+DEFINE_OLD_STAT(__xstat, stat, 64, const char *)
+DEFINE_OLD_STAT(__fxstat, fstat, , int)
+DEFINE_OLD_STAT(__fxstat, fstat, 64, int)
+#endif
+
 PUBLIC int
 statx(int folder, const char *path, int flags, unsigned mask, struct statx *status)
 {

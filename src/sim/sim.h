@@ -6,6 +6,7 @@
  *    drm/        what all GPUs share: nodes, sysfs, buffers, address spaces, fences, the scheduler
  *    amd/        the amdgpu ioctls and the hardware behind them
  *    intel/      the same for i915 and xe
+ *    kfd/        the same for AMD's compute chips, behind /dev/kfd
  */
 
 #ifndef SIM_SIM_H
@@ -33,7 +34,7 @@ gpuprof_sim_find_chip(const char *name);
 PUBLIC const char *
 gpuprof_sim_get_chip_name(unsigned index);
 
-/* "amdgpu", "i915" or "xe" for a chip, or NULL. */
+/* "amdgpu", "kfd", "i915" or "xe" for a chip, or NULL. */
 PUBLIC const char *
 gpuprof_sim_get_driver_name(const char *name);
 

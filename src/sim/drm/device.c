@@ -16,6 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "registers/kfd_ioctl.h"
 #include "sim/drm/export.h"
 #include "sim/drm/gem.h"
 #include "sim/drm/lock.h"
@@ -101,7 +102,8 @@ find_ioctl(const char *name, unsigned long request)
    for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
       for (const struct sim_ioctl *entry = tables[i]; entry->name; entry++) {
          if (name ? !strcasecmp(entry->name, name)
-                  : entry->handle && _IOC_NR(entry->request) == _IOC_NR(request))
+                  : entry->handle && _IOC_NR(entry->request) == _IOC_NR(request) &&
+                       _IOC_TYPE(entry->request) == _IOC_TYPE(request))
             return entry;
       }
    }
@@ -275,9 +277,12 @@ call_ioctl(struct sim_file *file, unsigned long request, void *argument)
    const struct sim_ioctl *entry = find_ioctl(NULL, request);
    uint64_t copy[MAX_ARGUMENT_B / sizeof(uint64_t)] = {0};
    size_t size_B = MIN2(_IOC_SIZE(request), sizeof(copy));
+   bool is_kfd = (file->id & BITFIELD_MASK(ID_MINOR_BITS)) == SIM_KFD_MINOR;
 
+   if (is_kfd != (_IOC_TYPE(request) == AMDKFD_IOCTL_BASE))
+      return -ENOTTY;
    if (!entry)
-      return -EINVAL;
+      return is_kfd ? -ENOTTY : -EINVAL;
    if (!argument)
       return -EFAULT;
 
@@ -345,7 +350,9 @@ sim_device_ioctl(int fd, unsigned long request, void *argument, int *result)
    }
 
    bool is_merge = request == SYNC_IOC_MERGE;
-   if (is_merge ? !device.started : _IOC_TYPE(request) != DRM_IOCTL_BASE || !is_node(fd))
+   bool is_for_gpu =
+      _IOC_TYPE(request) == DRM_IOCTL_BASE || _IOC_TYPE(request) == AMDKFD_IOCTL_BASE;
+   if (is_merge ? !device.started : !is_for_gpu || !is_node(fd))
       return false;
 
    if (device.forked) {

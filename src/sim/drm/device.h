@@ -16,6 +16,7 @@
 #define SIM_DRM_MAJOR     226
 #define SIM_PRIMARY_MINOR 0
 #define SIM_RENDER_MINOR  128
+#define SIM_KFD_MINOR     255 /* /dev/kfd is one more node of the same device */
 
 #define sim_user_pointer(address) ((void *)(uintptr_t)(address))
 

@@ -74,6 +74,24 @@ sim_tree_add_file(const char *folder, const char *name, const char *format, ...)
 }
 
 void
+sim_tree_add_long_file(const char *folder, const char *name, const char *lasting_text)
+{
+   struct sim_node *node = prepare_node(folder, name);
+
+   node->long_text = lasting_text;
+   node->mode = S_IFREG | 0444;
+}
+
+void
+sim_tree_add_device(const char *folder, const char *name, unsigned minor)
+{
+   struct sim_node *node = prepare_node(folder, name);
+
+   node->minor = minor;
+   node->mode = S_IFCHR | 0666;
+}
+
+void
 sim_tree_add_attribute(const char *folder, const struct sim_attribute *attribute)
 {
    struct sim_node *node = prepare_node(folder, attribute->name);
@@ -86,12 +104,10 @@ static void
 add_drm_node(const char *name, unsigned minor)
 {
    const char *folder = sim_tree_add_folder(SIM_PCI_FOLDER "/drm", name);
-   struct sim_node *device = prepare_node("/dev/dri", name);
    char numbers[16];
 
    snprintf(numbers, sizeof(numbers), "%u:%u", SIM_DRM_MAJOR, minor);
-   device->minor = minor;
-   device->mode = S_IFCHR | 0666;
+   sim_tree_add_device("/dev/dri", name, minor);
    add_link("/sys/dev/char", numbers, folder);
    add_link("/sys/class/drm", name, folder);
    add_link(folder, "device", SIM_PCI_FOLDER);
@@ -173,9 +189,9 @@ sim_tree_join(int folder, const char *path, char *joined)
 bool
 sim_tree_claims(const char *path)
 {
-   static const char *const roots[] = {"/dev/dri",        "/dev/kfd", "/sys/class/drm",
-                                       (SIM_PCI_FOLDER),  (PCI_LINK), "/proc/sys/dev/i915",
-                                       "/proc/sys/dev/xe"};
+   static const char *const roots[] = {
+      "/dev/dri", "/dev/kfd",           "/sys/class/drm",   (SIM_PCI_FOLDER),
+      (PCI_LINK), "/proc/sys/dev/i915", "/proc/sys/dev/xe", "/sys/devices/virtual/kfd"};
 
    if (!path)
       return false;
@@ -263,6 +279,12 @@ open_folder(const struct sim_node *node, int flags)
    return (flags & O_ACCMODE) == O_RDONLY ? open_text(text, flags) : -EISDIR;
 }
 
+static const char *
+get_text(const struct sim_node *node)
+{
+   return node->show ? node->show() : node->long_text ? node->long_text : node->text;
+}
+
 int
 sim_tree_open(const char *path, int flags)
 {
@@ -279,7 +301,7 @@ sim_tree_open(const char *path, int flags)
    else if (S_ISCHR(node->mode))
       result = sim_device_open(node->minor, flags);
    else if (S_ISREG(node->mode) && (flags & O_ACCMODE) == O_RDONLY)
-      result = open_text(node->show ? node->show() : node->text, flags);
+      result = open_text(get_text(node), flags);
 
    if (result >= 0)
       return result;

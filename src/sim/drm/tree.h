@@ -29,7 +29,8 @@ struct sim_node {
    unsigned minor;            /* of a device */
    const char *target;        /* of a link */
    char text[128];            /* of a file, unless it has... */
-   const char *(*show)(void); /* ...this */
+   const char *(*show)(void); /* ...this... */
+   const char *long_text;     /* ...or this */
 };
 
 /* For a driver's add_paths(), and later with the lock held. The first returns the new path. */
@@ -37,6 +38,10 @@ const char *
 sim_tree_add_folder(const char *folder, const char *name);
 void
 sim_tree_add_file(const char *folder, const char *name, const char *format, ...) PRINTFLIKE(3, 4);
+void
+sim_tree_add_long_file(const char *folder, const char *name, const char *lasting_text);
+void
+sim_tree_add_device(const char *folder, const char *name, unsigned minor);
 void
 sim_tree_add_attribute(const char *folder, const struct sim_attribute *attribute);
 void
