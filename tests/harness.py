@@ -45,7 +45,7 @@ TIMEOUT_S = 120
 
 # Settings of whoever runs the tests must not reach the programs.
 FOREIGN_PREFIXES = ("GPUPROF", "VK_", "MESA_", "RADV_", "AMD_", "ACO_", "INTEL_", "ANV_",
-                    "LD_PRELOAD", "DISPLAY", "WAYLAND_DISPLAY")
+                    "HSA_", "ROCR_", "LD_PRELOAD", "DISPLAY", "WAYLAND_DISPLAY")
 
 # `reports` are the virtual GPU's lines; `trace` is a list of TraceLine.
 Result = collections.namedtuple("Result", "status stdout stderr reports trace")
@@ -225,6 +225,40 @@ def environment(chip=None, radv=DEBIAN_RADV, window=False, driver_for=None):
 def vkcube(frames):
     """The command for so many frames. It needs window=True."""
     return [require_program("vkcube"), "--c", str(frames)]
+
+
+def hsa_run(*steps):
+    """The command that takes these steps on stock ROCr: see tests/programs/hsa_run.c."""
+    if not os.environ.get("TEST_ROCR_DIR"):
+        skip("needs -Drocr-dir")
+    return [BUILD / "tests/programs/hsa_run", *steps]
+
+
+@functools.cache
+def compile_kernels(chip, name="hot"):
+    """The path of a code object, with line tables, of tests/programs/NAME.cl."""
+    clang = require_program("clang-22")
+    require_program("ld.lld-22")
+    folder = tempfile.mkdtemp(prefix="kernels-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    path = Path(folder, f"{name}.hsaco")
+    subprocess.run([clang, "--target=amdgcn-amd-amdhsa", f"-mcpu={chip}", "-nogpulib", "-O2", "-g",
+                    "-mcode-object-version=5", SOURCE / f"tests/programs/{name}.cl", "-o", path],
+                   check=True, timeout=TIMEOUT_S)
+    return path
+
+
+def hot_line(name="hot"):
+    """The number of the line of tests/programs/NAME.cl that gets the most samples."""
+    lines = (SOURCE / f"tests/programs/{name}.cl").read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if "/* HOT */" in line)
+
+
+def trace_records(trace, kind):
+    """The virtual KFD's `sample` or `dispatch` lines as dicts. All but `method` are numbers."""
+    return [{key: value if key == "method" else int(value, 0)
+             for key, value in (word.split("=") for word in line.words[1:])}
+            for line in trace if line.kind == kind]
 
 
 def read_trace(path):

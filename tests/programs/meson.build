@@ -30,3 +30,14 @@ idep_amdgpu_client = declare_dependency(
   include_directories : [include_directories('.'), inc_gpuprof],
   dependencies : dep_libdrm_headers,
 )
+
+# ROCr's prefix holds other libraries' headers too, which must not hide the system's.
+if get_option('rocr-dir') != ''
+  rocr_dir = get_option('rocr-dir')
+  hsa_run = executable(
+    'hsa_run',
+    'hsa_run.c',
+    c_args : ['-idirafter', rocr_dir / 'include'],
+    link_args : [rocr_dir / 'lib/libhsa-runtime64.so', '-Wl,-rpath,' + rocr_dir / 'lib'],
+  )
+endif
