@@ -208,6 +208,8 @@ show_view(const struct view *view, const struct view_input *input, struct table 
                   "samples",
                   input->path, lack);
    }
+   if (input->has_given_code)
+      say("%s holds PC samples, so --code has no effect on it", input->path);
    return view->show_pc_samples(input, table);
 }
 

@@ -241,7 +241,7 @@ print_rocprof_row(void *data, const struct gpuprof_pc_sample *sample)
    if (sample->is_stochastic) {
       /* In rocprofv3's recordings, that is the reason of a wave that issued. */
       const enum gpuprof_stall stall =
-         sample->has_issued && !sample->stall ? GPUPROF_STALL_OTHER : sample->stall;
+         sample->has_issued && !writer->is_from_csv ? GPUPROF_STALL_OTHER : sample->stall;
 
       fprintf(file, ",%d,\"%s\",\"%s\",%u", sample->has_issued,
               gpuprof_pc_type_get_rocprof_name(sample->type), gpuprof_stall_get_rocprof_name(stall),

@@ -88,7 +88,8 @@ class Views(command.TestCase):
 
     def test_by_instruction(self):
         rows = self.rows("hotspots", self.usual())
-        self.assertEqual(list(rows[0])[:8], "vaddr symbol source text hits latency stall flags".split())
+        self.assertEqual(list(rows[0])[:8],
+                         "vaddr symbol source text hits latency stall flags".split())
         vaddr = {number: hex(address) for number, address in self.code.nops.items()}
         self.assertEqual(
             pick(rows, "vaddr", "symbol", "text", "hits", "percent", "lanes", "lanes_percent",
@@ -216,7 +217,8 @@ class Views(command.TestCase):
                                samples(3, code.nops[1]))
         done = self.gpuprof("report", capture, "--view", "hotspots",
                             env={"GPUPROF_LLVM": "absent.so"})
-        self.assertRegex(done.stdout, r"(?s)two instructions off.*scan\(float\*\).*\.long 0xbf800001")
+        self.assertRegex(done.stdout,
+                         r"(?s)two instructions off.*scan\(float\*\).*\.long 0xbf800001")
         self.assertIn("absent.so cannot be loaded", done.stderr)
         self.assertIn("with -g" if os.environ["TEST_HAS_LIBDW"] else "libdw", done.stderr)
 

@@ -95,6 +95,11 @@ class Views(command.TestCase):
             self.assertEqual((self.folder / f"{case}.csv").read_bytes(),
                              recording(case).read_bytes().rstrip(b"\n") + b"\n")
 
+    def test_a_wave_that_issued_keeps_its_reason(self):
+        data = recording("pcs-stochastic").read_bytes().replace(b"OTHER_WAIT", b"NONE").strip()
+        self.gpuprof("export", self.write(data, "in.csv"), "-o", "out.csv")
+        self.assertEqual((self.folder / "out.csv").read_bytes(), data + b"\n")
+
     def test_texts_stay_text(self):
         name = self.write((HEADING + '5,3,1,"=1+1","a ""b"", \x1b[2J.cpp:7",9\n'
                            '6,3,1,"s_nop 0","no line",9\n').encode(), "in.csv")
