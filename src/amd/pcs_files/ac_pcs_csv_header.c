@@ -78,6 +78,10 @@ map_columns(const struct gp_csv *csv, struct ac_pcs_header *header)
 static int
 try_row(const struct gp_csv *csv, struct search *search, struct ac_pcs_header *header)
 {
+   /* Split at the wrong quotes, a single cell that holds a whole row would pass for one. */
+   if (*gp_csv_get_field(csv, 0) == '"')
+      return 0;
+
    const enum ac_pcs_column repeated = map_columns(csv, header);
    const bool has_instruction = header->fields[AC_PCS_INSTRUCTION] != AC_PCS_NO_FIELD;
    const bool has_sample_column = header->fields[AC_PCS_TIMESTAMP] != AC_PCS_NO_FIELD ||
