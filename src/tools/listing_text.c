@@ -48,6 +48,7 @@ struct printer {
    const struct spots *spots;
    bool has_colour;
    struct source_texts sources;
+   const struct source_line *last_line;
 
    uint64_t total_cost;
    uint32_t num_numbers;
@@ -320,32 +321,39 @@ print_groups(struct printer *printer, const struct gp_array *groups, const char 
       print_line(printer, FAINT_COLOUR, "%*s  (%zu more)", printer->margin, "", count - max_count);
 }
 
+/* Name the line of the instruction that follows, unless it is that of the one before. */
+static void
+print_source(struct printer *printer, const struct code_object *object, uint64_t vaddr)
+{
+   const struct source_line *line = source_lines_find(&object->lines, vaddr);
+   const struct source_line *last = printer->last_line;
+
+   if (line == last ||
+       (line && last && last->number == line->number && strcmp(last->path, line->path) == 0))
+      return;
+
+   const char *text = line ? source_texts_get(&printer->sources, line) : "";
+   char *source = format_source_line(line, false);
+
+   print_line(printer, NULL, "%*s  ; %s%s%s", printer->margin, "", line ? source : "(no line)",
+              *text ? "  " : "", text);
+   printer->last_line = line;
+   free(source);
+}
+
 /* What lies between two instructions that have hits: some that have no token, or were not run. */
 static void
-print_gap(const struct printer *printer, const struct code_object *object, uint64_t vaddr,
-          uint64_t end)
+print_gap(struct printer *printer, const struct code_object *object, uint64_t vaddr, uint64_t end)
 {
    if (end - vaddr > MAX_FILLER_B) {
       print_line(printer, FAINT_COLOUR, "%*s  %*s  (%" PRIu64 " bytes without hits)",
                  printer->margin, "", printer->vaddr_width, "...", end - vaddr);
       return;
    }
-   for (struct spot unused = {.vaddr = vaddr}; unused.vaddr < end;)
+   for (struct spot unused = {.vaddr = vaddr}; unused.vaddr < end;) {
+      print_source(printer, object, unused.vaddr);
       unused.vaddr += print_instruction(printer, FAINT_COLOUR, "", object, &unused, "");
-}
-
-static void
-print_source(struct printer *printer, const struct source_line *line,
-             const struct source_line *last)
-{
-   if (last && last->number == line->number && strcmp(last->path, line->path) == 0)
-      return;
-
-   const char *text = source_texts_get(&printer->sources, line);
-   char *source = format_source_line(line, false);
-
-   print_line(printer, NULL, "%*s  ; %s%s%s", printer->margin, "", source, *text ? "  " : "", text);
-   free(source);
+   }
 }
 
 /* The states of the samples, commonest first. */
@@ -389,22 +397,17 @@ introduce_routine(const struct printer *printer, const struct group *routine)
 static void
 print_routine(struct printer *printer, const struct group *routine)
 {
-   const struct source_line *last_line = NULL;
    uint64_t highest_cost = 0, next_vaddr = routine->spots[0].vaddr;
 
    for (size_t i = 0; i < routine->count; i++)
       highest_cost = MAX2(highest_cost, get_cost(printer->spots, &routine->spots[i]));
 
    introduce_routine(printer, routine);
+   printer->last_line = NULL;
    for (const struct spot *spot = routine->spots; spot < routine->spots + routine->count; spot++) {
-      const struct source_line *line = source_lines_find(&routine->object->lines, spot->vaddr);
-
       if (next_vaddr < spot->vaddr && routine->object->bytes)
          print_gap(printer, routine->object, next_vaddr, spot->vaddr);
-      if (line) {
-         print_source(printer, line, last_line);
-         last_line = line;
-      }
+      print_source(printer, routine->object, spot->vaddr);
       next_vaddr = spot->vaddr + print_spot(printer, (struct finding){routine, spot}, routine->cost,
                                             highest_cost, "");
    }

@@ -123,6 +123,13 @@ class Views(command.TestCase):
         self.assertIn("68.8% waitcnt, 18.8% barrier, 12.5% issued\n", text)
         self.assertIn("(at GPU address 0x1230)", text)
 
+    def test_an_instruction_without_samples_is_listed_under_its_own_line(self):
+        self.usual()
+        capture = self.capture(f"gpu gfx942 {HOST_TRAP}", f"load 0 1 {BASE} a.elf",
+                               samples(1, self.code.nops[1]), samples(1, self.code.nops[3]))
+        self.assertRegex(self.gpuprof("report", capture, "--view", "hotspots").stdout,
+                         r"s_nop 1\n +; a.cl:3 .*\n +0x\w+  s_nop 2\n#.*s_nop 3\n")
+
     def test_summary(self):
         rows = self.rows("summary", self.usual())
         self.assertLessEqual({
