@@ -2,9 +2,8 @@
 
 /* Its loop has instructions of many types, and waits. */
 kernel void
-other(global uint *data, uint rounds)
+other(global uint *data, local uint *shared, uint rounds)
 {
-   local uint shared[64];
    uint id = __builtin_amdgcn_workitem_id_x(), sum = 0;
 
 #pragma nounroll

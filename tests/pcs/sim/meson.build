@@ -1,1 +1,14 @@
 # SPDX-License-Identifier: MIT
+
+foreach name : ['kfd', 'rocr']
+  test(
+    'virtual-' + name,
+    python,
+    args : files(name + '_test.py'),
+    env : test_env,
+    depends : [libgpuprof_sim, get_variable('hsa_run', [])],
+    protocol : 'tap',
+    suite : 'pcs',
+    timeout : 600,
+  )
+endforeach
