@@ -250,11 +250,24 @@ finish(struct gpu *gpu)
    }
 }
 
+/* ROCr leaves addresses to mmap(), which gives a freed one out again about every other time. With
+ * this setting it uses an allocator of its own, which always does.
+ */
+static void
+reuse_addresses_if_unloading(char **steps)
+{
+   for (; *steps; steps++) {
+      if (!strcmp(*steps, "unload"))
+         setenv("HSA_RESERVE_SVM", "1", 0);
+   }
+}
+
 int
 main(int argc, char **argv)
 {
    struct gpu *gpu = gpus;
 
+   reuse_addresses_if_unloading(argv);
    CHECK(hsa_init());
    CHECK(hsa_iterate_agents(add_agent, NULL));
    REQUIRE(num_gpus);
