@@ -34,7 +34,7 @@ ac_pcs_device_init(struct ac_pcs_device *device, const struct gp_pc_route *route
 
 /* A route's query. One with limits of its own calls this, and then writes a method's refusal. */
 int
-ac_pcs_query(const struct gpuprof_pc_device *device, struct gp_pc_offers *out);
+ac_pcs_query(const struct gpuprof_pc_device *base, struct gp_pc_offers *out);
 
 /* These log their failures. The id is also what hsa_ven_amd_pcs_create_from_id() takes. */
 int

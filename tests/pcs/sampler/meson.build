@@ -18,3 +18,9 @@ foreach name, helpers : {'packets' : [], 'sampler' : ['scripted_kfd.c']}
     suite : 'pcs',
   )
 endforeach
+
+if not get_option('sim') or not get_option('tools')
+  subdir_done()
+endif
+
+kfd_runtime = executable('kfd_runtime', 'kfd_runtime.c', dependencies : idep_gpuprof)
