@@ -126,6 +126,8 @@ class Direct(command.TestCase):
                 self.assertIn(phrase, result.stderr)
 
     def test_flush_equals_stock_rocr(self):
+        if not (harness.BUILD / "src/backends/hsa").exists():
+            self.skipTest("needs the HSA backend")
         for chip in "gfx90a", "gfx942":
             program = harness.hsa_run(f"load={harness.compile_kernels(chip)}", "run=hot,64000")
             with self.subTest(chip):

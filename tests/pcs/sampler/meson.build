@@ -24,3 +24,19 @@ if not get_option('sim') or not get_option('tools')
 endif
 
 kfd_runtime = executable('kfd_runtime', 'kfd_runtime.c', dependencies : idep_gpuprof)
+
+direct_test_depends = [gpuprof_exe, kfd_runtime, libgpuprof_sim]
+if with_hsa and get_option('rocr-dir') != ''
+  direct_test_depends += [hsa_backend, hsa_run]
+endif
+
+test(
+  'pcs_direct',
+  python,
+  args : files('direct_test.py'),
+  depends : direct_test_depends,
+  env : test_env,
+  protocol : 'tap',
+  suite : 'pcs',
+  timeout : 300,
+)

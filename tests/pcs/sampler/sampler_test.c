@@ -56,7 +56,8 @@ create_buffer(void *data, uint64_t size_B, struct gpuprof_buffer *out)
    if (user.num_buffers == user.max_buffers)
       return -ENOMEM;
    user.num_buffers++;
-   out->map = calloc(1, size_B);
+   /* Nothing here touches the records. */
+   out->map = calloc(1, sizeof(struct ac_pcs_store_header));
    out->gpu_address = (uintptr_t)out->map;
    return 0;
 }
