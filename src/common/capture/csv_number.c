@@ -3,6 +3,7 @@
 /* Whole numbers as spreadsheets of any locale write them. */
 
 #include <errno.h>
+#include <float.h>
 #include <stdlib.h>
 
 #include "common/capture/csv.h"
@@ -11,8 +12,6 @@
 
 #define DIGITS     "0123456789"
 #define GROUP_SIZE 3
-/* Only what has been through a double has a decimal mark, and this many digits survive that. */
-#define MAX_DOUBLE_DIGITS 15
 
 /* The last three are no-break spaces: two in UTF-8, and that of Windows-1252. */
 static const char *const group_marks[] = {",", ".", " ", "'", "\xc2\xa0", "\xe2\x80\xaf", "\xa0"};
@@ -51,8 +50,19 @@ parse_groups(const char *text, const char *mark, uint64_t *value)
    return text > first && !*text;
 }
 
+/* A number with a decimal mark may have been through a double. A long one is exact only if no
+ * double has its value, and an exponent would hide even that.
+ */
 static bool
-parse_decimal(const char *text, size_t num_leading, uint64_t *value)
+is_exact(uint64_t value, bool has_exponent)
+{
+   if (!(value >> DBL_MANT_DIG))
+      return true;
+   return !has_exponent && value >> __builtin_ctzll(value) >> DBL_MANT_DIG;
+}
+
+static bool
+parse_decimal(const char *text, uint64_t *value)
 {
    const char *fraction = text + is_decimal_mark(*text);
    const size_t num_digits = strspn(fraction, DIGITS);
@@ -67,9 +77,9 @@ parse_decimal(const char *text, size_t num_leading, uint64_t *value)
          return false;
       rest += length;
    }
-   return !*rest && exponent <= num_digits && num_leading + exponent <= MAX_DOUBLE_DIGITS &&
+   return !*rest && exponent <= num_digits &&
           strspn(fraction + exponent, "0") == num_digits - exponent &&
-          append_digits(value, fraction, exponent);
+          append_digits(value, fraction, exponent) && is_exact(*value, exponent);
 }
 
 static bool
@@ -101,7 +111,7 @@ gp_csv_parse_count(const char *text, uint64_t *out)
    if (!*rest)
       return true;
 
-   const bool is_decimal = parse_decimal(rest, num_leading, out);
+   const bool is_decimal = parse_decimal(rest, out);
    for (size_t i = 0; leading && num_leading <= GROUP_SIZE && i < ARRAY_SIZE(group_marks); i++) {
       uint64_t grouped = leading;
 

@@ -102,10 +102,12 @@ class SavedAgain(TestCase):
                      "6.5535E+04", "6,553500e4", "0xFFFF", "'65535", "065535"]:
             with self.subTest(mask):
                 self.check(save([HEADER, *with_mask(mask)]), with_mask("65535"))
+        for mask, exact in [(f"{2**64 - 1}.0", 2**64 - 1), ("4.503599627370495e15", 2**52 - 1)]:
+            self.check(save([HEADER, *with_mask(mask)]), with_mask(str(exact)))
 
     def test_rounded_numbers_are_unknown(self):
         for mask in ["1.84467E+19", "1,84467440737096E+019", "1.8446744073709552e+19", "6.55E+04",
-                     "18446744073709600000", "1,000", "0.5", "-1", "####", ""]:
+                     "18446744073709600000", f"{2**63}.0", "1,000", "0.5", "-1", "####", ""]:
             with self.subTest(mask):
                 self.check(save([HEADER, *with_mask(mask)]), with_mask(""),
                            "Exec_Mask is unknown in 3 of its rows, first on line 2")
