@@ -254,10 +254,10 @@ finish(struct gpu *gpu)
  * this setting it uses an allocator of its own, which always does.
  */
 static void
-reuse_addresses_if_unloading(char **steps)
+reuse_addresses_if_unloading(int argc, char **argv)
 {
-   for (; *steps; steps++) {
-      if (!strcmp(*steps, "unload"))
+   for (int i = 1; i < argc; i++) {
+      if (!strcmp(argv[i], "unload"))
          setenv("HSA_RESERVE_SVM", "1", 0);
    }
 }
@@ -267,7 +267,7 @@ main(int argc, char **argv)
 {
    struct gpu *gpu = gpus;
 
-   reuse_addresses_if_unloading(argv);
+   reuse_addresses_if_unloading(argc, argv);
    CHECK(hsa_init());
    CHECK(hsa_iterate_agents(add_agent, NULL));
    REQUIRE(num_gpus);
