@@ -31,6 +31,7 @@ struct pass {
    struct gp_array quotes;
    /* Of the samples that have no code object to give their waves' size. */
    uint64_t loose_lanes;
+   bool lacks_masks;
 };
 
 /* Each GPU loads its own copy of a kernel. */
@@ -98,7 +99,8 @@ add_sample(void *data, const struct gpuprof_pc_sample *sample)
 
    struct spot *spot = spots_hit(&pass->survey->spots, code, vaddr);
 
-   spot->num_masks += sample->has_exec_mask;
+   pass->lacks_masks |= !sample->has_exec_mask;
+   spot->num_masks++;
    spot->active_lanes += __builtin_popcountll(sample->exec_mask);
    if (sample->is_stochastic)
       spot->states[get_pc_state(sample)]++;
@@ -162,6 +164,9 @@ complete_spots(const struct pass *pass)
       struct spot *spot = &survey->spots.all[i];
       const struct code_object *object = symbols_get(&survey->symbols, spot->code);
 
+      /* A spreadsheet rounds only the fuller masks, so a mean of the others would be too low. */
+      if (pass->lacks_masks)
+         spot->num_masks = spot->active_lanes = 0;
       if (object->bytes)
          spot->all_lanes = spot->num_masks * kernels_get_wave_size(&object->kernels, spot->vaddr);
       else if (pass->loose_lanes >> 32)
