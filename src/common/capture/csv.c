@@ -9,6 +9,7 @@
 #include "util/ascii.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE  "\xc2\xa0"
 /* The longest row, and its CRLF. */
 #define REACH_B  (GP_CSV_MAX_ROW_B + 2)
 #define WINDOW_B (4 * REACH_B)
@@ -63,6 +64,23 @@ copy_quoted(struct scan *scan)
    scan->damage = "a quote is never closed";
 }
 
+/* Text that was pasted from a web page has these, and would count apart from its twins. */
+static void
+replace_no_break_spaces(char *text)
+{
+   char *out = strstr(text, NO_BREAK_SPACE);
+   if (!out)
+      return;
+
+   for (const char *in = out; *in; in++) {
+      const bool is_space = !strncmp(in, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE));
+
+      *out++ = is_space ? ' ' : *in;
+      in += is_space;
+   }
+   *out = '\0';
+}
+
 static char *
 copy_field(struct scan *scan)
 {
@@ -76,6 +94,7 @@ copy_field(struct scan *scan)
          *scan->out++ = *scan->in++;
    }
    *scan->out++ = '\0';
+   replace_no_break_spaces(field);
    return gp_ascii_trim(field);
 }
 

@@ -35,7 +35,7 @@ struct gp_csv {
 
    /* The row at hand. */
    struct gp_csv_place place;
-   /* Of char *, without the spaces around them. */
+   /* Of char *, without the spaces around them. No-break spaces become plain ones. */
    struct gp_array fields;
    /* The same count without the empty fields at the end. */
    uint32_t num_filled;

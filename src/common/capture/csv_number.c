@@ -13,8 +13,8 @@
 #define DIGITS     "0123456789"
 #define GROUP_SIZE 3
 
-/* The last three are no-break spaces: two in UTF-8, and that of Windows-1252. */
-static const char *const group_marks[] = {",", ".", " ", "'", "\xc2\xa0", "\xe2\x80\xaf", "\xa0"};
+/* The last two are no-break spaces: the narrow one in UTF-8, and that of Windows-1252. */
+static const char *const group_marks[] = {",", ".", " ", "'", "\xe2\x80\xaf", "\xa0"};
 
 static bool
 append_digits(uint64_t *value, const char *digits, size_t count)

@@ -25,7 +25,6 @@ struct walk {
    const struct gpuprof_pc_visitor *visitor;
    void *data;
    uint64_t num_invalid;
-   struct gpu *gpus;
    uint32_t num_gpus;
 };
 
@@ -172,7 +171,8 @@ visit_records(struct walk *walk, const struct gpu *gpu, const struct gp_file_pc_
 }
 
 static int
-visit_chunk(struct walk *walk, const struct gp_file_chunk *chunk, const void *payload)
+visit_chunk(struct walk *walk, struct gpu *gpus, const struct gp_file_chunk *chunk,
+            const void *payload)
 {
    const struct gp_file_pc_head *head = payload;
 
@@ -181,7 +181,7 @@ visit_chunk(struct walk *walk, const struct gp_file_chunk *chunk, const void *pa
        head->source >= walk->num_gpus)
       return 0;
 
-   struct gpu *gpu = &walk->gpus[head->source];
+   struct gpu *gpu = &gpus[head->source];
    catch_up(gpu, head);
 
    switch (chunk->type) {
@@ -207,8 +207,8 @@ gp_file_visit_pc_samples(const struct gpuprof_capture *capture,
    struct walk walk = {capture, visitor, data};
 
    walk.num_gpus = gp_array_count(&capture->pc.sources, struct gpuprof_pc_source);
-   walk.gpus = calloc(walk.num_gpus, sizeof(*walk.gpus));
-   if (!walk.gpus)
+   struct gpu *gpus = calloc(walk.num_gpus, sizeof(*gpus));
+   if (!gpus)
       return gp_fail_no_memory(&capture->log);
 
    struct gp_array payload = {0};
@@ -219,14 +219,14 @@ gp_file_visit_pc_samples(const struct gpuprof_capture *capture,
 
       result = gp_file_read_chunk(capture, &offset_B, types, &payload, &chunk);
       if (!result)
-         result = visit_chunk(&walk, &chunk, payload.data);
+         result = visit_chunk(&walk, gpus, &chunk, payload.data);
    }
 
    for (uint32_t i = 0; i < walk.num_gpus; i++) {
-      gp_array_finish(&walk.gpus[i].loads);
-      gp_pc_dispatches_finish(&walk.gpus[i].dispatches);
+      gp_array_finish(&gpus[i].loads);
+      gp_pc_dispatches_finish(&gpus[i].dispatches);
    }
-   free(walk.gpus);
+   free(gpus);
    gp_array_finish(&payload);
    *num_invalid += walk.num_invalid;
    return result;

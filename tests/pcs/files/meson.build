@@ -20,11 +20,18 @@ foreach name, more : {'pc_decode' : [], 'pc_capture' : ['../../trace/code/object
   )
 endforeach
 
+if not get_option('tools')
+  subdir_done()
+endif
+
 test(
   'pc_csv',
   python,
   args : files('pc_csv_test.py'),
-  depends : executable('list_samples', 'list_samples.c', dependencies : idep_gpuprof),
+  depends : [
+    gpuprof_exe,
+    executable('list_samples', 'list_samples.c', dependencies : idep_gpuprof),
+  ],
   env : test_env,
   protocol : 'tap',
   suite : 'pcs-files',

@@ -9,6 +9,7 @@ import subprocess
 
 import harness
 import tap
+from tools import command
 
 LIST_SAMPLES = harness.BUILD / "tests/pcs/files/list_samples"
 TYPE = "ROCPROFILER_PC_SAMPLING_INSTRUCTION_TYPE_"
@@ -88,6 +89,7 @@ class SavedAgain(TestCase):
             "empty rows": save([[], HEADER, [""] * 10, *ROWS, [], ["# the end"]]),
             "title": '"Run 3, on a 19" rack\n\n' + CLEAN,
             "header again": save([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+            "no-break spaces": CLEAN.replace(" ", "\xa0"),
             "booleans": CLEAN.replace(",0,ROC", ",FALSE,ROC").replace(",1,ROC", ",True,ROC"),
         }.items():
             with self.subTest(name):
@@ -125,6 +127,15 @@ class SavedAgain(TestCase):
         comment = "Unrecognized code object id, physical virtual address of PC:4096"
         self.check(save([HEADER[:6], [5, 1, 2, "", comment, 2]]),
                    [["5", "1", "2", "", "", "2", "4096"]])
+
+
+class Report(command.TestCase):
+    def test_lanes_are_unknown_if_only_the_sparse_masks_survive(self):
+        for full, lanes in [(str(2**64 - 1), "32.5"), ("1.84467E+19", "")]:
+            text = save([HEADER, with_mask(full)[0], with_mask("1")[0]])
+            name = self.write(text.encode(), "samples.csv")
+            self.assertEqual([(row["hits"], row["lanes"]) for row in self.rows("hotspots", name)],
+                             [("2", lanes)])
 
 
 class BadInput(TestCase):
