@@ -48,6 +48,7 @@ struct gpu {
 
 static struct gpu gpus[MAX_GPUS];
 static unsigned num_gpus;
+static hsa_agent_t cpu;
 
 static void
 require(bool condition, const char *text)
@@ -70,6 +71,8 @@ add_agent(hsa_agent_t agent, void *unused)
    hsa_device_type_t type;
 
    CHECK(hsa_agent_get_info(agent, HSA_AGENT_INFO_DEVICE, &type));
+   if (type == HSA_DEVICE_TYPE_CPU)
+      cpu = agent;
    if (type == HSA_DEVICE_TYPE_GPU && num_gpus < MAX_GPUS)
       gpus[num_gpus++].agent = agent;
    return HSA_STATUS_SUCCESS;
@@ -172,6 +175,16 @@ submit(hsa_queue_t *queue, const hsa_kernel_dispatch_packet_t *packet)
    hsa_signal_store_screlease(queue->doorbell_signal, (hsa_signal_value_t)index);
 }
 
+/* Also destroys the signal. */
+static void
+wait_for(hsa_signal_t signal)
+{
+   while (hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_EQ, 0, UINT64_MAX,
+                                    HSA_WAIT_STATE_BLOCKED))
+      continue;
+   CHECK(hsa_signal_destroy(signal));
+}
+
 static void
 run(struct gpu *gpu, char *list)
 {
@@ -198,10 +211,42 @@ run(struct gpu *gpu, char *list)
    CHECK(hsa_signal_create(count, 0, NULL, &packet.completion_signal));
    for (uint32_t i = 0; i < count; i++)
       submit(gpu->queue, &packet);
-   while (hsa_signal_wait_scacquire(packet.completion_signal, HSA_SIGNAL_CONDITION_EQ, 0,
-                                    UINT64_MAX, HSA_WAIT_STATE_BLOCKED))
-      continue;
-   CHECK(hsa_signal_destroy(packet.completion_signal));
+   wait_for(packet.completion_signal);
+}
+
+static hsa_status_t
+take_first_pool(hsa_amd_memory_pool_t pool, void *data)
+{
+   *(hsa_amd_memory_pool_t *)data = pool;
+   return HSA_STATUS_INFO_BREAK;
+}
+
+static void
+transfer(const struct gpu *gpu, size_t size_B)
+{
+   uint8_t *sent = malloc(size_B), *received = malloc(size_B), *memory;
+   hsa_amd_memory_pool_t pool;
+   hsa_signal_t done;
+
+   REQUIRE(sent && received);
+   for (size_t i = 0; i < size_B; i++)
+      sent[i] = i % 251;
+   hsa_amd_agent_iterate_memory_pools(gpu->agent, take_first_pool, &pool);
+   CHECK(hsa_amd_memory_pool_allocate(pool, 2 * size_B, 0, (void **)&memory));
+   CHECK(hsa_signal_create(1, 0, NULL, &done));
+
+   void *locked;
+   CHECK(hsa_amd_memory_lock(sent, size_B, NULL, 0, &locked));
+   CHECK(hsa_amd_memory_async_copy(memory, gpu->agent, locked, cpu, size_B, 0, NULL, done));
+   wait_for(done);
+   CHECK(hsa_memory_copy(memory + size_B, memory, size_B));
+   CHECK(hsa_memory_copy(received, memory + size_B, size_B));
+   REQUIRE(!memcmp(sent, received, size_B));
+
+   CHECK(hsa_amd_memory_unlock(sent));
+   CHECK(hsa_amd_memory_pool_free(memory));
+   free(sent);
+   free(received);
 }
 
 static void
@@ -284,6 +329,8 @@ main(int argc, char **argv)
          load(gpu, value);
       } else if (value && !strcmp(step, "run")) {
          run(gpu, value);
+      } else if (value && !strcmp(step, "transfer")) {
+         transfer(gpu, take_number(&value, 0));
       } else if (value && !strcmp(step, "sample")) {
          sample(gpu, value);
       } else if (!strcmp(step, "unload")) {

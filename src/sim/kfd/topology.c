@@ -70,6 +70,8 @@ add_cpu(const char *nodes)
       add_pcie_link(links, gpu, 0, gpu + 1);
 }
 
+/* ROCr divides by the number of SDMA engines. It gets no queue of theirs, and copies with kernels.
+ */
 static void
 add_gpu(const char *nodes, unsigned gpu)
 {
@@ -83,7 +85,7 @@ add_gpu(const char *nodes, unsigned gpu)
             "max_waves_per_simd 8\nlds_size_in_kb 64\ngds_size_in_kb 0\nwave_front_size 64\n"
             "array_count %u\nsimd_arrays_per_engine 1\ncu_per_simd_array %u\nsimd_per_cu %u\n"
             "max_slots_scratch_cu 32\ngfx_target_version %u\nvendor_id 4098\ndevice_id %u\n"
-            "location_id %u\ndomain 0\ndrm_render_minor %u\nhive_id 0\nnum_sdma_engines 0\n"
+            "location_id %u\ndomain 0\ndrm_render_minor %u\nhive_id 0\nnum_sdma_engines 2\n"
             "num_sdma_xgmi_engines 0\nnum_sdma_queues_per_engine 0\nnum_cp_queues 24\n"
             "max_engine_clk_fcompute %u\nlocal_mem_size 0\nfw_version 200\ncapability %u\n"
             "debug_prop 0\nsdma_fw_version 0\nunique_id %u\nnum_xcc %u\n",

@@ -60,6 +60,11 @@ class Rocr(harness.TestCase):
         self.assert_clean(result)
         self.assertEqual((len(self.read_pcs("first")), len(self.read_pcs("second"))), (10, 50))
 
+    def test_aligned_and_misaligned_copies(self):
+        for chip in (*CHIPS, "gfx908"):
+            with self.subTest(chip):
+                self.assert_clean(self.run_steps(chip, "transfer=4096", "transfer=1000001"))
+
     def test_overflow(self):
         result = self.run_steps("gfx90a", "sample=1,65536,pcs",
                                 f"load={harness.compile_kernels('gfx90a')}", "run=hot,64000",
