@@ -230,8 +230,9 @@ offer_hsa_backend(void)
 
    /* Being first, it sees the packets as other tools have left them. */
    char *escaped = escape_for_rocr(folder);
-   const char *others = is_set("HSA_TOOLS_LIB") ? getenv("HSA_TOOLS_LIB") : "";
-   char *list = format_string("%s/" HSA_LIBRARY "%s%s", escaped, *others ? " " : "", others);
+   const char *others = getenv("HSA_TOOLS_LIB");
+   char *list = format_string("%s/" HSA_LIBRARY "%s%s", escaped, others && *others ? " " : "",
+                              others ? others : "");
    set_variable("HSA_TOOLS_LIB", list);
    /* A ROCr that was built with rocprofiler-register would otherwise ignore that list. */
    set_variable("HSA_TOOLS_ROCPROFILER_V1_TOOLS", "1");

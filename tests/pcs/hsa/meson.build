@@ -10,8 +10,11 @@ hsa_test_depends = [
   libgpuprof_sim,
   shared_module('other_tool', 'other_tool.c', dependencies : idep_gpuprof),
 ]
+if get_option('rocr-dir') != ''
+  hsa_test_depends += hsa_run
+endif
 
-foreach name : ['abi', 'options']
+foreach name : ['abi', 'options', 'record']
   test(
     'hsa-' + name,
     python,
