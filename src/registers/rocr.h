@@ -109,14 +109,16 @@ struct rocr_core_table {
    int (*iterate_agents)(int (*callback)(uint64_t agent, void *data), void *data);
    int (*agent_get_info)(uint64_t agent, int attribute, void *value);
    rocr_queue_creator queue_create;
-   void *unused2[76];
+   void *unused2[3];
+   uint64_t (*queue_load_read_index_scacquire)(const struct rocr_queue *queue);
+   void *unused3[72];
    int (*executable_destroy)(uint64_t executable);
    int (*executable_load_code_object)(uint64_t executable, uint64_t agent, uint64_t code_object,
                                       const char *options);
-   void *unused3[12];
+   void *unused4[12];
    int (*system_get_major_extension_table)(uint16_t extension, uint16_t major, size_t size_B,
                                            void *table);
-   void *unused4[21];
+   void *unused5[21];
    int (*executable_load_agent_code_object)(uint64_t executable, uint64_t agent, uint64_t reader,
                                             const char *options, uint64_t *out);
 };

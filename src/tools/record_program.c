@@ -151,7 +151,8 @@ check_capture(const char *path, int old_fd, const char *program, bool is_explain
 static int
 export_csv(const char *recording, const struct gp_options *options)
 {
-   const char *argv[] = {"export", recording, "-o", options->output, "--force", NULL};
+   const char *argv[] = {
+      "export", recording, "-o", options->output, options->force ? "--force" : NULL, NULL};
 
    /* Start getopt_long() afresh. */
    optind = 0;

@@ -49,8 +49,13 @@ note_dispatch(const struct rocr_marker_packet *marker, struct rocr_queue *queue,
    if (!event)
       return;
 
-   event->dispatch = (struct gpuprof_pc_dispatch){
-      .struct_size = sizeof(event->dispatch),
+   event->dispatch = (struct gp_hsa_dispatch){
+      .index = packet_id,
+      .read_index = gp_hsa_next.core.queue_load_read_index_scacquire(queue),
+      .ring_size = queue->size,
+   };
+   event->dispatch.launch = (struct gpuprof_pc_dispatch){
+      .struct_size = sizeof(event->dispatch.launch),
       .id = ++last_id,
       .doorbell = doorbell_address / DOORBELL_B % NUM_DOORBELLS,
       .slot = packet_id % queue->size,

@@ -19,8 +19,16 @@ enum gp_hsa_event_kind {
    GP_HSA_DISPATCH,
    /* The payload is the records. */
    GP_HSA_RECORDS,
-   /* Every record from before that time has been given. */
+   /* Every record from before that time has been given. UINT64_MAX when the sampler has ended. */
    GP_HSA_FLUSHED,
+};
+
+struct gp_hsa_dispatch {
+   struct gpuprof_pc_dispatch launch;
+   /* Its packet's index in the hardware's queue, and how far that had been read at the time. */
+   uint64_t index;
+   uint64_t read_index;
+   uint32_t ring_size;
 };
 
 struct gp_hsa_event {
@@ -30,7 +38,7 @@ struct gp_hsa_event {
    union {
       struct gpuprof_pc_source settings;
       struct gpuprof_code_desc code;
-      struct gpuprof_pc_dispatch dispatch;
+      struct gp_hsa_dispatch dispatch;
       uint64_t num_lost;
       uint64_t ticks;
    };

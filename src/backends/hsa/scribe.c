@@ -1,45 +1,26 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A record names its dispatch by a slot of a queue's ring, and arrives late: by then the ring may
- * have gone round many times. So dispatches are held back, and merged with the records by time.
- */
-
 #include "backends/hsa/scribe.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "backends/message.h"
 
-static const struct gpuprof_pc_dispatch *
-get_due_dispatch(const struct gp_hsa_source *source, uint64_t ticks)
-{
-   if (source->num_released == gp_array_count(&source->held, struct gpuprof_pc_dispatch))
-      return NULL;
-
-   const struct gpuprof_pc_dispatch *next =
-      gp_array_at(&source->held, struct gpuprof_pc_dispatch, source->num_released);
-   return next->ticks <= ticks ? next : NULL;
-}
-
+/* result is what the rings last returned. */
 static int
-release_dispatches(struct gp_hsa_scribe *scribe, uint32_t index, uint64_t ticks)
+write_due_dispatches(struct gp_hsa_scribe *scribe, uint32_t index, int result)
 {
-   struct gp_hsa_source *source = &scribe->sources[index];
-   const struct gpuprof_pc_dispatch *dispatch;
-   int result = 0;
+   struct gp_array *due = &scribe->sources[index].rings.due;
 
-   for (; !result && (dispatch = get_due_dispatch(source, ticks)); source->num_released++)
-      result = gpuprof_writer_add_pc_dispatch(scribe->output.writer, index, dispatch);
-
-   const size_t released_B = source->num_released * sizeof(*dispatch);
-   if (released_B > source->held.size_B / 2) {
-      source->held.size_B -= released_B;
-      memmove(source->held.data, (char *)source->held.data + released_B, source->held.size_B);
-      source->num_released = 0;
+   if (result)
+      return gp_set_error(result, "%m");
+   gp_array_foreach(due, struct gpuprof_pc_dispatch, dispatch) {
+      if (!result)
+         result = gpuprof_writer_add_pc_dispatch(scribe->output.writer, index, dispatch);
    }
+   due->size_B = 0;
    return result;
 }
 
@@ -60,21 +41,23 @@ write_run(struct gp_hsa_scribe *scribe, uint32_t index, const char *begin, const
 static int
 write_records(struct gp_hsa_scribe *scribe, const struct gp_hsa_event *event)
 {
-   const struct gp_hsa_source *source = &scribe->sources[event->source];
+   struct gp_hsa_source *source = &scribe->sources[event->source];
    const char *run = event->payload, *end = run + event->payload_size_B;
    int result = 0;
 
    for (const char *record = run; record < end && !result; record += GPUPROF_PC_RECORD_B) {
       struct gpuprof_pc_sample sample;
 
-      if (gpuprof_pc_decode(source->target, source->method, record, &sample, sizeof(sample)) ||
-          !get_due_dispatch(source, sample.ticks))
+      if (gpuprof_pc_decode(source->target, source->method, record, &sample, sizeof(sample)))
          continue;
 
-      result = write_run(scribe, event->source, run, record, 0);
-      if (!result)
-         result = release_dispatches(scribe, event->source, sample.ticks);
-      run = record;
+      const int passed = gp_hsa_rings_pass_sample(&source->rings, &sample);
+      if (passed || source->rings.due.size_B) {
+         result = write_run(scribe, event->source, run, record, 0);
+         if (!result)
+            result = write_due_dispatches(scribe, event->source, passed);
+         run = record;
+      }
    }
    return result ? result : write_run(scribe, event->source, run, end, event->num_lost);
 }
@@ -96,6 +79,7 @@ write_event(struct gp_hsa_scribe *scribe, const struct gp_hsa_event *event)
 {
    struct gp_hsa_source *source = &scribe->sources[event->source];
    struct gpuprof_writer *writer = scribe->output.writer;
+   int result;
 
    switch (event->kind) {
    case GP_HSA_SOURCE:
@@ -105,15 +89,18 @@ write_event(struct gp_hsa_scribe *scribe, const struct gp_hsa_event *event)
    case GP_HSA_LOAD:
       return write_code(writer, event);
    case GP_HSA_UNLOAD:
-      return gpuprof_writer_unload_pc_code(writer, event->source, event->code.id);
+      /* A dispatch gets its kernel's name from the code that is loaded when it is written. */
+      result = write_due_dispatches(scribe, event->source, gp_hsa_rings_settle(&source->rings));
+      return result ? result : gpuprof_writer_unload_pc_code(writer, event->source, event->code.id);
    case GP_HSA_DISPATCH:
-      if (gp_array_append(&source->held, &event->dispatch, sizeof(event->dispatch)))
-         return gp_set_error(-ENOMEM, "%m");
-      return 0;
+      return gp_hsa_rings_add(&source->rings, &event->dispatch) ? gp_set_error(-ENOMEM, "%m") : 0;
    case GP_HSA_RECORDS:
       return write_records(scribe, event);
    case GP_HSA_FLUSHED:
-      return release_dispatches(scribe, event->source, event->ticks);
+      result = gp_hsa_rings_pass_time(&source->rings, event->ticks);
+      if (!result && event->ticks == UINT64_MAX)
+         result = gp_hsa_rings_settle(&source->rings);
+      return write_due_dispatches(scribe, event->source, result);
    }
    return -EINVAL;
 }
@@ -167,7 +154,7 @@ gp_hsa_scribe_finish(struct gp_hsa_scribe *scribe)
    struct gp_output *output = &scribe->output;
 
    for (size_t i = 0; i < ARRAY_SIZE(scribe->sources); i++)
-      gp_array_finish(&scribe->sources[i].held);
+      gp_hsa_rings_finish(&scribe->sources[i].rings);
 
    if (!output->writer) {
       if (scribe->num_dispatches && !output->has_failed) {

@@ -5,16 +5,13 @@
 #ifndef GP_HSA_SCRIBE_H
 #define GP_HSA_SCRIBE_H
 
-#include "backends/hsa/event.h"
+#include "backends/hsa/rings.h"
 #include "backends/output.h"
-#include "util/array.h"
 
 struct gp_hsa_source {
    char target[64];
    enum gpuprof_pc_method method;
-   /* Dispatches, in the order of time, that the records have not reached yet. */
-   struct gp_array held;
-   size_t num_released;
+   struct gp_hsa_rings rings;
    bool has_samples;
 };
 
