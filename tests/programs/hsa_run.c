@@ -2,12 +2,19 @@
 
 /* A plain HSA program. Its arguments are steps, which it takes in order:
  *
- *    gpu=N                            the following steps are for this GPU; at first, 0
- *    load=FILE                        load a code object, and print where
- *    run=KERNEL,GRID[,GROUP[,COUNT]]  dispatch a kernel of the newest code object that has it,
- * COUNT times, and wait; sizes are in work-items unload                           unload the newest
- * code object sample=INTERVAL,BYTES,FILE       sample by host trap with ROCr alone, into a file of
- * records no-shutdown                      end without hsa_shut_down()
+ *    gpu=N          the following steps are for this GPU; at first, 0
+ *    load=FILE      load a code object, and print where
+ *    copy=FILE      load it from memory, which is given back before the freeze
+ *    run=KERNEL,GRID[,GROUP[,COUNT]]
+ *                   dispatch a kernel of the newest code object that has it, COUNT times, and
+ *                   wait; sizes are in work-items
+ *    unload         unload the newest code object
+ *    sample=INTERVAL,BYTES,FILE
+ *                   sample by host trap with ROCr alone, into a file of records
+ *    restart        call hsa_shut_down(), and hsa_init() again
+ *    fork           wait for a child that calls exit() at once
+ *    kill           end by SIGKILL
+ *    no-shutdown    end without hsa_shut_down()
  */
 
 #include <fcntl.h>
@@ -16,9 +23,12 @@
 #include <hsa/hsa_ven_amd_loader.h>
 #include <hsa/hsa_ven_amd_pc_sampling.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define MAX_GPUS    8
@@ -91,7 +101,7 @@ print_address(hsa_executable_t executable, hsa_loaded_code_object_t object, void
 }
 
 static void
-load(struct gpu *gpu, const char *path)
+load(struct gpu *gpu, const char *path, bool from_memory)
 {
    hsa_ven_amd_loader_1_01_pfn_t loader;
 
@@ -100,11 +110,15 @@ load(struct gpu *gpu, const char *path)
    struct object *object = &gpu->objects[gpu->num_objects++];
    object->fd = open(path, O_RDONLY | O_CLOEXEC);
    REQUIRE(object->fd >= 0);
-   CHECK(hsa_code_object_reader_create_from_file(object->fd, &object->reader));
+   const size_t size_B = lseek(object->fd, 0, SEEK_END);
+   void *bytes = mmap(NULL, size_B, PROT_READ, MAP_PRIVATE, object->fd, 0);
+   CHECK(from_memory ? hsa_code_object_reader_create_from_memory(bytes, size_B, &object->reader)
+                     : hsa_code_object_reader_create_from_file(object->fd, &object->reader));
    CHECK(hsa_executable_create_alt(HSA_PROFILE_BASE, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, NULL,
                                    &object->executable));
    CHECK(hsa_executable_load_agent_code_object(object->executable, gpu->agent, object->reader, NULL,
                                                NULL));
+   munmap(bytes, size_B);
    CHECK(hsa_executable_freeze(object->executable, NULL));
 
    CHECK(
@@ -307,16 +321,43 @@ reuse_addresses_if_unloading(int argc, char **argv)
    }
 }
 
+static void
+start(void)
+{
+   memset(gpus, 0, sizeof(gpus));
+   num_gpus = 0;
+   CHECK(hsa_init());
+   CHECK(hsa_iterate_agents(add_agent, NULL));
+   REQUIRE(num_gpus);
+}
+
+static void
+shut_down(void)
+{
+   for (unsigned i = 0; i < num_gpus; i++)
+      finish(&gpus[i]);
+   CHECK(hsa_shut_down());
+}
+
+static void
+run_child(void)
+{
+   int status;
+
+   fflush(NULL);
+   const pid_t pid = fork();
+   if (!pid)
+      exit(0);
+   REQUIRE(waitpid(pid, &status, 0) == pid && !status);
+}
+
 int
 main(int argc, char **argv)
 {
    struct gpu *gpu = gpus;
 
    reuse_addresses_if_unloading(argc, argv);
-   CHECK(hsa_init());
-   CHECK(hsa_iterate_agents(add_agent, NULL));
-   REQUIRE(num_gpus);
-
+   start();
    for (int i = 1; i < argc; i++) {
       char *value = argv[i];
       const char *step = strsep(&value, "=");
@@ -325,8 +366,8 @@ main(int argc, char **argv)
          uint32_t index = take_number(&value, 0);
          REQUIRE(index < num_gpus);
          gpu = &gpus[index];
-      } else if (value && !strcmp(step, "load")) {
-         load(gpu, value);
+      } else if (value && (!strcmp(step, "load") || !strcmp(step, "copy"))) {
+         load(gpu, value, !strcmp(step, "copy"));
       } else if (value && !strcmp(step, "run")) {
          run(gpu, value);
       } else if (value && !strcmp(step, "transfer")) {
@@ -335,14 +376,19 @@ main(int argc, char **argv)
          sample(gpu, value);
       } else if (!strcmp(step, "unload")) {
          unload(gpu);
+      } else if (!strcmp(step, "restart")) {
+         shut_down();
+         start();
+      } else if (!strcmp(step, "fork")) {
+         run_child();
+      } else if (!strcmp(step, "kill")) {
+         raise(SIGKILL);
       } else {
          REQUIRE(!strcmp(step, "no-shutdown"));
          return 0;
       }
    }
 
-   for (unsigned i = 0; i < num_gpus; i++)
-      finish(&gpus[i]);
-   CHECK(hsa_shut_down());
+   shut_down();
    return 0;
 }
