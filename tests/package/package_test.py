@@ -137,5 +137,15 @@ class Installed(harness.TestCase):
         self.assert_clean(result)
         self.assertEqual(os.listdir(self.folder), ["gl.gpuprof"])
 
+    def test_the_installed_command_samples_rocm(self):
+        if not any(self.root.rglob("libgpuprof_hsa.so")):
+            harness.skip("needs -Dhsa=true")
+        program = harness.hsa_run(f"load={harness.compile_kernels('gfx90a')}", "run=hot,64000")
+        result = harness.run([self.gpuprof, "record", "--sim", "gfx90a", "--pc-sampling",
+                              "host-trap", "--", *program],
+                             harness.environment(radv=None), self.folder)
+        self.assert_clean(result)
+        self.assertIn(": 10 samples", result.stderr)
+
 
 tap.main()
