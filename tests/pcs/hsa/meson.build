@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: MIT
 
+hsa_test_depends = []
 if not (with_hsa and get_option('sim') and get_option('tools'))
   subdir_done()
 endif
 
-hsa_test_depends = [
+hsa_test_depends += [
   gpuprof_exe,
   hsa_backend,
   libgpuprof_sim,
@@ -12,6 +13,9 @@ hsa_test_depends = [
 ]
 if get_option('rocr-dir') != ''
   hsa_test_depends += hsa_run
+endif
+if with_vulkan_layer
+  hsa_test_depends += [vulkan_layer, vk_compute]
 endif
 
 foreach name : ['abi', 'options', 'record']
