@@ -38,6 +38,7 @@ if get_option('rocr-dir') != ''
     'hsa_run',
     'hsa_run.c',
     c_args : ['-idirafter', rocr_dir / 'include'],
-    link_args : [rocr_dir / 'lib/libhsa-runtime64.so', '-Wl,-rpath,' + rocr_dir / 'lib'],
+    link_args : rocr_dir / 'lib/libhsa-runtime64.so',
+    build_rpath : rocr_dir / 'lib',
   )
 endif
