@@ -60,7 +60,8 @@ struct rocr_sampler {
    uint64_t session;
    bool has_run;
    atomic_bool is_ending;
-   atomic_bool has_overflowed;
+   /* Since the last flush. */
+   _Atomic uint64_t received_B;
    void *records;
 };
 
@@ -117,8 +118,7 @@ receive(void *data, size_t size_B, size_t num_lost, rocr_pcs_copier copy, void *
 
    if (sampler->is_ending)
       return;
-   if (num_lost)
-      sampler->has_overflowed = true;
+   sampler->received_B += size_B;
    gp_sampler_deliver(&sampler->base, sampler->records, is_copied ? num_records : 0,
                       is_copied ? num_lost : num_lost + num_records);
 }
@@ -184,8 +184,9 @@ stop(struct gpuprof_sampler *base)
 }
 
 /* A flush swaps the store's halves, but ROCr's thread goes on waiting for the old one to fill, and
- * the new one would overflow. A second flush swaps them back. After an overflow the thread may well
- * be waiting for the wrong half already, which a single flush puts right.
+ * the new one would overflow. A second flush swaps them back. If the thread made a swap of its own
+ * between the two, it is left on the wrong half all the same. Then just one full half has come
+ * since the last time, and a single flush puts it right.
  */
 static int
 flush(struct gpuprof_sampler *base)
@@ -196,10 +197,10 @@ flush(struct gpuprof_sampler *base)
    if (!sampler->has_run)
       return 0;
 
-   sampler->has_overflowed = false;
    int status = call->flush(sampler->session);
-   if (status == ROCR_STATUS_SUCCESS && !sampler->has_overflowed)
+   if (status == ROCR_STATUS_SUCCESS && sampler->received_B != base->desc.buffer_size_B / 2)
       status = call->flush(sampler->session);
+   sampler->received_B = 0;
    return check_status(base, "flush", status);
 }
 

@@ -13,7 +13,7 @@
 #include "backends/thread.h"
 #include "util/clock.h"
 
-/* What a killed program can lose. */
+/* A killed program loses at most twice this. */
 #define FLUSH_PERIOD_NS (100 * NS_PER_MS)
 
 #define NEW_STATE                                                                 \
@@ -62,7 +62,7 @@ gp_hsa_find_gpu(uint64_t agent)
 static void
 take_records(void *data, const void *records, size_t num_records, uint64_t num_lost)
 {
-   const struct gp_hsa_gpu *gpu = data;
+   struct gp_hsa_gpu *gpu = data;
    struct gp_hsa_event *event =
       gp_hsa_event_create(GP_HSA_RECORDS, gpu->source, num_records * GPUPROF_PC_RECORD_B);
    if (!event)
@@ -71,6 +71,7 @@ take_records(void *data, const void *records, size_t num_records, uint64_t num_l
    if (num_records)
       memcpy(event->payload, records, event->payload_size_B);
    event->num_lost = num_lost;
+   gpu->is_flowing = true;
    gp_hsa_journal_add(event);
 }
 
@@ -118,6 +119,7 @@ flush(struct gp_hsa_gpu *gpu)
       stop_gpu(gpu);
    } else {
       note_flush(gpu, ticks);
+      gpu->is_flowing = false;
    }
 }
 
@@ -129,6 +131,14 @@ gp_hsa_flush_gpu(struct gp_hsa_gpu *gpu)
    pthread_mutex_unlock(&state.lock);
 }
 
+/* When buffers fill by themselves, a flush would only get in the way of ROCr's thread. */
+static void
+flush_if_quiet(struct gp_hsa_gpu *gpu)
+{
+   if (!atomic_exchange(&gpu->is_flowing, false) || !gp_hsa_journal_is_open())
+      flush(gpu);
+}
+
 static void *
 run_flusher(void *data)
 {
@@ -138,7 +148,7 @@ run_flusher(void *data)
 
       if (pthread_cond_clockwait(&state.is_stopping, &state.lock, CLOCK_MONOTONIC, &due)) {
          for (uint32_t i = 0; i < state.num_gpus; i++)
-            flush(&state.gpus[i]);
+            flush_if_quiet(&state.gpus[i]);
       }
    }
    pthread_mutex_unlock(&state.lock);

@@ -27,6 +27,8 @@ struct gp_hsa_gpu {
    _Atomic uint64_t agent;
    struct gpuprof_pc_device *device;
    struct gpuprof_sampler *sampler;
+   /* Records have come without a flush. */
+   _Atomic bool is_flowing;
 };
 
 /* Sample each GPU that can be, and say why any other is not. Returns whether there is one. */

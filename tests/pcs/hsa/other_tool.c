@@ -2,7 +2,7 @@
 
 /* A user's own ROCr tool, which prints what it has seen at shutdown. It counts the program's
  * packets. With OTHER_TOOL_SAMPLES it also uses the public sampler, which it stops at each unload
- * of code and starts again at the next load.
+ * of code and starts and flushes at the next load.
  */
 
 #include <inttypes.h>
@@ -63,6 +63,7 @@ start_and_load(uint64_t executable, uint64_t agent, uint64_t reader, const char 
                uint64_t *out)
 {
    require_success(gpuprof_sampler_start(sampler));
+   require_success(gpuprof_sampler_flush(sampler));
    return core.executable_load_agent_code_object(executable, agent, reader, options, out);
 }
 

@@ -108,6 +108,14 @@ class Samples(Case):
                 self.assert_complete(self.record([load(), run("hot", 3000)],
                                                  f"{EACH_US} --force --buffer-size {size}"), 3000)
 
+    def test_flushes_leave_rocr_draining(self):
+        """Each load flushes, and with no other flush a stalled reader would lose samples."""
+        steps = [load(), run("hot", 3000)] * 3
+        result = self.run_on("gfx90a", harness.hsa_run(*steps), radv=None,
+                             env={"HSA_TOOLS_LIB": OTHER_TOOL, "OTHER_TOOL_SAMPLES": 1})
+        self.assert_clean(result)
+        self.assertIn("stopped at 9000 samples, 0 lost", result.stdout)
+
     def test_losses_are_told(self):
         result = self.record([load(), run("hot", 20000)], f"{EACH_US} --buffer-size 1K",
                              GPUPROF_SIM_INJECT="pcs_overflow=1")
