@@ -37,6 +37,7 @@ install_dependencies() {
       mesa-vulkan-drivers vulkan-tools xauth xvfb "$@"
 }
 
+# LLVM 22 comes from bookworm-security, which a bare debootstrap root does not list.
 install_test_dependencies() {
    install_dependencies clang-22 llvm-22 lld-22 intel-gpu-tools vulkan-validationlayers \
       libegl1 libegl-mesa0 libgl1-mesa-dri glmark2-x11 glmark2-es2-x11 glmark2-es2-wayland \
