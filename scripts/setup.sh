@@ -48,8 +48,8 @@ install_test_dependencies() {
 install_rocr() {
    prefix=$PWD/.deps/rocr
    if [ ! -e "$prefix/lib/libhsa-runtime64.so.1" ]; then
-      micromamba create --yes --quiet --prefix "$prefix" --override-channels \
-         --channel conda-forge rocr-runtime=6.3.3 >&2 || return
+      micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge \
+         rocr-runtime=6.3.3 >&2 || return
    fi
    echo "$prefix"
 }
