@@ -3,23 +3,16 @@
 #ifndef GP_THREAD_H
 #define GP_THREAD_H
 
-#include <pthread.h>
-#include <signal.h>
-
 #include "backends/message.h"
+#include "util/thread.h"
 
-/* Start a thread that takes none of the program's signals. */
+/* A failure leaves its cause for gp_get_error(). */
 static inline int
 gp_start_thread(pthread_t *thread, void *(*run)(void *data))
 {
-   sigset_t all, saved;
+   const int result = gp_thread_create(thread, run, NULL);
 
-   sigfillset(&all);
-   pthread_sigmask(SIG_SETMASK, &all, &saved);
-   const int error = pthread_create(thread, NULL, run, NULL);
-   pthread_sigmask(SIG_SETMASK, &saved, NULL);
-
-   return error ? gp_set_error(-error, "cannot start a thread: %m") : 0;
+   return result ? gp_set_error(result, "cannot start a thread: %m") : 0;
 }
 
 #endif

@@ -4,7 +4,6 @@
  * on the runtime's queue bring those to the CPU.
  */
 
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -13,6 +12,7 @@
 #include "common/desc.h"
 #include "common/log.h"
 #include "util/clock.h"
+#include "util/thread.h"
 
 #define POLL_NS NS_PER_MS
 
@@ -122,16 +122,12 @@ keep_draining(void *data)
 static int
 start_drainer(struct direct_sampler *sampler)
 {
-   sigset_t all, saved;
-
    atomic_store(&sampler->keeps_draining, true);
-   sigfillset(&all);
-   pthread_sigmask(SIG_SETMASK, &all, &saved);
-   const int error = pthread_create(&sampler->drainer, NULL, keep_draining, sampler);
-   pthread_sigmask(SIG_SETMASK, &saved, NULL);
-   if (error) {
-      return gp_fail(&sampler->base.device->log, -error, "cannot start the sampler's thread: %s",
-                     strerror(error));
+
+   const int result = gp_thread_create(&sampler->drainer, keep_draining, sampler);
+   if (result) {
+      return gp_fail(&sampler->base.device->log, result, "cannot start the sampler's thread: %s",
+                     strerror(-result));
    }
    return 0;
 }

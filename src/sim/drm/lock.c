@@ -4,11 +4,11 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
 
 #include "util/macros.h"
+#include "util/thread.h"
 
 #define NS_PER_S (1000 * SIM_NS_PER_MS)
 
@@ -73,14 +73,10 @@ sim_wake(enum sim_event event)
 int
 sim_start_thread(void *(*run)(void *unused))
 {
-   sigset_t all, saved;
    pthread_t thread;
+   const int result = gp_thread_create(&thread, run, NULL);
 
-   sigfillset(&all);
-   pthread_sigmask(SIG_SETMASK, &all, &saved);
-   int error = pthread_create(&thread, NULL, run, NULL);
-   pthread_sigmask(SIG_SETMASK, &saved, NULL);
-   if (!error)
+   if (!result)
       pthread_detach(thread);
-   return -error;
+   return result;
 }
