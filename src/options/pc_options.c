@@ -11,6 +11,10 @@
 
 #define NS_PER_US 1000
 
+/* The widest that any GPU takes. The sampler checks against the kernel's own. */
+#define TIME_RANGE   "whole microseconds from 1 to 4294967295"
+#define CYCLES_RANGE "a power of two from 256 to 2147483648"
+
 static bool
 is_word(const char *text, const char *word)
 {
@@ -49,11 +53,11 @@ int
 gp_parse_pc_interval(const char *text, struct gp_options *options, struct gp_option_error *error)
 {
    uint64_t interval;
-   const int result = gp_parse_count(text, &interval);
 
-   if (result || !interval) {
-      return gp_refuse_value(error, result, text,
-                             "a whole number of microseconds from 1, or of cycles from 256");
+   if (gp_parse_count(text, &interval) || !interval) {
+      return gp_refuse_value(error, -EINVAL, text,
+                             "an interval: host-trap takes " TIME_RANGE
+                             ", and stochastic " CYCLES_RANGE);
    }
    options->pc_interval = interval;
    return 0;
@@ -75,14 +79,13 @@ check_interval(const struct gp_options *options, struct gp_option_error *error)
 
    if (options->pc_method == GP_PC_STOCHASTIC) {
       if (options->interval_ns || options->pc_unit == GP_PC_UNIT_TIME)
-         return gp_refuse(error, "stochastic sampling counts cycles, not time: give a power of two "
-                                 "from 256, such as --interval 1048576");
+         return gp_refuse(error, "stochastic sampling counts cycles, not time: give " CYCLES_RANGE
+                                 ", such as --interval 1048576");
    } else if (options->interval_clocks || options->pc_unit == GP_PC_UNIT_CYCLES) {
-      return gp_refuse(error, "host-trap sampling counts time, not cycles: give whole microseconds "
-                              "from 1us, such as --interval 100us");
+      return gp_refuse(error, "host-trap sampling counts time, not cycles: give " TIME_RANGE
+                              ", such as --interval 100us");
    } else if (options->interval_ns % NS_PER_US) {
-      return gp_refuse(error, "host-trap sampling takes whole microseconds from 1us, such as "
-                              "--interval 100us");
+      return gp_refuse(error, "host-trap sampling takes " TIME_RANGE ", such as --interval 100us");
    }
    return 0;
 }
