@@ -56,7 +56,7 @@ get_pc_state(const struct gpuprof_pc_sample *sample)
    if (sample->has_issued)
       return STATE_ISSUED;
    return sample->stall != GPUPROF_STALL_NONE && sample->stall < NUM_STATES ? sample->stall
-                                                                            : GPUPROF_STALL_OTHER;
+                                                                            : STATE_UNKNOWN;
 }
 
 #endif

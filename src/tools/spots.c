@@ -91,6 +91,8 @@ find_main_state(const struct spot *spot)
 const char *
 get_state_name(uint32_t state)
 {
+   if (state == STATE_UNKNOWN)
+      return "unknown";
    return state == STATE_ISSUED ? "issued" : gpuprof_stall_get_name(state);
 }
 

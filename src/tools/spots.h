@@ -10,8 +10,10 @@
 #include <gpuprof/pc_samples.h>
 
 /* What a sampled wave was doing: an enum gpuprof_stall, of which "none" is that it issued. */
-#define NUM_STATES   (GPUPROF_STALL_OTHER + 1)
 #define STATE_ISSUED GPUPROF_STALL_NONE
+/* It stalled, and a CSV file does not say why. */
+#define STATE_UNKNOWN (GPUPROF_STALL_OTHER + 1)
+#define NUM_STATES    (STATE_UNKNOWN + 1)
 
 struct spot {
    /* A code object's index, and an address in its ELF. */

@@ -160,6 +160,7 @@ add_row(void *data, const struct gpuprof_pc_sample *sample)
    const struct gpuprof_pc_source *source = get_source(writer, sample->source);
    const struct place *place = find_place(writer, sample);
    const bool has_code = sample->code != GPUPROF_NO_CODE, has_place = sample->has_place;
+   const bool has_type = sample->has_issued && sample->type != GPUPROF_PC_TYPE_NONE;
    char address[VALUE_TEXT_B], mask[VALUE_TEXT_B];
 
    snprintf(address, sizeof(address), "0x%" PRIx64, sample->vaddr);
@@ -179,8 +180,8 @@ add_row(void *data, const struct gpuprof_pc_sample *sample)
       cell_if(sample->has_exec_mask, integer_cell(__builtin_popcountll(sample->exec_mask))),
       cell_if(sample->has_exec_mask, text_cell(mask)),
       name_cell(sample->is_stochastic ? get_state_name(get_pc_state(sample)) : NULL),
-      name_cell(sample->has_issued ? gpuprof_pc_type_get_name(sample->type) : NULL),
-      cell_if(sample->is_stochastic, integer_cell(sample->num_waves)),
+      name_cell(has_type ? gpuprof_pc_type_get_name(sample->type) : NULL),
+      cell_if(sample->num_waves, integer_cell(sample->num_waves)),
       cell_if(has_place, integer_cell(sample->xcc)),
       cell_if(has_place, integer_cell(sample->se)),
       cell_if(has_place, integer_cell(sample->sa)),

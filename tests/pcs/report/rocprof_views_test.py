@@ -117,6 +117,18 @@ class Views(command.TestCase):
         row, = self.rows("hotspots", name)
         self.assertEqual((row["lanes"], row["lanes_percent"]), ("16", ""))
 
+    def test_what_a_file_does_not_say_is_unknown(self):
+        start = HEADING.strip() + ",Wave_Issued_Instruction"
+        for text in (f"{start}\n5,3,1,s_nop 0,,1,0\n6,3,1,s_nop 0,,1,1\n",
+                     f"{start},Stall_Reason\n5,3,1,s_nop 0,,1,0,NEW\n6,3,1,s_nop 0,,1,1,NEW\n"):
+            name = self.write(text.encode(), "in.csv")
+            row, = self.rows("hotspots", name)
+            self.assertEqual([row[f"{state}_percent"] for state in
+                              ("issued", "stall_unknown", "stall_other")], ["50", "50", "0"])
+            self.assertEqual([(row["state"], row["type"], row["waves"])
+                              for row in self.rows("samples", name)],
+                             [("unknown", "", ""), ("issued", "", "")])
+
 
 if __name__ == "__main__":
     tap.main()
