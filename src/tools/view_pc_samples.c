@@ -247,6 +247,8 @@ print_rocprof_row(void *data, const struct gpuprof_pc_sample *sample)
       fprintf(file, ",%d,\"%s\",\"%s\",%u", sample->has_issued,
               gpuprof_pc_type_get_rocprof_name(sample->type), gpuprof_stall_get_rocprof_name(stall),
               sample->num_waves);
+   } else if (source->method == GPUPROF_PC_STOCHASTIC) {
+      fputs(",,,,", file);
    }
    fputc('\n', file);
    return ferror(file);

@@ -147,20 +147,28 @@ read_snapshot(struct pass *pass, struct gpuprof_pc_sample *sample)
    sample->num_waves = num_waves;
 }
 
+static bool
+read_unknown_address(const struct pass *pass, uint64_t *out)
+{
+   const char *comment = get_cell(pass, AC_PCS_COMMENT);
+
+   return !*get_cell(pass, AC_PCS_INSTRUCTION) &&
+          !strncmp(comment, UNKNOWN_CODE, strlen(UNKNOWN_CODE)) &&
+          gp_csv_parse_count(comment + strlen(UNKNOWN_CODE), out);
+}
+
 /* Its texts last only as long as the row. */
 static void
 read_sample(struct pass *pass, struct gpuprof_pc_sample *sample)
 {
-   const char *text = get_cell(pass, AC_PCS_INSTRUCTION), *comment = get_cell(pass, AC_PCS_COMMENT);
    uint64_t address;
 
    *sample = (struct gpuprof_pc_sample){.code = GPUPROF_NO_CODE};
-   if (!*text && !strncmp(comment, UNKNOWN_CODE, strlen(UNKNOWN_CODE)) &&
-       gp_csv_parse_count(comment + strlen(UNKNOWN_CODE), &address)) {
+   if (read_unknown_address(pass, &address)) {
       sample->vaddr = address;
    } else {
-      sample->text = text;
-      sample->source_line = comment;
+      sample->text = get_cell(pass, AC_PCS_INSTRUCTION);
+      sample->source_line = get_cell(pass, AC_PCS_COMMENT);
    }
 
    sample->has_ticks = read_count(pass, AC_PCS_TIMESTAMP, UINT64_MAX, &sample->ticks);
@@ -197,6 +205,7 @@ check_row(const struct pass *pass)
    const struct ac_pcs_header *header = &pass->file->header;
    const enum ac_pcs_column number =
       has_column(pass->file, AC_PCS_TIMESTAMP) ? AC_PCS_TIMESTAMP : AC_PCS_EXEC_MASK;
+   uint64_t address;
 
    if (pass->csv.damage)
       return pass->csv.damage;
@@ -204,7 +213,8 @@ check_row(const struct pass *pass)
       return "it has fewer fields than the header";
    if (pass->csv.num_filled > header->max_fields)
       return "it has more fields than the header; a text with separators needs double quotes";
-   if (!*get_cell(pass, AC_PCS_INSTRUCTION) && !gp_ascii_is_digit(*get_cell(pass, number)))
+   if (!*get_cell(pass, AC_PCS_INSTRUCTION) && !gp_ascii_is_digit(*get_cell(pass, number)) &&
+       !read_unknown_address(pass, &address))
       return "it has no instruction";
    return NULL;
 }

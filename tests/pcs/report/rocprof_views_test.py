@@ -129,6 +129,16 @@ class Views(command.TestCase):
                               for row in self.rows("samples", name)],
                              [("unknown", "", ""), ("issued", "", "")])
 
+    def test_an_export_with_unknown_values_reads_back_whole(self):
+        heading = recording("pcs-stochastic").read_text().splitlines()[0]
+        outside = '"Unrecognized code object id, physical virtual address of PC:4096"'
+        name = self.write(f"{heading}\n3.9E+14,3,1,,{outside},1,0,,,4\n"
+                          "3.9E+14,3,1,s_nop 0,,1,,,,4\n".encode(), "in.csv")
+        self.gpuprof("export", name, "-o", "out.csv")
+        self.assertEqual([(row["text"], row["gpu_address"], row["hits"], row["flags"])
+                          for row in self.rows("hotspots", "out.csv")],
+                         [("s_nop 0", "", "1", ""), ("", "0x1000", "1", "")])
+
 
 if __name__ == "__main__":
     tap.main()
