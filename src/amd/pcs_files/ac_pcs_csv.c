@@ -20,6 +20,10 @@
 #define FIRST_ROUNDED UINT64_C(1000000000000000)
 /* So many such zeroes in a column, and never another digit in their place, are no accident. */
 #define MIN_ROUNDED_DIGITS 4
+/* Excel and LibreOffice load so many rows, and save only those. */
+#define SHEET_ROWS (1u << 20)
+
+#define NS_PER_SECOND UINT64_C(1000000000)
 
 struct file {
    struct ac_pcs_header header;
@@ -289,6 +293,7 @@ open_capture(struct gpuprof_capture *capture, const struct gpuprof_capture_desc 
       return result;
 
    capture->data = file;
+   source->timestamp_hz = NS_PER_SECOND;
    if (has_column(file, AC_PCS_ISSUED)) {
       source->method = GPUPROF_PC_STOCHASTIC;
       source->unit = GPUPROF_PC_CYCLES;
@@ -301,6 +306,13 @@ open_capture(struct gpuprof_capture *capture, const struct gpuprof_capture_desc 
 
    for (enum ac_pcs_column column = 0; !result && column < AC_PCS_NUM_COLUMNS; column++)
       conclude_column(capture, file, column, &pass.notes[column]);
+   if (!result && pass.csv.next.line == SHEET_ROWS) {
+      capture->row_flags |= GPUPROF_FLAG_TRUNCATED;
+      gp_warn(&capture->log,
+              "%s has exactly the %u rows that a spreadsheet holds, so later samples are probably "
+              "cut off; use rocprofv3's own file",
+              capture->path, SHEET_ROWS);
+   }
    gp_capture_share_pc_flags(capture);
    return result;
 }

@@ -139,6 +139,20 @@ class Views(command.TestCase):
                           for row in self.rows("hotspots", "out.csv")],
                          [("s_nop 0", "", "1", ""), ("", "0x1000", "1", "")])
 
+    def test_times_count_from_the_first_sample(self):
+        name = self.write((HEADING + "3000000007,3,1,s_nop 0,,1\n1000000005,3,1,s_nop 0,,1\n"
+                           "1E+09,3,1,s_nop 0,,1\n").encode(), "in.csv")
+        self.assertEqual(command.column(self.rows("samples", name), "time_ns"),
+                         ["2000000002", "0", ""])
+
+    def test_a_file_that_fills_a_sheet_is_flagged(self):
+        for num_lines, flags in ((2**20, "truncated"), (2**20 + 1, "")):
+            text = "Exec_Mask,Instruction" + "\n" * (num_lines - 1) + "1,s_nop 0\n"
+            done = self.gpuprof("report", self.write(text.encode(), "in.csv"), "--view", "hotspots",
+                                "--format", "csv")
+            self.assertEqual(command.column(command.parse_csv(done.stdout), "flags"), [flags])
+            self.assertEqual("spreadsheet" in done.stderr, bool(flags))
+
 
 if __name__ == "__main__":
     tap.main()
