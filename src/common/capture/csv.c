@@ -13,6 +13,8 @@
 /* The longest row, and its CRLF. */
 #define REACH_B  (GP_CSV_MAX_ROW_B + 2)
 #define WINDOW_B (4 * REACH_B)
+/* A damaged row is scanned again from each of its lines, so this bounds the time for a file. */
+#define MAX_ROW_LINES 100
 
 struct scan {
    struct gp_csv_dialect dialect;
@@ -47,7 +49,7 @@ copy_quoted(struct scan *scan)
 {
    const char quote = scan->dialect.quote;
 
-   for (scan->in++; scan->in < scan->end;) {
+   for (scan->in++; scan->in < scan->end && scan->num_lines < MAX_ROW_LINES;) {
       const char c = *scan->in++;
 
       if (c == quote) {
@@ -58,7 +60,7 @@ copy_quoted(struct scan *scan)
          }
          scan->in++;
       }
-      scan->num_lines += c == '\n';
+      scan->num_lines += c == '\n' || (c == '\r' && (scan->in == scan->end || *scan->in != '\n'));
       *scan->out++ = c;
    }
    scan->damage = "a quote is never closed";

@@ -13,8 +13,8 @@
 #define DIGITS     "0123456789"
 #define GROUP_SIZE 3
 
-/* The last two are no-break spaces: the narrow one in UTF-8, and that of Windows-1252. */
-static const char *const group_marks[] = {",", ".", " ", "'", "\xe2\x80\xaf", "\xa0"};
+/* The last is the narrow no-break space. */
+static const char *const group_marks[] = {",", ".", " ", "'", "\xe2\x80\xaf"};
 
 static bool
 append_digits(uint64_t *value, const char *digits, size_t count)

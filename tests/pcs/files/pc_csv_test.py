@@ -161,6 +161,12 @@ class BadInput(TestCase):
         row[4] += "x"
         self.check(save([HEADER[:6], row]), [], "line 2 is longer than the limit of 64 KiB", 1)
 
+    def test_the_limit_of_a_rows_lines(self):
+        for end in ("\n", "\r\n", "\r"):
+            start = f'Exec_Mask,Instruction,Note{end}1,s_nop 0,"' + end * 99
+            self.assertIn("line 102: it has fewer", self.run_on_file(f'{start}"{end}1').stderr)
+            self.assertIn("line 2: a quote is never", self.run_on_file(f'{start}{end}"').stderr)
+
     def test_a_bad_row_costs_only_itself(self):
         lines = CLEAN.splitlines()
         for line, message in [
