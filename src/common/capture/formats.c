@@ -81,7 +81,7 @@ load(struct gpuprof_capture *capture, const struct gpuprof_capture_desc *desc)
    if (result)
       return result;
 
-   char known[GP_REASON_B] = "";
+   char known[GP_REASON_B] = "", named[GP_REASON_B] = "";
    for (uint32_t i = 0; (capture->format = get_format(i)); i++) {
       const struct gp_format *format = capture->format;
 
@@ -89,11 +89,15 @@ load(struct gpuprof_capture *capture, const struct gpuprof_capture_desc *desc)
          break;
       if (format->matches)
          gp_list_append(known, sizeof(known), format->name);
+      else
+         gp_list_append(named, sizeof(named), format->name);
    }
    if (!capture->format) {
-      return gp_fail(&capture->log, -EINVAL,
-                     "%s is not a capture: the magic number at offset 0 is of no known format (%s)",
-                     capture->path, known);
+      return gp_fail(
+         &capture->log, -EINVAL,
+         "%s is not a capture: the magic number at offset 0 is of no known format (%s), "
+         "and its extension is of none either (%s)",
+         capture->path, known, named);
    }
 
    capture->info.format = capture->format->name;

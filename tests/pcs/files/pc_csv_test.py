@@ -154,6 +154,9 @@ class BadInput(TestCase):
             with self.subTest(message):
                 self.check(data, [], message, 1)
 
+    def test_another_extension_is_told_of_csv(self):
+        self.assertRegex(self.run_on_file(CLEAN, "samples.xlsx").stderr, r"extension .*\bcsv\b")
+
     def test_the_limit_of_a_line(self):
         row = ["1", "1", "1", "s_nop 0", "", "1"]
         row[4] = "x" * (65536 - len(",".join(row)))
