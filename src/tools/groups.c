@@ -120,6 +120,8 @@ label_group(const struct group *group)
 {
    if (group->line)
       return format_source_line(group->line, false);
+   if (group->count && group->spots->code == CODE_TEXT)
+      return must(strdup("(all kernels)"));
    if (group->count || group->spots->code == CODE_UNKNOWN)
       return must(strdup(*group->name ? group->name : "(no symbol)"));
    return format_string("(no line)%s%s", *group->name ? " in " : "", group->name);

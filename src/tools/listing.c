@@ -162,8 +162,9 @@ show_listing(struct table *table, const char *title, struct symbols *symbols,
    }
 
    const bool wants_lines = by == BY_LINE || (by == BY_INSTRUCTION && !spots->has_times);
-   if (wants_lines && !groups.has_lines && symbols->objects && check_line_support() &&
-       (is_text || by == BY_LINE))
+   const bool lacks_lines = wants_lines && !groups.has_lines &&
+                            (symbols->objects ? check_line_support() : symbols->text.texts.size_B);
+   if (lacks_lines && (is_text || by == BY_LINE))
       say("the code has no source lines; compile it with -g or -gline-tables-only");
 
    groups_finish(&groups);

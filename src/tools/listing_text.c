@@ -54,6 +54,7 @@ struct printer {
    uint32_t num_numbers;
    int widths[NUM_NUMBERS];
    /* These are 0 without the column. */
+   int lanes_width;
    int state_width;
    int vaddr_width;
    /* Where the address starts. */
@@ -88,7 +89,8 @@ measure_samples(struct printer *printer, const struct spot *total)
             MAX2(printer->state_width, snprintf(NULL, 0, "  100%% %s", get_state_name(i)));
       }
    }
-   printer->margin += LANES_WIDTH + printer->state_width;
+   printer->lanes_width = total->num_masks ? LANES_WIDTH : 0;
+   printer->margin += printer->lanes_width + printer->state_width;
 }
 
 /* The columns must hold the spots, or with has_sums also any sum of them. */
@@ -147,8 +149,8 @@ print_heading(const struct printer *printer, const char *subject)
    fprintf(printer->file, "%*s", BAR_WIDTH + SHARE_WIDTH, "share");
    for (uint32_t n = 0; n < printer->num_numbers; n++)
       fprintf(printer->file, "%*s", printer->widths[n], number_names[n]);
-   if (!printer->spots->has_times)
-      fprintf(printer->file, "%*s", LANES_WIDTH, "lanes");
+   if (printer->lanes_width)
+      fprintf(printer->file, "%*s", printer->lanes_width, "lanes");
    if (printer->state_width)
       fprintf(printer->file, "%-*s", printer->state_width, "  mostly");
    if (printer->vaddr_width && !subject)
@@ -169,7 +171,7 @@ format_sample_columns(const struct printer *printer, const struct spot *spot, ch
       sprintf(why, "  %3.0f%% %s", get_percent(spot->states[state], count_states(spot)),
               get_state_name(state));
    }
-   sprintf(columns, "%*s%-*s", LANES_WIDTH, lanes, printer->state_width, why);
+   sprintf(columns, "%*s%-*s", printer->lanes_width, lanes, printer->state_width, why);
 }
 
 /* Returns the row's colour. */
@@ -317,8 +319,10 @@ print_groups(struct printer *printer, const struct gp_array *groups, const char 
       print_line(printer, colour, "%s  %s%s%s", columns, label, *text ? "  " : "", text);
       free(label);
    }
-   if (count > max_count)
-      print_line(printer, FAINT_COLOUR, "%*s  (%zu more)", printer->margin, "", count - max_count);
+   if (count > max_count) {
+      print_line(printer, FAINT_COLOUR, "%*s  (%zu more; --by %s shows all)", printer->margin, "",
+                 count - max_count, all->count ? "kernel" : "line");
+   }
 }
 
 /* Name the line of the instruction that follows, unless it is that of the one before. */
@@ -421,6 +425,8 @@ print_everything(struct printer *printer, const struct groups *groups)
    if (!printer->spots->has_times && groups->has_lines)
       print_groups(printer, &groups->lines, "source line", NUM_HOTTEST);
    print_costliest(printer, &groups->routines);
+   if (!printer->spots->has_times && gp_array_count(&groups->routines, struct group) > 1)
+      fputs("\nBelow, an instruction's share is of its own kernel.\n", printer->file);
 
    gp_array_foreach(&groups->routines, const struct group, routine) {
       if (!ferror(printer->file))

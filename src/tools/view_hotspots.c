@@ -158,15 +158,23 @@ view_pc_hotspots(const struct view_input *input, struct table *table)
    if (!status) {
       const struct gpuprof_pc_source *source = gpuprof_capture_get_pc_source(input->capture, 0);
       char flags[VALUE_TEXT_B], *method = describe_pc_method(source);
-      char *title = format_string(
-         "Samples: %" PRIu64 " (%s), %" PRIu64 " of them outside all code objects.%s%s%s",
-         survey.num_samples, method, survey.num_unknown, survey.losses.flags ? " Flags: " : "",
-         format_flags(survey.losses.flags, flags),
-         source->method == GPUPROF_PC_HOST_TRAP
-            ? "\nA host-trap sample can be up to two instructions off."
-            : "");
+      char outside[VALUE_TEXT_B] = "";
+
+      if (survey.num_unknown) {
+         snprintf(outside, sizeof(outside), ", %" PRIu64 " of them outside all code objects",
+                  survey.num_unknown);
+      }
+
+      char *title = format_string("Samples: %" PRIu64 " (%s)%s.%s%s%s", survey.num_samples, method,
+                                  outside, survey.losses.flags ? " Flags: " : "",
+                                  format_flags(survey.losses.flags, flags),
+                                  source->method == GPUPROF_PC_HOST_TRAP
+                                     ? "\nA host-trap sample can be up to two instructions off."
+                                     : "");
 
       status = show_listing(table, title, &survey.symbols, &survey.spots, input->by);
+      if (input->by == BY_KERNEL && survey.symbols.text.texts.size_B)
+         say("%s names no kernels; --view ranges has its samples by dispatch", input->path);
       warn_of_losses(input, &survey.losses);
       free(title);
       free(method);

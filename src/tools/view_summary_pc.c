@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tools/groups.h"
 #include "tools/message.h"
@@ -12,6 +13,8 @@
 
 #define NUM_HOTTEST 5
 #define CAPTURE     "Capture"
+#define MAX_NAME_B  60
+#define ELLIPSIS    "..."
 
 static void
 add_gpus(struct table *table, const struct gpuprof_capture *capture)
@@ -66,6 +69,8 @@ add_counts(struct table *table, const struct pc_survey *survey, const struct spo
                        get_share_percent(total->active_lanes, total->all_lanes));
    } else if (total->num_masks) {
       summary_add_fact(table, CAPTURE, "Active lanes", "%.1f on average", lanes);
+   } else if (total->hits) {
+      summary_add_fact(table, CAPTURE, "Active lanes", "unknown; Exec_Mask is missing or rounded");
    }
 }
 
@@ -83,6 +88,19 @@ add_share(struct table *table, const char *section, const char *name, double per
    table_add_row(table, cells);
 }
 
+/* The name of a C++ template would push every share off the screen. */
+static void
+shorten(char *name)
+{
+   size_t length = MAX_NAME_B - strlen(ELLIPSIS);
+
+   if (strlen(name) <= MAX_NAME_B)
+      return;
+   while (length && (name[length] & 0xc0) == 0x80)
+      length--;
+   memcpy(name + length, ELLIPSIS, sizeof(ELLIPSIS));
+}
+
 static void
 add_hottest(struct table *table, const char *section, const struct gp_array *groups,
             const struct spot *total)
@@ -91,6 +109,8 @@ add_hottest(struct table *table, const char *section, const struct gp_array *gro
       const struct group *group = gp_array_at(groups, struct group, i);
       char *label = label_group(group);
 
+      if (table->format == &text_format && !group->line)
+         shorten(label);
       add_share(table, section, label, get_share_percent(group->cost, total->hits), total->flags);
       free(label);
    }
@@ -130,7 +150,8 @@ describe(struct table *table, const struct view_input *input, struct pc_survey *
       add_hottest(table, "Hottest source lines", &groups.lines, &groups.total);
    add_states(table, groups.total);
 
-   if (groups.has_names && !groups.has_lines && check_line_support())
+   if (!groups.has_lines &&
+       (groups.has_names ? check_line_support() : survey->symbols.text.texts.size_B))
       summary_add_fact(table, "Hint", "source lines", "compile with -g or -gline-tables-only");
    if (survey->num_samples)
       summary_add_fact(table, "Hint", "instructions", "see --view hotspots");

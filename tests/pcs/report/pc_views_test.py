@@ -122,6 +122,7 @@ class Views(command.TestCase):
         self.assertRegex(text, r"source line\n#{8} +70.0% +70 +49/64 +79% waitcnt +a.cl:3  __asm__")
         self.assertIn("68.8% waitcnt, 18.8% barrier, 12.5% issued\n", text)
         self.assertIn("(at GPU address 0x1230)", text)
+        self.assertIn("share is of its own kernel.\n\nscan(float*)\n", text)
 
     def test_an_instruction_without_samples_is_listed_under_its_own_line(self):
         self.usual()
@@ -138,6 +139,13 @@ class Views(command.TestCase):
             ("Hottest kernels", "scan(float*)", "80"), ("Hottest source lines", "a.cl:3", "70"),
             ("Stall reasons", "waitcnt", "55"), ("Stall reasons", "none: issued", "30"),
         }, set(pick(rows, "section", "name", "value")))
+
+    def test_the_summary_shortens_a_long_name_only_for_people(self):
+        code, name = self.build(flags=["-Dother=" + "k" * 300]), "k" * 300
+        capture = self.capture(f"gpu gfx942 {HOST_TRAP}", f"load 0 1 {BASE} a.elf",
+                               samples(1, code.symbols[name]))
+        self.assertRegex(self.gpuprof("report", capture).stdout, r"\n  k{57}\.\.\.  100 %\n")
+        self.assertIn(name, column(self.rows("summary", capture), "name"))
 
     def test_ranges(self):
         done = self.gpuprof("report", self.usual(), "--view", "ranges", "--format", "csv")

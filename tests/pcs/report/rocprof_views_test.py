@@ -153,6 +153,15 @@ class Views(command.TestCase):
             self.assertEqual(command.column(command.parse_csv(done.stdout), "flags"), [flags])
             self.assertEqual("spreadsheet" in done.stderr, bool(flags))
 
+    def test_text_says_what_the_file_lacks(self):
+        name = self.write((HEADING + "5,1.84467E+19,1,s_nop 0,,1\n").encode(), "in.csv")
+        self.assertRegex(self.gpuprof("report", name).stdout,
+                         r"(?s)Active lanes +unknown; Exec_Mask.*compile with -g")
+        self.assertRegex(self.gpuprof("report", name, "--view", "hotspots").stdout,
+                         r"(?s)^Samples: 1 \(host-trap\)\.\n.*\(all kernels\).* hits  instruction")
+        self.assertIn("names no kernels", self.gpuprof("report", name, "--by", "kernel").stderr)
+        self.assertIn("no source lines", self.gpuprof("report", name, "--by", "line").stderr)
+
 
 if __name__ == "__main__":
     tap.main()
