@@ -8,8 +8,8 @@
 
 #include "tools/lookup.h"
 #include "tools/text.h"
+#include "util/clock.h"
 
-#define NS_PER_SECOND   UINT64_C(1000000000)
 #define MAX_LINE_DIGITS 9
 
 /* An instruction that came as text. */
@@ -268,5 +268,5 @@ get_pc_time_ns(const struct gpuprof_pc_source *source, uint64_t ticks)
 {
    const uint64_t hz = source->timestamp_hz;
 
-   return ticks / hz * NS_PER_SECOND + ticks % hz * NS_PER_SECOND / hz;
+   return ticks / hz * NS_PER_S + ticks % hz * NS_PER_S / hz;
 }

@@ -10,6 +10,7 @@
 #include "common/capture/capture.h"
 #include "common/log.h"
 #include "util/ascii.h"
+#include "util/clock.h"
 
 /* The comment of a sample outside every code object, which its address follows. */
 #define UNKNOWN_CODE "Unrecognized code object id, physical virtual address of PC:"
@@ -22,8 +23,6 @@
 #define MIN_ROUNDED_DIGITS 4
 /* Excel and LibreOffice load so many rows, and save only those. */
 #define SHEET_ROWS (1u << 20)
-
-#define NS_PER_SECOND UINT64_C(1000000000)
 
 struct file {
    struct ac_pcs_header header;
@@ -293,7 +292,7 @@ open_capture(struct gpuprof_capture *capture, const struct gpuprof_capture_desc 
       return result;
 
    capture->data = file;
-   source->timestamp_hz = NS_PER_SECOND;
+   source->timestamp_hz = NS_PER_S;
    if (has_column(file, AC_PCS_ISSUED)) {
       source->method = GPUPROF_PC_STOCHASTIC;
       source->unit = GPUPROF_PC_CYCLES;
