@@ -120,6 +120,8 @@ struct gpuprof_sampler_desc {
  * Returns -ENOTSUP for a method or unit that is not offered, -ERANGE for the interval, -EEXIST if
  * the GPU is sampled with other settings, and -EBUSY under a debugger. A device has at most one
  * sampler of each method. Threads may start, stop and flush a sampler at the same time.
+ *
+ * ROCr 6.3 and 6.4 clear memory beyond the sampler's own: call this before the program allocates.
  */
 GPUPROF_API int
 gpuprof_sampler_create(struct gpuprof_pc_device *device, const struct gpuprof_sampler_desc *desc,

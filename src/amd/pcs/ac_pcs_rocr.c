@@ -23,16 +23,18 @@
 
 #define ROCR_LIBRARY "libhsa-runtime64.so.1"
 
-/* Versions of AMD's extension. That of ROCr 6.3 accepts the stochastic method and gives it no
- * store. It also clears four times its store's size, which is known to be mended by 1.11.
+/* Versions of AMD's extension. Early ROCrs accept the stochastic method and give it no store, and
+ * clear four times their store's size. Both were mended while the version was 1.7 (commits
+ * 322a794cf, 6a4785f65 and 2ae70735e), so only 1.8 proves it.
  */
-#define VERSION(major, minor)  ((uint32_t)(major) << 16 | (minor))
-#define VERSION_OF_ROCR_6_3    VERSION(1, 6)
-#define VERSION_WITH_TRUE_FILL VERSION(1, 11)
+#define VERSION(major, minor) ((uint32_t)(major) << 16 | (minor))
+#define MENDED_VERSION        VERSION(1, 8)
 
 /* Four times this stays well inside the 2 MiB that ROCr has from the kernel. */
 #define MAX_OVERFILLED_BUFFER_B (256 << 10)
-#define DEFAULT_BUFFER_B        (4 << 20)
+/* ROCr would copy a full half of 64 MiB with a size field of 26 bits, and deliver old records. */
+#define MAX_BUFFER_B     (64 << 20)
+#define DEFAULT_BUFFER_B (4 << 20)
 
 struct rocr_functions {
    int (*system_get_info)(int attribute, void *value);
@@ -98,9 +100,9 @@ query(const struct gpuprof_pc_device *device, struct gp_pc_offers *out)
    char *refusal = out->methods[GPUPROF_PC_STOCHASTIC].refusal;
    const int result = ac_pcs_query(device, out);
 
-   if (!result && !*refusal && get_device(device)->version <= VERSION_OF_ROCR_6_3) {
+   if (!result && !*refusal && get_device(device)->version < MENDED_VERSION) {
       snprintf(refusal, GP_PC_REFUSAL_B,
-               "ROCr 6.3 cannot deliver stochastic samples; use host-trap, or a newer ROCm");
+               "ROCr 6.3 and 6.4 cannot deliver stochastic samples; use host-trap, or ROCm 7");
    }
    return result;
 }
@@ -147,10 +149,10 @@ static int
 create(struct gpuprof_sampler *base)
 {
    struct rocr_sampler *sampler = (struct rocr_sampler *)base;
+   const uint64_t max_B =
+      get_device(base->device)->version < MENDED_VERSION ? MAX_OVERFILLED_BUFFER_B : MAX_BUFFER_B;
 
-   if (get_device(base->device)->version < VERSION_WITH_TRUE_FILL)
-      base->desc.buffer_size_B = MIN2(base->desc.buffer_size_B, MAX_OVERFILLED_BUFFER_B);
-
+   base->desc.buffer_size_B = MIN2(base->desc.buffer_size_B, max_B);
    sampler->records = malloc(base->desc.buffer_size_B);
    if (!sampler->records)
       return gp_fail_no_memory(&base->device->log);

@@ -2,7 +2,8 @@
 
 /* A user's own ROCr tool, which prints what it has seen at shutdown. It counts the program's
  * packets. With OTHER_TOOL_SAMPLES it also uses the public sampler, which it stops at each unload
- * of code and starts and flushes at the next load.
+ * of code and starts and flushes at the next load. With OTHER_TOOL_VERSION it makes ROCr give that
+ * minor version of AMD's extension.
  */
 
 #include <inttypes.h>
@@ -76,6 +77,17 @@ stop_and_unload(uint64_t executable)
 }
 
 static int
+get_system_info(int attribute, void *value)
+{
+   const char *version = getenv("OTHER_TOOL_VERSION");
+
+   if (!version || attribute != ROCR_AMD_SYSTEM_INFO_EXT_VERSION_MINOR)
+      return core.system_get_info(attribute, value);
+   *(uint16_t *)value = strtoul(version, NULL, 10);
+   return ROCR_STATUS_SUCCESS;
+}
+
+static int
 open_if_gpu(uint64_t agent, void *data)
 {
    if (!device)
@@ -90,6 +102,7 @@ OnLoad(struct rocr_api_table *table, uint64_t version, uint64_t num_failed,
    core = *table->core;
    amd = *table->amd;
    table->core->queue_create = create_queue;
+   table->core->system_get_info = get_system_info;
    if (!getenv("OTHER_TOOL_SAMPLES"))
       return true;
 

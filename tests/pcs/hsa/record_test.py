@@ -11,6 +11,7 @@ import tap
 
 GPUPROF = harness.BUILD / "src/tools/gpuprof"
 OTHER_TOOL = harness.BUILD / "tests/pcs/hsa/libother_tool.so"
+BACKEND = harness.BUILD / "src/backends/hsa/libgpuprof_hsa.so"
 EACH_US = "--pc-sampling host-trap --interval 1us"
 
 
@@ -233,6 +234,14 @@ class Explanations(Case):
                                  (7, [], []), result.stderr)
                 self.assertEqual(result.stderr.count("\n"), 1, result.stderr)
                 self.assertRegex(result.stderr, cause)
+
+    def test_stochastic_on_a_rocr_that_may_lack_it(self):
+        result = self.run_on(
+            "gfx942", harness.hsa_run(load(chip="gfx942"), run("hot", 10)), radv=None,
+            env={"GPUPROF": 1, "GPUPROF_PC_SAMPLING": "stochastic", "OTHER_TOOL_VERSION": 7,
+                 "HSA_TOOLS_LIB": f'"{OTHER_TOOL}" "{BACKEND}"'})
+        self.assert_clean(result)
+        self.assertRegex(result.stderr, r"^gpuprof: .*6\.4 cannot deliver stochastic.*\n$")
 
     def test_a_program_that_succeeds_without_a_capture(self):
         result = self.record([load(), run("hot", 10)], "")
