@@ -341,8 +341,6 @@ gpuprof_sampler_destroy(struct gpuprof_sampler *sampler)
       return;
 
    gpuprof_sampler_stop(sampler);
-   if (delivering == sampler)
-      return;
-   sampler->device->route->destroy(sampler);
-   free_sampler(sampler);
+   if (delivering != sampler && sampler->device->route->destroy(sampler))
+      free_sampler(sampler);
 }

@@ -48,8 +48,8 @@ struct gp_pc_route {
    int (*start)(struct gpuprof_sampler *sampler);
    int (*stop)(struct gpuprof_sampler *sampler);
    int (*flush)(struct gpuprof_sampler *sampler);
-   /* Does not free the sampler. */
-   void (*destroy)(struct gpuprof_sampler *sampler);
+   /* Does not free the sampler. Returns false if something still refers to it, so it must leak. */
+   bool (*destroy)(struct gpuprof_sampler *sampler);
 };
 
 struct gpuprof_pc_device {

@@ -258,7 +258,7 @@ flush_sampler(struct gpuprof_sampler *base)
    return result ? fail_runtime(sampler, "run_packets", result) : 0;
 }
 
-static void
+static bool
 destroy_sampler(struct gpuprof_sampler *base)
 {
    struct direct_sampler *sampler = get_sampler(base);
@@ -269,6 +269,7 @@ destroy_sampler(struct gpuprof_sampler *base)
    if (!set_store(sampler, 0))
       destroy_buffers(sampler);
    pthread_mutex_destroy(&sampler->drain_lock);
+   return true;
 }
 
 static void

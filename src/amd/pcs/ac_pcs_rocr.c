@@ -206,20 +206,24 @@ flush(struct gpuprof_sampler *base)
    return check_status(base, "flush", status);
 }
 
-/* ROCr ends its thread only if it finds the kernel's sampler running. It destroys that too. */
-static void
+/* ROCr ends its thread only if it finds the kernel's sampler running. It destroys that too.
+ * Destroying a session whose thread lives on would crash the program, so that one is left alone.
+ */
+static bool
 destroy(struct gpuprof_sampler *base)
 {
    struct rocr_sampler *sampler = (struct rocr_sampler *)base;
    const struct rocr_functions *call = &get_device(base->device)->call;
 
    sampler->is_ending = true;
-   if (sampler->has_run) {
-      ac_pcs_start(base, sampler->trace_id);
-      call->stop(sampler->session);
+   if (sampler->has_run && (ac_pcs_start(base, sampler->trace_id) ||
+                            check_status(base, "stop", call->stop(sampler->session)))) {
+      ac_pcs_stop(base, sampler->trace_id);
+      return false;
    }
    call->destroy(sampler->session);
    free(sampler->records);
+   return true;
 }
 
 static void

@@ -147,6 +147,14 @@ class Lives(Case):
         self.assertEqual(result.status, 128 + 9)
         self.assertEqual(self.hits_by("symbol"), {"hot": 300})
 
+    def test_a_kernel_that_fails_at_the_end_costs_nothing(self):
+        for number in ("7", "8", "9", "10", "7+", "9+"):
+            for ending in ([], ["no-shutdown"]):
+                with self.subTest(number=number, ending=ending):
+                    self.assert_complete(
+                        self.record([load(), run("hot", 100), *ending], f"{EACH_US} --force",
+                                    GPUPROF_SIM_INJECT=f"pc_sample=EIO@{number}"), 100)
+
     def test_a_process_that_only_looks_leaves_the_file_to_the_next(self):
         self.assert_complete(self.record([load(), run("hot", 50)],
                                          wrapper=("sh", "-c", '"$1" && "$@"', "sh")), 50)
