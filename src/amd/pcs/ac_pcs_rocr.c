@@ -10,6 +10,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +21,8 @@
 #include "common/log.h"
 #include "registers/kfd_ioctl.h"
 #include "registers/rocr.h"
+#include "util/clock.h"
+#include "util/thread.h"
 
 #define ROCR_LIBRARY "libhsa-runtime64.so.1"
 
@@ -35,6 +38,8 @@
 /* ROCr would copy a full half of 64 MiB with a size field of 26 bits, and deliver old records. */
 #define MAX_BUFFER_B     (64 << 20)
 #define DEFAULT_BUFFER_B (4 << 20)
+
+#define WATCH_PERIOD_NS (250 * NS_PER_MS)
 
 struct rocr_functions {
    int (*system_get_info)(int attribute, void *value);
@@ -65,6 +70,12 @@ struct rocr_sampler {
    /* Since the last flush. */
    _Atomic uint64_t received_B;
    void *records;
+
+   pthread_t watchdog;
+   sem_t watch_is_over;
+   atomic_bool is_sampling;
+   /* Records have come, or a flush was made, since the watchdog last looked. */
+   atomic_bool has_moved;
 };
 
 static const int methods[] = {
@@ -121,8 +132,47 @@ receive(void *data, size_t size_B, size_t num_lost, rocr_pcs_copier copy, void *
    if (sampler->is_ending)
       return;
    sampler->received_B += size_B;
+   sampler->has_moved = true;
    gp_sampler_deliver(&sampler->base, sampler->records, is_copied ? num_records : 0,
                       is_copied ? num_lost : num_lost + num_records);
+}
+
+/* Only a flush frees ROCr's thread from the wrong half, and the caller may never make another. */
+static void *
+watch(void *data)
+{
+   struct rocr_sampler *sampler = data;
+
+   for (;;) {
+      const struct timespec due = gp_to_timespec(gp_get_time_ns(CLOCK_MONOTONIC) + WATCH_PERIOD_NS);
+
+      if (!sem_clockwait(&sampler->watch_is_over, CLOCK_MONOTONIC, &due))
+         return NULL;
+      if (sampler->is_sampling && !sampler->has_moved && gpuprof_sampler_flush(&sampler->base))
+         return NULL;
+      sampler->has_moved = false;
+   }
+}
+
+static int
+start_watchdog(struct rocr_sampler *sampler)
+{
+   sem_init(&sampler->watch_is_over, 0, 0);
+
+   const int result = gp_thread_create(&sampler->watchdog, watch, sampler);
+   if (result) {
+      return gp_fail(&sampler->base.device->log, result, "cannot start the sampler's thread: %s",
+                     strerror(-result));
+   }
+   return 0;
+}
+
+static void
+stop_watchdog(struct rocr_sampler *sampler)
+{
+   sem_post(&sampler->watch_is_over);
+   pthread_join(sampler->watchdog, NULL);
+   sem_destroy(&sampler->watch_is_over);
 }
 
 static int
@@ -157,7 +207,12 @@ create(struct gpuprof_sampler *base)
    if (!sampler->records)
       return gp_fail_no_memory(&base->device->log);
 
-   const int result = create_session(sampler);
+   int result = start_watchdog(sampler);
+   if (!result) {
+      result = create_session(sampler);
+      if (result)
+         stop_watchdog(sampler);
+   }
    if (result)
       free(sampler->records);
    return result;
@@ -171,6 +226,7 @@ start(struct gpuprof_sampler *base)
 {
    struct rocr_sampler *sampler = (struct rocr_sampler *)base;
 
+   sampler->is_sampling = true;
    if (sampler->has_run)
       return ac_pcs_start(base, sampler->trace_id);
 
@@ -182,7 +238,10 @@ start(struct gpuprof_sampler *base)
 static int
 stop(struct gpuprof_sampler *base)
 {
-   return ac_pcs_stop(base, ((struct rocr_sampler *)base)->trace_id);
+   struct rocr_sampler *sampler = (struct rocr_sampler *)base;
+
+   sampler->is_sampling = false;
+   return ac_pcs_stop(base, sampler->trace_id);
 }
 
 /* A flush swaps the store's halves, but ROCr's thread goes on waiting for the old one to fill, and
@@ -203,6 +262,7 @@ flush(struct gpuprof_sampler *base)
    if (status == ROCR_STATUS_SUCCESS && sampler->received_B != base->desc.buffer_size_B / 2)
       status = call->flush(sampler->session);
    sampler->received_B = 0;
+   sampler->has_moved = true;
    return check_status(base, "flush", status);
 }
 
@@ -215,6 +275,7 @@ destroy(struct gpuprof_sampler *base)
    struct rocr_sampler *sampler = (struct rocr_sampler *)base;
    const struct rocr_functions *call = &get_device(base->device)->call;
 
+   stop_watchdog(sampler);
    sampler->is_ending = true;
    if (sampler->has_run && (ac_pcs_start(base, sampler->trace_id) ||
                             check_status(base, "stop", call->stop(sampler->session)))) {

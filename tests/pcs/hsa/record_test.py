@@ -109,6 +109,14 @@ class Samples(Case):
                 self.assert_complete(self.record([load(), run("hot", 3000)],
                                                  f"{EACH_US} --force --buffer-size {size}"), 3000)
 
+    def test_rocr_is_freed_from_the_wrong_half(self):
+        """Exactly one half of the tool's buffer makes the second load flush only once."""
+        steps = harness.hsa_run(load(), run("hot", 512), load("other"), run("other", 3000))
+        result = self.run_on("gfx90a", steps, radv=None,
+                             env={"HSA_TOOLS_LIB": OTHER_TOOL, "OTHER_TOOL_SAMPLES": 1})
+        self.assert_clean(result)
+        self.assertIn("stopped at 3512 samples, 0 lost", result.stdout)
+
     def test_flushes_leave_rocr_draining(self):
         """Each load flushes, and with no other flush a stalled reader would lose samples."""
         steps = [load(), run("hot", 3000)] * 3
