@@ -57,6 +57,8 @@ install_rocr() {
 # Configures with the given meson options, and compiles.
 build() {
    if [ -f "$build_dir/build.ninja" ]; then
+      # An older build must first learn of new options.
+      ninja -C "$build_dir" build.ninja >&2
       [ $# -eq 0 ] || meson configure "$build_dir" "$@" >&2
    else
       meson setup "$build_dir" "$@" >&2
