@@ -16,6 +16,10 @@ struct sim_injection {
    long forced_pstate; /* non-zero if someone else has already set a profile level */
    long overflow_wave; /* each trace buffer is full at this wave of its engine; 0 for never */
 
+   /* Permissions on the nodes. */
+   long deny_render, deny_kfd; /* non-zero if they do not open, whoever runs the program */
+   long node_group;            /* their group's id */
+
    /* Intel's OA unit. */
    long paranoid;          /* the sysctl; the program has no privilege, whoever runs it */
    long oa_busy;           /* non-zero if another process has a stream */

@@ -26,6 +26,7 @@
 
 #include "sim/drm/device.h"
 #include "sim/drm/tree.h"
+#include "sim/inject.h"
 #include "util/macros.h"
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
@@ -111,8 +112,10 @@ open_stream(const char *path, const char *mode)
          return -1;                                                                             \
       *status = (struct stat##size){                                                            \
          .st_ino = sim_tree_get_inode(node), .st_mode = node->mode, .st_nlink = 1};             \
-      if (S_ISCHR(node->mode))                                                                  \
+      if (S_ISCHR(node->mode)) {                                                                \
          status->st_rdev = makedev(SIM_DRM_MAJOR, node->minor);                                 \
+         status->st_gid = sim_injection.node_group;                                             \
+      }                                                                                         \
       return 0;                                                                                 \
    }                                                                                            \
                                                                                                 \

@@ -207,6 +207,8 @@ sim_device_open(unsigned minor, int flags)
    int result = device.forked ? -ENODEV : sim_device_start();
    if (result)
       return result;
+   if (minor == SIM_KFD_MINOR ? sim_injection.deny_kfd : sim_injection.deny_render)
+      return -EACCES;
 
    sim_lock();
    sim_device_release_closed_files();
