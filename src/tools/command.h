@@ -34,7 +34,7 @@ struct command {
 };
 
 extern const struct command record_command, report_command, export_command, counters_command,
-   plan_command, devices_command, sim_command;
+   plan_command, devices_command, doctor_command, sim_command;
 
 /* Set the flags' values, and find the operands, which end with NULL. Returns a status. With --help
  * it prints the help, and leaves *operands NULL.

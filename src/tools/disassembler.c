@@ -141,20 +141,45 @@ probe(struct disassembler *disassembler)
                                                                  : UNKNOWN_TARGET;
 }
 
-static void
-explain(enum support support, const char *target)
+/* The caller frees the text; NULL if nothing is wrong. */
+static char *
+describe(enum support support, const char *target)
 {
    const char *chosen = get_chosen_library();
 
+   if (support == SUPPORTED)
+      return NULL;
    if (support == UNKNOWN_TARGET) {
-      say("%s does not know %s; install a newer one (gfx12 needs LLVM 19, and gfx950 needs 22)",
-          chosen ? chosen : "the installed LLVM", target);
-   } else if (support == NO_LIBRARY && chosen) {
-      say(LIBRARY_VARIABLE ": %s cannot be loaded, or is not an LLVM that knows AMD GPUs", chosen);
-   } else if (support == NO_LIBRARY) {
-      say("instructions need LLVM's disassembler; install it (Debian: libllvm22), or name a "
-          "libLLVM with " LIBRARY_VARIABLE);
+      return format_string(
+         "%s does not know %s; install a newer one (gfx12 needs LLVM 19, and gfx950 needs 22)",
+         chosen ? chosen : "the installed LLVM", target);
    }
+   if (chosen) {
+      return format_string(
+         LIBRARY_VARIABLE ": %s cannot be loaded, or is not an LLVM that knows AMD GPUs", chosen);
+   }
+   return format_string("instructions need LLVM's disassembler; install it (Debian: libllvm22), or "
+                        "name a libLLVM with " LIBRARY_VARIABLE);
+}
+
+static void
+explain(enum support support, const char *target)
+{
+   char *problem = describe(support, target);
+
+   if (problem)
+      say("%s", problem);
+   free(problem);
+}
+
+char *
+find_disassembler_problem(const char *target)
+{
+   struct disassembler disassembler = {.target = must(strdup(target))};
+   const enum support support = probe(&disassembler);
+
+   free(disassembler.target);
+   return describe(support, target);
 }
 
 static void

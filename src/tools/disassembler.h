@@ -15,6 +15,10 @@ int
 disassemble(void *data, const char *target, const uint8_t *bytes, size_t size_B, char *text,
             size_t text_size_B);
 
+/* Why a target cannot be disassembled, for the caller to free; NULL if it can. */
+char *
+find_disassembler_problem(const char *target);
+
 /* A C++ name as it was written, if a C++ library is installed; any other as it is. The caller frees
  * it. */
 char *

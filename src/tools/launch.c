@@ -20,9 +20,6 @@
 #define HSA_LIBRARY    "libgpuprof_hsa.so"
 #define SIM_LIBRARY    "libgpuprof_sim.so"
 
-/* The XDG Base Directory Specification's, and the Vulkan loader's. */
-#define DEFAULT_DATA_DIRS "/usr/local/share:/usr/share"
-
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND  127
 #define STATUS_SIGNALLED  128
@@ -73,6 +70,22 @@ find_folder(const struct place *places, size_t count)
    }
    free(command);
    return found;
+}
+
+char *
+find_part(enum part part, const char **name)
+{
+   static const struct {
+      const struct place *places;
+      size_t count;
+   } parts[] = {
+      [PART_LAYER_MANIFEST] = {manifest_places, ARRAY_SIZE(manifest_places)},
+      [PART_GL_LIBRARY] = {gl_places, ARRAY_SIZE(gl_places)},
+      [PART_HSA_LIBRARY] = {hsa_places, ARRAY_SIZE(hsa_places)},
+   };
+
+   *name = parts[part].places->content;
+   return find_folder(parts[part].places, parts[part].count);
 }
 
 void

@@ -11,6 +11,19 @@
 void
 set_variable(const char *name, const char *value);
 
+/* The XDG Base Directory Specification's, and the Vulkan loader's. */
+#define DEFAULT_DATA_DIRS "/usr/local/share:/usr/share"
+
+enum part {
+   PART_LAYER_MANIFEST,
+   PART_GL_LIBRARY,
+   PART_HSA_LIBRARY,
+};
+
+/* The folder that has a part, for the caller to free, or NULL. *name is its path from there. */
+char *
+find_part(enum part part, const char **name);
+
 /* Let the Vulkan loader find our layer. Returns false if it is not where it belongs. */
 bool
 offer_layer(void);

@@ -8,7 +8,7 @@
 
 static const struct command *const commands[] = {
    &record_command, &report_command,  &export_command, &counters_command,
-   &plan_command,   &devices_command, &sim_command,
+   &plan_command,   &devices_command, &doctor_command, &sim_command,
 };
 
 static void

@@ -8,6 +8,10 @@ tools_tests = {'report' : [], 'usage' : []}
 if get_option('sim') and get_option('vulkan')
   tools_tests += {'record' : [libgpuprof_sim, vulkan_layer, vk_compute]}
 endif
+if get_option('sim') and get_option('intel') and get_option('vulkan') and get_option('hsa')
+  doctor_gl = with_gl ? [gl_preload, gl_backend] : []
+  tools_tests += {'doctor' : [libgpuprof_sim, vulkan_layer, hsa_backend, doctor_gl]}
+endif
 
 foreach name, needs : tools_tests
   test(

@@ -6,7 +6,7 @@ import tap
 from tools import command
 from tools.command import column, parse_csv
 
-COMMANDS = ["record", "report", "export", "counters", "plan", "devices", "sim"]
+COMMANDS = ["record", "report", "export", "counters", "plan", "devices", "doctor", "sim"]
 
 
 class Usage(command.TestCase):
