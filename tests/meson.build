@@ -13,6 +13,7 @@ test_env = {
   'TEST_REFERENCE_DIR' : get_option('reference-dir'),
   'TEST_ROCR_DIR' : get_option('rocr-dir'),
   'TEST_SECOND_RADV' : get_option('second-radv'),
+  'TEST_TRACE_PROCESSOR_DIR' : get_option('trace-processor-dir'),
 }
 
 add_test_setup('tap', exe_wrapper : find_program('pass-skips'), is_default : true)
@@ -34,4 +35,5 @@ subdir('khr')
 subdir('gl')
 subdir('control')
 subdir('intel/layer')
+subdir('perfetto')
 subdir('package')

@@ -165,6 +165,10 @@ gpuprof_capture_get_chunk(const struct gpuprof_capture *capture, uint32_t index)
 GPUPROF_API const struct gpuprof_defect *
 gpuprof_capture_get_defect(const struct gpuprof_capture *capture, uint32_t index);
 
+/** Those that came with a thread trace. Pairs of reports have a batch's cpu_ns instead. */
+GPUPROF_API const struct gpuprof_clocks *
+gpuprof_capture_get_clocks(const struct gpuprof_capture *capture, uint32_t index);
+
 /**
  * Write the capture in the format that the path's extension names. Returns -EEXIST if the file
  * exists and force is not set. A failure leaves no file behind.

@@ -11,6 +11,7 @@
 #include "options/options.h"
 #include "tools/command.h"
 #include "tools/inputs.h"
+#include "tools/perfetto.h"
 #include "tools/view.h"
 #include "util/array.h"
 #include "util/ascii.h"
@@ -350,6 +351,28 @@ export_capture(char **paths, const struct flag *flags, const struct request *req
 }
 
 static int
+export_timeline(char **paths, const struct flag *flags, const struct request *request,
+                const char *output, bool force)
+{
+   struct gpuprof_capture *capture;
+
+   if (has_several_inputs(paths))
+      return fail_usage(&export_command, "each .pftrace file holds one capture");
+   for (size_t i = FLAG_RAW; i < FLAG_PER; i++) {
+      if (flags[i].value)
+         return fail_usage(&export_command, "--%s is for .csv, not .pftrace", flags[i].name);
+   }
+
+   int status = open_input(paths, &request->opening, &code_files, &capture);
+   if (status)
+      return status;
+
+   status = export_perfetto(&(struct view_input){*paths, capture, request->reading}, output, force);
+   gpuprof_capture_close(capture);
+   return status;
+}
+
+static int
 run_export(int argc, char **argv)
 {
    enum {
@@ -358,7 +381,7 @@ run_export(int argc, char **argv)
    };
    struct flag flags[] = {
       INPUT_FLAGS("one of report's views; samples by default"),
-      {"output", 'o', "FILE", "an .rgp, .record, .mdapi or .csv file"},
+      {"output", 'o', "FILE", "a .pftrace, .rgp, .record, .mdapi or .csv file"},
       {"force", 0, NULL, "replace the output if it exists"},
    };
    struct request request = {&default_export};
@@ -382,9 +405,12 @@ run_export(int argc, char **argv)
    const char *extension = strrchr(output, '.');
    if (extension && strcasecmp(extension, ".csv") == 0)
       return export_csv(paths, &request, output, flags[FLAG_FORCE].value);
+   if (extension && strcasecmp(extension, ".pftrace") == 0)
+      return export_timeline(paths, flags, &request, output, flags[FLAG_FORCE].value);
    if (gp_output_is_export(output))
       return export_capture(paths, flags, &request, output, flags[FLAG_FORCE].value);
-   return fail_usage(&export_command, "'%s' must end in .rgp, .record, .mdapi or .csv", output);
+   return fail_usage(&export_command, "'%s' must end in .pftrace, .rgp, .record, .mdapi or .csv",
+                     output);
 }
 
 const struct command report_command = {
@@ -411,11 +437,13 @@ const struct command report_command = {
 const struct command export_command = {
    .name = "export",
    .operands = "FILE... -o OUTPUT [OPTION...]",
-   .purpose = "Convert a capture to .rgp, .record, .mdapi or .csv",
-   .details = "--counters, --raw, --view, --context and several files are for .csv.\n"
+   .purpose = "Convert a capture to Perfetto's .pftrace, .rgp, .record, .mdapi or .csv",
+   .details = "--raw, --view, --context and several files are for .csv; --counters is for\n"
+              ".csv and .pftrace.\n"
               "Without --view, PC samples are written as rocprofv3 writes them.\n\n"
               "Examples:\n"
               "  gpuprof export cube.gpuprof -o cube.rgp\n"
+              "  gpuprof export cube.gpuprof -o cube.pftrace\n"
               "  gpuprof export cube.gpuprof -o l2.csv -c L2CacheHit\n",
    .run = run_export,
 };

@@ -16,9 +16,22 @@ foreach name : ['libdir', 'datadir']
 endforeach
 
 dep_dw = dependency('libdw', required : get_option('libdw'))
+dep_protobuf = dependency('libprotobuf-c')
+
+perfetto_proto = custom_target(
+  input : 'perfetto.proto',
+  output : ['perfetto.pb-c.c', 'perfetto.pb-c.h'],
+  command : [
+    find_program('protoc-c'),
+    '--proto_path=@CURRENT_SOURCE_DIR@',
+    '--c_out=@OUTDIR@',
+    '@PLAINNAME@',
+  ],
+)
 
 gpuprof_exe = executable(
   'gpuprof',
+  perfetto_proto,
   files(
     'arguments.c',
     'cmd_counters.c',
@@ -44,6 +57,12 @@ gpuprof_exe = executable(
     'main.c',
     'message.c',
     'pc_survey.c',
+    'perfetto.c',
+    'perfetto_dispatches.c',
+    'perfetto_occupancy.c',
+    'perfetto_ranges.c',
+    'perfetto_samples.c',
+    'perfetto_writer.c',
     'record_program.c',
     'record_system.c',
     'setup.c',
@@ -69,6 +88,6 @@ gpuprof_exe = executable(
     '-DDATADIR_FROM_BINDIR="@0@"'.format(from_bindir['datadir']),
     dep_dw.found() ? '-DHAVE_LIBDW' : [],
   ],
-  dependencies : [idep_gpuprof, idep_options, dep_dl, dep_dw, dependency('json-c')],
+  dependencies : [idep_gpuprof, idep_options, dep_dl, dep_dw, dep_protobuf, dependency('json-c')],
   install : true,
 )

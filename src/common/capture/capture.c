@@ -203,6 +203,14 @@ gp_capture_add_chunk(struct gpuprof_capture *capture, const struct gpuprof_chunk
    return append(capture, &capture->chunks, chunk, sizeof(*chunk));
 }
 
+const struct gpuprof_clocks *
+gpuprof_capture_get_clocks(const struct gpuprof_capture *capture, uint32_t index)
+{
+   return index < gp_array_count(&capture->clocks, struct gpuprof_clocks)
+             ? gp_array_at(&capture->clocks, struct gpuprof_clocks, index)
+             : NULL;
+}
+
 int
 gp_capture_add_clocks(struct gpuprof_capture *capture, const struct gpuprof_clocks *clocks)
 {
