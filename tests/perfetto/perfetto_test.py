@@ -6,6 +6,7 @@ import functools
 import json
 import os
 import subprocess
+import time
 
 import harness
 import tap
@@ -45,8 +46,8 @@ class Trace:
         self.problems, self.units = tables["problems"], tables["units"]
         self.slices = [Slice(*row) for row in tables["slices"]]
         self.values = collections.defaultdict(list)
-        for name, time, value in tables["values"]:
-            self.values[name].append((time, float(value)))
+        for name, ts, value in tables["values"]:
+            self.values[name].append((ts, float(value)))
 
     def on(self, track):
         return [each for each in self.slices if each.track.split(" #")[0] == track]
@@ -77,10 +78,10 @@ class Case(command.TestCase):
         for name in counters:
             held = trace.held(name)
             for row in rows:
-                time = int(row.get("cpu_ns") or row["time_ns"])
-                if time:
-                    end = min(held, key=lambda end: abs(end - time))
-                    self.assertAlmostEqual(end, time, delta=1000 if "cpu_ns" in row else 0)
+                ts = int(row.get("cpu_ns") or row["time_ns"])
+                if ts:
+                    end = min(held, key=lambda end: abs(end - ts))
+                    self.assertAlmostEqual(end, ts, delta=1000 if "cpu_ns" in row else 0)
                     self.assert_same_value(held[end], row[name] or 0)
         self.assertEqual({each.name for each in trace.on("Counter flags")},
                          {row["flags"] for row in rows} - {""})
@@ -128,9 +129,8 @@ class Kinds(Case):
             self.assert_ranges(trace, path, timed=False)
             self.assert_occupancy(trace, path)
             for dispatch in trace.on("Dispatches"):
-                self.assertTrue(any(waves and dispatch.ts <= time < dispatch.ts + dispatch.dur
-                                    for time, waves in trace.values["SE 0 waves"]))
-            self.assertGreater(trace.on("Submits")[0].ts, 10**12)
+                self.assertTrue(any(waves and dispatch.ts <= ts < dispatch.ts + dispatch.dur
+                                    for ts, waves in trace.values["SE 0 waves"]))
 
     def test_mdapi(self):
         self.gpuprof("export", FILES / "intel_queries.gpuprof", "-o", "a.mdapi")
@@ -156,7 +156,7 @@ class Kinds(Case):
         paths = sorted(harness.reference("reference/captures/gfx1151-eye").glob("*.att"))
         trace = self.export(*paths)
         rows = self.assert_occupancy(trace, *paths)
-        self.assertEqual([time for time, _ in trace.values["SE 0 waves"][1::2]],
+        self.assertEqual([ts for ts, _ in trace.values["SE 0 waves"][1::2]],
                          [int(row["time"]) for row in rows if row["se"] == "0"])
         self.assertIn("1 ns = 1 clock", trace.on("SE 0 trace")[0].name)
 
@@ -230,6 +230,12 @@ class Recordings(Case):
                                   "Labels #3": 'größer, "x"'})
         trace = self.record("--sim navi21 --per label --submits 0-", scenes, "unbalanced")
         self.assertIn("open (truncated)", [each.name for each in trace.on("Labels")])
+
+    def test_thread_trace_is_on_the_cpu_clock(self):
+        before = time.monotonic_ns()
+        trace = self.record("--sim navi21 --trace --submits 0-",
+                            harness.BUILD / "tests/layer/vk_scenes", "labels")
+        self.assertTrue(before < trace.on("Submits")[0].ts < time.monotonic_ns())
 
     def test_pc_samples(self):
         trace = self.record("--sim gfx90a --pc-sampling host-trap", *harness.hsa_run(
