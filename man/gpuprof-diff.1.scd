@@ -56,4 +56,4 @@ _PREFIX/share/gpuprof/metrics/oa-\*.xml_
 
 *gpuprof*(1), *gpuprof-record*(1), *gpuprof-report*(1)
 
-_docs/diff.md_ in gpuprof's source.
+_docs/reading.md_ in gpuprof's source.

@@ -69,4 +69,4 @@ _PREFIX/share/gpuprof/metrics/oa-\*.xml_
 
 *gpuprof*(1), *gpuprof-devices*(1), *gpuprof-record*(1)
 
-_docs/doctor.md_ in gpuprof's source.
+_docs/capturing.md_ in gpuprof's source.

@@ -54,4 +54,4 @@ _PREFIX/share/gpuprof/metrics/oa-\*.xml_
 
 *gpuprof*(1), *gpuprof-record*(1), *gpuprof-report*(1)
 
-_docs/reading.md_, _docs/html.md_ and _docs/perfetto.md_ in gpuprof's source.
+_docs/reading.md_ and _docs/formats.md_ in gpuprof's source.

@@ -59,4 +59,4 @@ _PREFIX/share/gpuprof/metrics/oa-\*.xml_
 
 *gpuprof*(1), *gpuprof-doctor*(1), *gpuprof-record*(1), *gpuprof-sim*(1)
 
-_docs/selftest.md_ in gpuprof's source.
+_docs/hardware.md_ in gpuprof's source.

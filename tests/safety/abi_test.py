@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The library keeps the ABI of libgpuprof.abi. docs/safety.md says how to renew that."""
+"""The library keeps the ABI of libgpuprof.abi. docs/testing.md says how to renew that."""
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree

@@ -15,11 +15,13 @@ foreach name : ['array', 'parallel']
   )
 endforeach
 
-test(
-  'layout',
-  python,
-  args : files('layout_test.py'),
-  env : test_env,
-  protocol : 'tap',
-  suite : 'util',
-)
+foreach name : ['layout', 'links']
+  test(
+    name,
+    python,
+    args : files(name + '_test.py'),
+    env : test_env,
+    protocol : 'tap',
+    suite : 'util',
+  )
+endforeach

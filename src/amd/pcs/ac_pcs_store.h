@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /* The memory in which a trap handler leaves PC samples: a header, then two halves of records. Waves
- * fill one half while packets empty the other. docs/pc-sampling.md has the handler's side.
+ * fill one half while packets empty the other. docs/embedding.md has the handler's side.
  *
  * The layout and the packets are ROCr's, so that a handler written for it fits: ROCm/rocm-systems,
  * projects/rocr-runtime/runtime/hsa-runtime/core, runtime/amd_gpu_agent.cpp and inc/amd_gpu_pm4.h.

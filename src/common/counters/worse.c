@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Which way is worse for a counter that does not say. docs/diff.md has the same table. */
+/* Which way is worse for a counter that does not say. docs/counters.md has the same table. */
 
 #include <string.h>
 

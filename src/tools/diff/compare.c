@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Tells changes from noise, and puts them in order. docs/diff.md states the rules. */
+/* Tells changes from noise, and puts them in order. docs/reading.md states the rules. */
 
 #include <stdlib.h>
 #include <string.h>

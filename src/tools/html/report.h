@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* One capture's part of the page's data. docs/html.md describes its members. */
+/* One capture's part of the page's data. A table has columns, rows, and a total of the rows before
+ * any were left out. A series has times, as pairs of a gap and a length from its start on, and
+ * charts, whose values are numbers, null or [min, mean, max].
+ */
 
 #ifndef TOOLS_HTML_REPORT_H
 #define TOOLS_HTML_REPORT_H
