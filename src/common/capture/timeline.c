@@ -76,7 +76,7 @@ gp_timeline_set_clock_hz(struct gp_timeline *timeline, const struct gpuprof_capt
    const struct gp_layout *layout = &capture->layout;
 
    timeline->max_pair_ticks = MAX_STEP_TICKS;
-   if (clock_hz) {
+   if (clock_hz && gp_layout_is_running(layout)) {
       const double wrap_s =
          (double)gp_signal_get_max(&layout->signals[layout->set.clock_signal]) / (double)clock_hz;
       timeline->max_pair_ticks =
