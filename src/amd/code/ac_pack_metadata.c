@@ -12,11 +12,13 @@
 #include "amd/code/ac_pack.h"
 #include "util/macros.h"
 
-#define PIPELINES_KEY "amdpal.pipelines"
-#define HASH_KEY      ".internal_pipeline_hash"
+#define HASH_KEY ".internal_pipeline_hash"
 
-/* Unpacking takes many times the memory of what it reads. */
-#define MAX_METADATA_B (1u << 20)
+/* An object's first byte, as in msgpack-c's msgpack/pack_template.h. */
+#define TYPE_LAST_FIXINT 0x7f
+#define TYPE_PAIR        0x92
+#define TYPE_UINT8       0xcc
+#define TYPE_UINT64      0xcf
 
 /* In the order of the bits of VkShaderStageFlags. */
 enum api_stage {
@@ -175,7 +177,7 @@ ac_pack_metadata(const struct gpuprof_pipeline_desc *desc, const struct ac_code_
    msgpack_packer_init(packer, &state, append);
    msgpack_pack_map(packer, 2);
    put_pair(packer, "amdpal.version", 2, 1);
-   put_text(packer, PIPELINES_KEY);
+   put_text(packer, "amdpal.pipelines");
    msgpack_pack_array(packer, 1);
 
    msgpack_pack_map(packer, 6);
@@ -191,37 +193,36 @@ ac_pack_metadata(const struct gpuprof_pipeline_desc *desc, const struct ac_code_
    return state.error;
 }
 
-/* The elements of the array that a map has under the key; NULL if there are too few. */
-static const msgpack_object *
-find_array(const msgpack_object *map, const char *key, uint32_t min_size)
+/* msgpack-c allocates for as many elements as a container claims, so it is never shown one. */
+static bool
+unpack_number(const uint8_t *bytes, size_t size_B, size_t *offset_B, uint64_t *value)
 {
-   for (uint32_t i = 0; map && map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++) {
-      const msgpack_object_kv *entry = &map->via.map.ptr[i];
+   const uint8_t type = *offset_B < size_B ? bytes[*offset_B] : TYPE_PAIR;
+   msgpack_unpacked number;
 
-      if (entry->key.type == MSGPACK_OBJECT_STR && entry->key.via.str.size == strlen(key) &&
-          memcmp(entry->key.via.str.ptr, key, strlen(key)) == 0 &&
-          entry->val.type == MSGPACK_OBJECT_ARRAY && entry->val.via.array.size >= min_size)
-         return entry->val.via.array.ptr;
-   }
-   return NULL;
+   if (type > TYPE_LAST_FIXINT && (type < TYPE_UINT8 || type > TYPE_UINT64))
+      return false;
+
+   msgpack_unpacked_init(&number);
+   const bool found =
+      msgpack_unpack_next(&number, (const char *)bytes, size_B, offset_B) == MSGPACK_UNPACK_SUCCESS;
+   *value = number.data.via.u64;
+   msgpack_unpacked_destroy(&number);
+   return found;
 }
 
 bool
 ac_unpack_metadata_hash(const void *metadata, size_t size_B, struct ac_code_hash *hash)
 {
-   const msgpack_object *words = NULL;
-   msgpack_unpacked root;
-   size_t offset_B = 0;
+   const uint8_t *bytes = metadata, *key = memmem(metadata, size_B, HASH_KEY, strlen(HASH_KEY));
+   size_t offset_B = key ? key - bytes + strlen(HASH_KEY) : size_B;
+   struct ac_code_hash found;
 
-   msgpack_unpacked_init(&root);
-   if (size_B <= MAX_METADATA_B &&
-       msgpack_unpack_next(&root, metadata, size_B, &offset_B) == MSGPACK_UNPACK_SUCCESS)
-      words = find_array(find_array(&root.data, PIPELINES_KEY, 1), HASH_KEY, 2);
+   if (offset_B == size_B || bytes[offset_B++] != TYPE_PAIR ||
+       !unpack_number(bytes, size_B, &offset_B, &found.stable) ||
+       !unpack_number(bytes, size_B, &offset_B, &found.unique))
+      return false;
 
-   const bool found = words && words[0].type == MSGPACK_OBJECT_POSITIVE_INTEGER &&
-                      words[1].type == MSGPACK_OBJECT_POSITIVE_INTEGER;
-   if (found)
-      *hash = (struct ac_code_hash){words[0].via.u64, words[1].via.u64};
-   msgpack_unpacked_destroy(&root);
-   return found;
+   *hash = found;
+   return true;
 }
