@@ -2,7 +2,8 @@
 
 /* A Vulkan layer for one device, which stands in for a driver whose buffer markers differ. With
  * ODD_MARKERS=stage they are all written at the end of the pipe. With ODD_MARKERS=value, all but
- * those of the first command buffer get another value.
+ * those of the first command buffer get another value. It also has vkCmdEndRendering2, which the
+ * installed drivers lack.
  */
 
 #include <stdlib.h>
@@ -14,6 +15,7 @@
 static PFN_vkGetInstanceProcAddr next_instance_function;
 static PFN_vkGetDeviceProcAddr next_device_function;
 static PFN_vkCmdWriteBufferMarkerAMD next_write;
+static PFN_vkCmdEndRendering next_end_rendering;
 static VkInstance instance;
 
 static VKAPI_ATTR void VKAPI_CALL
@@ -32,6 +34,12 @@ write_marker(VkCommandBuffer commands, VkPipelineStageFlagBits stage, VkBuffer b
    next_write(commands, stage, buffer, offset, value);
 }
 
+static VKAPI_ATTR void VKAPI_CALL
+end_rendering2(VkCommandBuffer commands, const void *info)
+{
+   next_end_rendering(commands);
+}
+
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
 get_device_function(VkDevice device, const char *name)
 {
@@ -39,6 +47,10 @@ get_device_function(VkDevice device, const char *name)
 
    if (!strcmp(name, "vkGetDeviceProcAddr"))
       return (PFN_vkVoidFunction)get_device_function;
+   if (strstr(name, "vkCmdEndRendering2")) {
+      next_end_rendering = (PFN_vkCmdEndRendering)next_device_function(device, "vkCmdEndRendering");
+      return (PFN_vkVoidFunction)end_rendering2;
+   }
    if (strcmp(name, "vkCmdWriteBufferMarkerAMD") != 0)
       return next;
    next_write = (PFN_vkCmdWriteBufferMarkerAMD)next;

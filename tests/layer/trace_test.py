@@ -159,6 +159,10 @@ class TraceTest(LayerCase):
     def test_suspended_rendering(self):
         self.assertEqual(self.play("suspended"), f"[ w{DRAW} ] [ w{DRAW} ]")
 
+    def test_work_after_each_newer_end_of_rendering(self):
+        self.assert_says(self.trace(scene("end-rendering2"), env=self.odd_driver("")), "wrote")
+        self.assertEqual(self.outline(), "[ 1 2 ]")
+
     def test_a_subpass_of_secondaries(self):
         self.assertEqual(self.play("subpasses"), f"[ <first [ w{DRAW} ] > w{DRAW} ]")
 

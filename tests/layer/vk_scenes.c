@@ -309,6 +309,24 @@ play_suspended(void)
    SUBMIT(end(halves[0]), end(begin(NULL)), end(halves[1]));
 }
 
+/* It needs the odd layer. */
+static void
+play_end_rendering2(void)
+{
+   static const char *const names[] = {"vkCmdEndRendering2EXT", "vkCmdEndRendering2KHR"};
+   VkCommandBuffer commands = begin(NULL);
+
+   for (uint32_t i = 0; i < ARRAY_SIZE(names); i++) {
+      void (*end_rendering)(VkCommandBuffer, const void *) =
+         (void *)vkGetDeviceProcAddr(stage.device, names[i]);
+
+      begin_rendering(commands, VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT);
+      end_rendering(commands, NULL);
+      dispatch(commands, i + 1);
+   }
+   SUBMIT(end(commands));
+}
+
 static void
 play_subpasses(void)
 {
@@ -510,6 +528,7 @@ main(int argc, char **argv)
       {"debug-marker", play_debug_marker, false, VK_EXT_DEBUG_MARKER_EXTENSION_NAME},
       {"dispatches", play_dispatches},
       {"draws", play_draws, true},
+      {"end-rendering2", play_end_rendering2, true},
       {"label-gaps", play_label_gaps},
       {"labels", play_labels},
       {"many", play_many},

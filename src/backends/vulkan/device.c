@@ -280,6 +280,7 @@ destroy_device(VkDevice handle, const VkAllocationCallbacks *allocator)
       gp_khr_finish(device);
 
    device->DestroyDevice(handle, allocator);
+   gp_vk_table_finish(&device->view_masks, free);
    free(device->queues);
    gp_vk_reserve_free(device);
 }
@@ -295,13 +296,20 @@ gp_vk_queue_find(VkQueue handle)
    return queue;
 }
 
+static VkResult
+submit_work(VkQueue handle, const struct gp_vk_submit *submit)
+{
+   struct gp_vk_queue *queue = gp_vk_queue_find(handle);
+   const struct gp_vk_driver *driver = queue->device->driver;
+
+   return driver ? driver->submit(queue, submit) : gp_khr_submit(queue, submit);
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL
 queue_submit(VkQueue handle, uint32_t count, const VkSubmitInfo *batches, VkFence fence)
 {
    const struct gp_vk_submit submit = {.num_batches = count, .batches = batches, .fence = fence};
-   struct gp_vk_queue *queue = gp_vk_queue_find(handle);
-
-   return queue->device->driver->submit(queue, &submit);
+   return submit_work(handle, &submit);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
@@ -309,9 +317,7 @@ queue_submit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *batches, VkFe
 {
    const struct gp_vk_submit submit = {
       .num_batches = count, .is_version2 = true, .batches2 = batches, .fence = fence};
-   struct gp_vk_queue *queue = gp_vk_queue_find(handle);
-
-   return queue->device->driver->submit(queue, &submit);
+   return submit_work(handle, &submit);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
@@ -337,18 +343,6 @@ create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR *info,
    return result;
 }
 
-PFN_vkVoidFunction
-gp_vk_find_recorder_hook(const char *name)
-{
-   const struct gp_vk_hook *const lists[] = {gp_vk_recorder_hooks, gp_vk_work_hooks,
-                                             gp_vk_name_hooks, gp_vk_view_hooks};
-   PFN_vkVoidFunction hook = NULL;
-
-   for (size_t i = 0; i < ARRAY_SIZE(lists) && !hook; i++)
-      hook = gp_vk_find_hook(lists[i], name);
-   return hook;
-}
-
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
 gp_vk_GetDeviceProcAddr(VkDevice handle, const char *name)
 {
@@ -357,26 +351,30 @@ gp_vk_GetDeviceProcAddr(VkDevice handle, const char *name)
       {"vkGetDeviceProcAddr", (PFN_vkVoidFunction)gp_vk_GetDeviceProcAddr},
       {0},
    };
-   static const struct gp_vk_hook profiling_hooks[] = {
+   static const struct gp_vk_hook frame_hooks[] = {
       {"vkCreateSwapchainKHR", (PFN_vkVoidFunction)create_swapchain},
       {"vkQueuePresentKHR", (PFN_vkVoidFunction)queue_present},
+      {0},
+   };
+   static const struct gp_vk_hook submit_hooks[] = {
       {"vkQueueSubmit", (PFN_vkVoidFunction)queue_submit},
       {"vkQueueSubmit2", (PFN_vkVoidFunction)queue_submit2},
       {"vkQueueSubmit2KHR", (PFN_vkVoidFunction)queue_submit2},
       {0},
    };
+   static const struct gp_vk_hook *const recorder_hooks[] = {
+      gp_vk_recorder_hooks, gp_vk_work_hooks, gp_vk_name_hooks, gp_vk_pass_hooks, NULL};
    const struct gp_vk_device *device = gp_vk_device_find(handle);
-   const struct gp_vk_driver *driver = device->driver;
    const PFN_vkVoidFunction next = device->GetDeviceProcAddr(handle, name);
 
    PFN_vkVoidFunction hook = gp_vk_find_hook(basic_hooks, name);
+   if (!hook && (device->driver || device->khr))
+      hook = gp_vk_find_hook(submit_hooks, name);
    if (!hook && device->khr)
-      return gp_khr_get_function(device, name);
-   if (!hook && driver)
-      hook = gp_vk_find_hook(profiling_hooks, name);
-   if (!hook && driver && driver->find_hook)
-      hook = driver->find_hook(device, name);
+      return gp_khr_get_function(name, next);
+   if (!hook && device->driver)
+      hook = gp_vk_find_hook(frame_hooks, name);
    if (!hook && device->recorder)
-      hook = gp_vk_find_recorder_hook(name);
+      hook = gp_vk_find_hook_among(recorder_hooks, name);
    return gp_vk_label_trigger_wrap(device, name, next && hook ? hook : next);
 }

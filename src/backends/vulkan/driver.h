@@ -51,8 +51,6 @@ struct gp_vk_driver {
 
    /* Optional: a present is about to go down. */
    void (*present)(struct gp_vk_queue *queue);
-   /* Optional: a further hook for this device, or NULL. */
-   PFN_vkVoidFunction (*find_hook)(const struct gp_vk_device *device, const char *name);
 
    /* Optional: VK_KHR_performance_query on this driver. */
    const struct gp_khr_driver *queries;

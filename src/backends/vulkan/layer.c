@@ -41,6 +41,16 @@ gp_vk_find_hook(const struct gp_vk_hook *hooks, const char *name)
    return hooks->function;
 }
 
+PFN_vkVoidFunction
+gp_vk_find_hook_among(const struct gp_vk_hook *const *lists, const char *name)
+{
+   PFN_vkVoidFunction hook = NULL;
+
+   for (; *lists && !hook; lists++)
+      hook = gp_vk_find_hook(*lists, name);
+   return hook;
+}
+
 static PFN_vkGetPhysicalDeviceProperties2
 find_properties2(const struct gp_vk_instance *instance, const VkInstanceCreateInfo *info)
 {

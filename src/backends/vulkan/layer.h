@@ -5,6 +5,7 @@
 #ifndef GP_VK_LAYER_H
 #define GP_VK_LAYER_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 #define VK_NO_PROTOTYPES
@@ -13,15 +14,23 @@
 #include "backends/label_watch.h"
 #include "backends/labels.h"
 #include "backends/vulkan/recorded_functions.h"
+#include "backends/vulkan/registry.h"
 
 #define GP_VK_MAX_QUEUE_FAMILIES 16
 
 /* A handle that is not dispatchable, as a number. */
 #define GP_VK_KEY(handle) ((uint64_t)(handle))
 
+/* Older headers lack these. */
 #ifndef VK_EXT_shader_object
 typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t,
                                                  const VkShaderStageFlagBits *, const void *);
+#endif
+#ifndef VK_EXT_fragment_density_map_offset
+typedef void(VKAPI_PTR *PFN_vkCmdEndRendering2EXT)(VkCommandBuffer, const void *);
+#endif
+#ifndef VK_KHR_maintenance10
+typedef void(VKAPI_PTR *PFN_vkCmdEndRendering2KHR)(VkCommandBuffer, const void *);
 #endif
 
 #define MESA_VERSION(major, minor) VK_MAKE_API_VERSION(0, major, minor, 0)
@@ -51,8 +60,11 @@ typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t,
    X(BeginCommandBuffer)                    \
    X(BindBufferMemory)                      \
    X(CmdBeginQuery)                         \
+   X(CmdBeginQueryIndexedEXT)               \
    X(CmdBindShadersEXT)                     \
+   X(CmdCopyQueryPoolResults)               \
    X(CmdEndQuery)                           \
+   X(CmdEndQueryIndexedEXT)                 \
    X(CmdResetQueryPool)                     \
    X(CmdWriteBufferMarkerAMD)               \
    X(CmdWriteTimestamp)                     \
@@ -83,11 +95,12 @@ typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t,
    X(ReleasePerformanceConfigurationINTEL)  \
    X(ReleaseProfilingLockKHR)               \
    X(ResetFences)                           \
+   X(ResetQueryPool)                        \
+   X(ResetQueryPoolEXT)                     \
    X(UninitializePerformanceApiINTEL)       \
    X(WaitForFences)                         \
    GP_VK_NAME_FUNCTIONS(X)                  \
    GP_VK_PASS_FUNCTIONS(X)                  \
-   GP_VK_VIEW_FUNCTIONS(X)                  \
    GP_VK_WORK_FUNCTIONS(X)
 
 #define GP_VK_DECLARE_FUNCTION(name) PFN_vk##name name;
@@ -138,6 +151,12 @@ struct gp_vk_device {
    struct gp_vk_recorder *recorder;
    /* NULL if the device is not profiled. */
    struct gp_vk_label_trigger *label_trigger;
+
+   /* That of the recorder or of khr; else NULL. */
+   const struct gp_vk_pass_follower *pass_follower;
+   /* The view masks of each render pass that has any, unless memory ran out. */
+   struct gp_vk_table view_masks;
+   atomic_bool has_lost_masks;
    uint32_t num_queues;
    struct gp_vk_queue *queues;
 };
@@ -173,6 +192,10 @@ gp_vk_has_name(const char *const *names, uint32_t count, const char *name);
 PFN_vkVoidFunction
 gp_vk_find_hook(const struct gp_vk_hook *hooks, const char *name);
 
+/* The same for several lists, which end with NULL. */
+PFN_vkVoidFunction
+gp_vk_find_hook_among(const struct gp_vk_hook *const *lists, const char *name);
+
 /* The instance of a VkInstance or a VkPhysicalDevice. */
 struct gp_vk_instance *
 gp_vk_instance_find(const void *handle);
@@ -189,10 +212,6 @@ gp_vk_device_find(const void *handle);
 /* A queue of a device that is profiled. */
 struct gp_vk_queue *
 gp_vk_queue_find(VkQueue handle);
-
-/* For a device that has a recorder: its hook of that name, or NULL. */
-PFN_vkVoidFunction
-gp_vk_find_recorder_hook(const char *name);
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
 gp_vk_GetDeviceProcAddr(VkDevice handle, const char *name);

@@ -24,16 +24,16 @@ vulkan_layer_sources = files(
   'khr/pool.c',
   'khr/queries.c',
   'khr/queue.c',
-  'khr/views.c',
   'label_trigger.c',
   'layer.c',
   'names.c',
+  'own_commands.c',
+  'passes.c',
   'recorder.c',
   'registry.c',
   'request.c',
   'reserve.c',
   'submit.c',
-  'views.c',
   'work.c',
 )
 if with_amd
@@ -47,7 +47,6 @@ if with_amd
 endif
 if with_intel
   vulkan_layer_sources += files(
-    'anv/commands.c',
     'anv/device.c',
     'anv/oa_unit.c',
     'anv/probe.c',

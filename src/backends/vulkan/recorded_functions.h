@@ -17,10 +17,16 @@
    X(CmdEndRenderPass2)         \
    X(CmdEndRenderPass2KHR)      \
    X(CmdEndRendering)           \
+   X(CmdEndRendering2EXT)       \
+   X(CmdEndRendering2KHR)       \
    X(CmdEndRenderingKHR)        \
    X(CmdNextSubpass)            \
    X(CmdNextSubpass2)           \
-   X(CmdNextSubpass2KHR)
+   X(CmdNextSubpass2KHR)        \
+   X(CreateRenderPass)          \
+   X(CreateRenderPass2)         \
+   X(CreateRenderPass2KHR)      \
+   X(DestroyRenderPass)
 
 #define GP_VK_WORK_FUNCTIONS(X)        \
    X(CmdBindPipeline)                  \
@@ -57,12 +63,6 @@
    X(CmdWaitEvents)                    \
    X(CmdWaitEvents2)                   \
    X(CmdWaitEvents2KHR)
-
-#define GP_VK_VIEW_FUNCTIONS(X) \
-   X(CreateRenderPass)          \
-   X(CreateRenderPass2)         \
-   X(CreateRenderPass2KHR)      \
-   X(DestroyRenderPass)
 
 #define GP_VK_NAME_FUNCTIONS(X)     \
    X(CmdBeginDebugUtilsLabelEXT)    \

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The lives of command buffers, and their render passes. */
+/* The lives of command buffers, and where they can take notes. */
 
 #include "backends/vulkan/recorder.h"
 
@@ -198,7 +198,7 @@ destroy_pool(VkDevice handle, VkCommandPool pool, const VkAllocationCallbacks *a
 
 /* Without memory, the command buffer takes no notes. */
 static void
-follow(const struct gp_vk_device *device, struct gp_vk_pool *pool, VkCommandBuffer handle,
+follow(struct gp_vk_device *device, struct gp_vk_pool *pool, VkCommandBuffer handle,
        VkCommandBufferLevel level)
 {
    struct gp_vk_commands *commands = malloc(sizeof(*commands));
@@ -224,7 +224,7 @@ follow(const struct gp_vk_device *device, struct gp_vk_pool *pool, VkCommandBuff
 static VKAPI_ATTR VkResult VKAPI_CALL
 allocate_buffers(VkDevice handle, const VkCommandBufferAllocateInfo *info, VkCommandBuffer *out)
 {
-   const struct gp_vk_device *device = gp_vk_device_find(handle);
+   struct gp_vk_device *device = gp_vk_device_find(handle);
    struct gp_vk_pool *pool =
       gp_vk_table_find(&device->recorder->pools, GP_VK_KEY(info->commandPool));
    const VkResult result = device->AllocateCommandBuffers(handle, info, out);
@@ -259,17 +259,15 @@ begin_buffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
 
    if (commands) {
       release(commands);
-      commands->num_views =
-         commands->is_secondary ? gp_vk_recorder_count_inherited_views(device->recorder, info) : 0;
+      commands->views = commands->is_secondary ? gp_vk_views_inherit(commands->device, info)
+                                               : (struct gp_vk_views){0};
       commands->is_followed = result == VK_SUCCESS && gp_session_is_selecting();
       commands->has_begin_note = commands->is_closed = commands->is_suspended = false;
       gp_array_finish(&commands->late_notes);
       gp_labels_finish(&commands->labels);
 
       /* Otherwise it may turn out to resume a render pass, and nothing may come before that. */
-      if (!device->recorder->can_suspend ||
-          (commands->is_secondary &&
-           (info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)))
+      if (!device->recorder->can_suspend || commands->views.count)
          catch_up(commands);
    }
    return result;
@@ -289,114 +287,30 @@ end_buffer(VkCommandBuffer handle)
 }
 
 static void
-before_pass(VkCommandBuffer handle, VkRenderPass pass, const VkRenderingInfo *rendering)
+before_pass(VkCommandBuffer handle)
+{
+   catch_up(gp_vk_commands_find(handle));
+}
+
+static void
+take_pass_step(VkCommandBuffer handle, const struct gp_vk_pass_step *step)
 {
    struct gp_vk_commands *commands = gp_vk_commands_find(handle);
    if (!commands)
       return;
 
-   if (!rendering || !(rendering->flags & VK_RENDERING_RESUMING_BIT))
+   gp_vk_views_take_step(&commands->views, step);
+   if (commands->device->recorder->takes_notes_anywhere)
+      return;
+
+   commands->is_closed = step->is_closed;
+   commands->is_suspended = step->kind == GP_VK_PASS_END && commands->suspends;
+   commands->suspends = step->suspends;
+   if (!commands->is_suspended)
       catch_up(commands);
-   commands->num_views = rendering ? gp_vk_count_views(rendering->viewMask)
-                                   : gp_vk_recorder_count_views(commands->device->recorder, pass);
 }
 
-static void
-enter_subpass(VkCommandBuffer handle, bool is_closed, bool suspends)
-{
-   struct gp_vk_commands *commands = gp_vk_commands_find(handle);
-
-   if (commands && !commands->device->recorder->takes_notes_anywhere) {
-      commands->is_closed = is_closed;
-      commands->suspends = suspends;
-      commands->is_suspended = false;
-      catch_up(commands);
-   }
-}
-
-static void
-leave_pass(VkCommandBuffer handle)
-{
-   struct gp_vk_commands *commands = gp_vk_commands_find(handle);
-
-   if (commands) {
-      commands->num_views = 0;
-      commands->is_closed = false;
-      commands->is_suspended = commands->suspends;
-      if (!commands->is_suspended)
-         catch_up(commands);
-   }
-}
-
-#define IS_CLOSED(contents) ((contents) == VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS)
-
-#define BEGIN_PASS(name, type, contents)                                                          \
-   static VKAPI_ATTR void VKAPI_CALL hook_##name(VkCommandBuffer handle,                          \
-                                                 const VkRenderPassBeginInfo *info, type subpass) \
-   {                                                                                              \
-      before_pass(handle, info->renderPass, NULL);                                                \
-      gp_vk_device_find(handle)->name(handle, info, subpass);                                     \
-      enter_subpass(handle, IS_CLOSED(contents), false);                                          \
-   }
-
-#define NEXT_SUBPASS2(name)                                                                 \
-   static VKAPI_ATTR void VKAPI_CALL hook_##name(                                           \
-      VkCommandBuffer handle, const VkSubpassBeginInfo *begin, const VkSubpassEndInfo *end) \
-   {                                                                                        \
-      gp_vk_device_find(handle)->name(handle, begin, end);                                  \
-      enter_subpass(handle, IS_CLOSED(begin->contents), false);                             \
-   }
-
-#define END_PASS2(name)                                                       \
-   static VKAPI_ATTR void VKAPI_CALL hook_##name(VkCommandBuffer handle,      \
-                                                 const VkSubpassEndInfo *end) \
-   {                                                                          \
-      gp_vk_device_find(handle)->name(handle, end);                           \
-      leave_pass(handle);                                                     \
-   }
-
-#define BEGIN_RENDERING(name)                                                             \
-   static VKAPI_ATTR void VKAPI_CALL hook_##name(VkCommandBuffer handle,                  \
-                                                 const VkRenderingInfo *info)             \
-   {                                                                                      \
-      before_pass(handle, VK_NULL_HANDLE, info);                                          \
-      gp_vk_device_find(handle)->name(handle, info);                                      \
-      enter_subpass(handle,                                                               \
-                    (info->flags & (VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT | \
-                                    RENDERING_CONTENTS_INLINE_BIT)) ==                    \
-                       VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT,               \
-                    info->flags & VK_RENDERING_SUSPENDING_BIT);                           \
-   }
-
-#define END_PASS(name)                                                   \
-   static VKAPI_ATTR void VKAPI_CALL hook_##name(VkCommandBuffer handle) \
-   {                                                                     \
-      gp_vk_device_find(handle)->name(handle);                           \
-      leave_pass(handle);                                                \
-   }
-
-/* VK_RENDERING_CONTENTS_INLINE_BIT_EXT, which older headers lack. */
-#define RENDERING_CONTENTS_INLINE_BIT 0x10
-
-BEGIN_PASS(CmdBeginRenderPass, VkSubpassContents, subpass)
-BEGIN_PASS(CmdBeginRenderPass2, const VkSubpassBeginInfo *, subpass->contents)
-BEGIN_PASS(CmdBeginRenderPass2KHR, const VkSubpassBeginInfo *, subpass->contents)
-NEXT_SUBPASS2(CmdNextSubpass2)
-NEXT_SUBPASS2(CmdNextSubpass2KHR)
-END_PASS(CmdEndRenderPass)
-END_PASS2(CmdEndRenderPass2)
-END_PASS2(CmdEndRenderPass2KHR)
-BEGIN_RENDERING(CmdBeginRendering)
-BEGIN_RENDERING(CmdBeginRenderingKHR)
-END_PASS(CmdEndRendering)
-END_PASS(CmdEndRenderingKHR)
-
-static VKAPI_ATTR void VKAPI_CALL
-hook_CmdNextSubpass(VkCommandBuffer handle, VkSubpassContents contents)
-{
-   gp_vk_device_find(handle)->CmdNextSubpass(handle, contents);
-   enter_subpass(handle, IS_CLOSED(contents), false);
-}
+static const struct gp_vk_pass_follower pass_follower = {before_pass, take_pass_step};
 
 const struct gp_vk_hook gp_vk_recorder_hooks[] = {
    {"vkAllocateCommandBuffers", (PFN_vkVoidFunction)allocate_buffers},
@@ -405,7 +319,7 @@ const struct gp_vk_hook gp_vk_recorder_hooks[] = {
    {"vkDestroyCommandPool", (PFN_vkVoidFunction)destroy_pool},
    {"vkEndCommandBuffer", (PFN_vkVoidFunction)end_buffer},
    {"vkFreeCommandBuffers", (PFN_vkVoidFunction)free_buffers},
-   GP_VK_PASS_FUNCTIONS(GP_VK_LIST_HOOK){0},
+   {0},
 };
 
 static bool
@@ -433,6 +347,7 @@ gp_vk_recorder_init(struct gp_vk_recorder *recorder, struct gp_vk_device *device
          recorder->family_flags[queue->family] = queue->properties.queueFlags;
    }
    device->recorder = recorder;
+   device->pass_follower = &pass_follower;
    has_had_recorder = true;
 }
 
@@ -455,6 +370,5 @@ gp_vk_recorder_finish(struct gp_vk_device *device)
    }
    gp_vk_table_finish(&device->recorder->pools, free_pool);
    gp_vk_table_finish(&device->recorder->pipeline_names, free);
-   gp_vk_table_finish(&device->recorder->pass_views, free);
    device->recorder = NULL;
 }

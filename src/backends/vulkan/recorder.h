@@ -11,8 +11,7 @@
 #include <stdatomic.h>
 
 #include "backends/note.h"
-#include "backends/vulkan/layer.h"
-#include "backends/vulkan/registry.h"
+#include "backends/vulkan/passes.h"
 
 struct gp_vk_pool;
 struct gp_vk_submit;
@@ -20,12 +19,11 @@ struct gp_vk_submit;
 /* A command buffer that takes notes. Vulkan has the program serialise its use. */
 struct gp_vk_commands {
    VkCommandBuffer handle;
-   const struct gp_vk_device *device;
+   struct gp_vk_device *device;
    /* For the recorder's add_note. */
    uint32_t cursor;
    void *driver_data;
-   /* 0 outside a render pass. Inside, the most slots that a query takes: one for each view. */
-   uint32_t num_views;
+   struct gp_vk_views views;
 
    /* The recorder's own. */
    struct gp_vk_pool *pool;
@@ -37,7 +35,7 @@ struct gp_vk_commands {
    bool has_begin_note;
    /* It is in a subpass whose contents are secondary command buffers. */
    bool is_closed;
-   /* Its last render pass is to be suspended, or has been. */
+   /* Its render pass is to be suspended, or its last has been. */
    bool suspends;
    bool is_suspended;
    /* The words of the notes that came where none is allowed. */
@@ -69,8 +67,6 @@ struct gp_vk_recorder {
    atomic_bool has_late_labels;
    VkQueueFlags family_flags[GP_VK_MAX_QUEUE_FAMILIES];
    struct gp_vk_table pools;
-   /* Only render passes with several views are in it. */
-   struct gp_vk_table pass_views;
    /* Guards the names, and the labels of the queues. */
    pthread_mutex_t lock;
    struct gp_vk_table pipeline_names;
@@ -108,26 +104,10 @@ gp_vk_recorder_copy_labels(const struct gp_vk_queue *queue, struct gp_labels *op
 void
 gp_vk_recorder_follow_submit(struct gp_vk_queue *queue, const struct gp_vk_submit *submit);
 
-/* The most views that a subpass has, which is at least 1. */
-uint32_t
-gp_vk_recorder_count_views(struct gp_vk_recorder *recorder, VkRenderPass pass);
-
-/* As num_views, for the start of a secondary command buffer. */
-uint32_t
-gp_vk_recorder_count_inherited_views(struct gp_vk_recorder *recorder,
-                                     const VkCommandBufferBeginInfo *info);
-
-static inline uint32_t
-gp_vk_count_views(uint32_t view_mask)
-{
-   return view_mask ? __builtin_popcount(view_mask) : 1;
-}
-
 /* The hooks of a device that has a recorder. */
 extern const struct gp_vk_hook gp_vk_recorder_hooks[];
 extern const struct gp_vk_hook gp_vk_work_hooks[];
 extern const struct gp_vk_hook gp_vk_name_hooks[];
-extern const struct gp_vk_hook gp_vk_view_hooks[];
 
 /* Some loaders ask the instance for VK_EXT_debug_utils, so these serve devices without a recorder
  * too. NULL for another name, and until a recorder exists.

@@ -52,4 +52,15 @@ int
 gp_vk_submit_enclose(const struct gp_vk_submit *submit, VkCommandBuffer before,
                      VkCommandBuffer after, struct gp_vk_submit *out, void **memory);
 
+/* Allocate a command buffer of the layer's own and begin it. *pool is created with the first, and
+ * the caller serialises its use. NULL if memory ran out.
+ */
+VkCommandBuffer
+gp_vk_begin_own_commands(const struct gp_vk_queue *queue, VkCommandPool *pool,
+                         VkCommandBufferUsageFlags usage);
+
+VkResult
+gp_vk_submit_own_commands(const struct gp_vk_queue *queue, const VkCommandBuffer *buffers,
+                          uint32_t count, VkFence fence);
+
 #endif

@@ -73,18 +73,6 @@ gp_anv_device(const struct gp_vk_device *device)
    return device->driver_data;
 }
 
-/* Allocate a command buffer of the layer's own and begin it. *pool is created with the first, and
- * the caller serialises its use. NULL if memory ran out.
- */
-VkCommandBuffer
-gp_anv_begin_commands(const struct gp_vk_queue *queue, VkCommandPool *pool,
-                      VkCommandBufferUsageFlags usage);
-
-/* Submit an array of such command buffers. */
-VkResult
-gp_anv_submit_commands(const struct gp_vk_queue *queue, const struct gp_array *buffers,
-                       VkFence fence);
-
 /* The bits of the queue's timestamps that count. */
 static inline uint64_t
 gp_anv_get_tick_mask(const struct gp_vk_queue *queue)

@@ -111,8 +111,8 @@ gp_anv_probe_get_resetter(struct gp_anv_device *anv, struct gp_anv_probe *probe)
    if (probe->resetter)
       return probe->resetter;
 
-   VkCommandBuffer commands = gp_anv_begin_commands(anv->query_queue, &anv->reset_pool,
-                                                    VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
+   VkCommandBuffer commands = gp_vk_begin_own_commands(
+      anv->query_queue, &anv->reset_pool, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
    if (!commands)
       return NULL;
 

@@ -39,12 +39,6 @@ check_gpu(const struct gp_vk_request *request, const struct gp_khr_gpu *from)
    return result;
 }
 
-static bool
-has_counters(const struct gp_khr_gpu *gpu, const VkQueueFamilyProperties *family)
-{
-   return family->queueFlags & VK_QUEUE_GRAPHICS_BIT;
-}
-
 static void
 abandon(struct gp_khr_device *device)
 {
@@ -151,8 +145,8 @@ release_span(struct gp_khr_device *device, struct gp_khr_span *span)
 }
 
 const struct gp_khr_driver gp_anv_queries = {
+   .queue_flags = VK_QUEUE_GRAPHICS_BIT,
    .check_gpu = check_gpu,
-   .has_counters = has_counters,
    .prepare = prepare,
    .start = start,
    .abandon = abandon,

@@ -61,7 +61,8 @@ reset_probes(struct gp_anv_device *anv, const struct gp_array *recordings)
    pthread_mutex_unlock(&gp_anv_lock);
 
    if (resetters.size_B)
-      gp_anv_submit_commands(anv->query_queue, &resetters, VK_NULL_HANDLE);
+      gp_vk_submit_own_commands(anv->query_queue, resetters.data,
+                                gp_array_count(&resetters, VkCommandBuffer), VK_NULL_HANDLE);
    gp_array_finish(&resetters);
 }
 

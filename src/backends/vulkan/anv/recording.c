@@ -76,8 +76,8 @@ open_stretch(struct gp_vk_commands *commands, struct gp_anv_step step)
    if (!step.slot.probe)
       return;
 
-   cover_views(recording, commands->num_views);
-   if (!commands->num_views)
+   cover_views(recording, commands->views.count);
+   if (!commands->views.count)
       gp_anv_slot_reset(commands->device, step.slot, commands->handle);
    gp_anv_slot_begin(commands->device, step.slot, commands->handle);
 }
@@ -88,7 +88,7 @@ close_stretch(struct gp_vk_commands *commands)
    struct gp_anv_recording *recording = commands->driver_data;
 
    if (recording->open_slot.probe) {
-      cover_views(recording, commands->num_views);
+      cover_views(recording, commands->views.count);
       gp_anv_slot_end(commands->device, recording->open_slot, commands->handle);
       recording->open_slot.probe = NULL;
    }

@@ -141,7 +141,8 @@ reset_slots(struct gp_anv_device *anv, struct gp_khr_run *const *runs, uint32_t 
    pthread_mutex_unlock(&gp_anv_lock);
 
    if (result == VK_SUCCESS)
-      result = gp_anv_submit_commands(anv->query_queue, &resetters, fence);
+      result = gp_vk_submit_own_commands(anv->query_queue, resetters.data,
+                                         gp_array_count(&resetters, VkCommandBuffer), fence);
    gp_array_finish(&resetters);
    return result;
 }

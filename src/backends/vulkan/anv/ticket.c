@@ -86,7 +86,7 @@ record_brackets(struct gp_anv_ticket *ticket)
                                                       VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
 
    for (int i = 0; i < 2; i++) {
-      VkCommandBuffer commands = gp_anv_begin_commands(queue->base, &queue->pool, usages[i]);
+      VkCommandBuffer commands = gp_vk_begin_own_commands(queue->base, &queue->pool, usages[i]);
       if (!commands)
          return false;
 

@@ -44,7 +44,7 @@ clear(struct gp_khr_buffer *buffer)
    gp_khr_recording_put(buffer->front, buffer->active);
    buffer->active = NULL;
    buffer->last_choice = NULL;
-   buffer->place = (struct gp_khr_place){0};
+   buffer->views = (struct gp_vk_views){0};
    buffer->result = VK_SUCCESS;
 }
 
@@ -89,7 +89,7 @@ destroy_command_pool(VkDevice handle, VkCommandPool pool, const VkAllocationCall
    pthread_mutex_lock(&front->mutex);
    forget_pool(gp_vk_table_remove(&front->command_pools, GP_VK_KEY(pool)));
    pthread_mutex_unlock(&front->mutex);
-   front->next.DestroyCommandPool(handle, pool, allocator);
+   front->next->DestroyCommandPool(handle, pool, allocator);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
@@ -97,7 +97,7 @@ create_command_pool(VkDevice handle, const VkCommandPoolCreateInfo *info,
                     const VkAllocationCallbacks *allocator, VkCommandPool *out)
 {
    struct gp_khr_front *front = gp_khr_front_find(handle);
-   const VkResult result = front->next.CreateCommandPool(handle, info, allocator, out);
+   const VkResult result = front->next->CreateCommandPool(handle, info, allocator, out);
    if (result != VK_SUCCESS)
       return result;
 
@@ -107,7 +107,7 @@ create_command_pool(VkDevice handle, const VkCommandPoolCreateInfo *info,
       return VK_SUCCESS;
    }
    free(pool);
-   front->next.DestroyCommandPool(handle, *out, allocator);
+   front->next->DestroyCommandPool(handle, *out, allocator);
    return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
@@ -121,7 +121,7 @@ free_command_buffers(VkDevice handle, VkCommandPool pool, uint32_t count,
    for (uint32_t i = 0; i < count; i++)
       forget_buffer(gp_vk_table_find(&front->command_buffers, (uintptr_t)buffers[i]));
    pthread_mutex_unlock(&front->mutex);
-   front->next.FreeCommandBuffers(handle, pool, count, buffers);
+   front->next->FreeCommandBuffers(handle, pool, count, buffers);
 }
 
 static bool
@@ -156,7 +156,7 @@ allocate_command_buffers(VkDevice handle, const VkCommandBufferAllocateInfo *inf
                          VkCommandBuffer *out)
 {
    struct gp_khr_front *front = gp_khr_front_find(handle);
-   const VkResult result = front->next.AllocateCommandBuffers(handle, info, out);
+   const VkResult result = front->next->AllocateCommandBuffers(handle, info, out);
    const uint32_t count = info->commandBufferCount;
 
    for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++) {
@@ -180,9 +180,9 @@ begin_command_buffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *inf
    clear(buffer);
    pthread_mutex_unlock(&buffer->front->mutex);
 
-   if (buffer->is_secondary && (info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT))
-      gp_khr_buffer_inherit_place(buffer, info->pInheritanceInfo);
-   return buffer->front->next.BeginCommandBuffer(handle, info);
+   if (buffer->is_secondary)
+      buffer->views = gp_vk_views_inherit(buffer->front->next, info);
+   return buffer->front->next->BeginCommandBuffer(handle, info);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
@@ -198,9 +198,17 @@ end_command_buffer(VkCommandBuffer handle)
       front->offer.driver->end_span(&front->base, &buffer->active->span);
       pthread_mutex_unlock(&front->mutex);
    }
-   gp_khr_buffer_check(buffer, front->next.EndCommandBuffer(handle));
+   gp_khr_buffer_check(buffer, front->next->EndCommandBuffer(handle));
    return buffer->result;
 }
+
+static void
+take_pass_step(VkCommandBuffer handle, const struct gp_vk_pass_step *step)
+{
+   gp_vk_views_take_step(&gp_khr_buffer_find(handle)->views, step);
+}
+
+const struct gp_vk_pass_follower gp_khr_pass_follower = {.take_step = take_pass_step};
 
 const struct gp_vk_hook gp_khr_buffer_hooks[] = {
    {"vkAllocateCommandBuffers", (PFN_vkVoidFunction)allocate_command_buffers},

@@ -6,6 +6,7 @@
 #define GP_KHR_BUFFERS_H
 
 #include "backends/vulkan/khr/pool.h"
+#include "backends/vulkan/passes.h"
 
 /* A query, or without a recording a reset. */
 struct gp_khr_event {
@@ -15,14 +16,6 @@ struct gp_khr_event {
    struct gp_khr_recording *recording;
    uint32_t first;
    uint32_t count;
-};
-
-/* Where recording has got to. All zeroes is outside a render pass. */
-struct gp_khr_place {
-   bool is_in_render_pass;
-   /* Of this subpass, and in a VkRenderPass of the later ones. NULL without multiview. */
-   const uint32_t *view_masks;
-   uint32_t rendering_view_mask;
 };
 
 struct gp_khr_buffer {
@@ -38,7 +31,7 @@ struct gp_khr_buffer {
    /* The query that is active, and the pool of the last one. */
    struct gp_khr_recording *active;
    const struct gp_khr_choice *last_choice;
-   struct gp_khr_place place;
+   struct gp_vk_views views;
    /* Its first failure, for vkEndCommandBuffer. */
    VkResult result;
 };
@@ -58,10 +51,7 @@ gp_khr_buffer_check(struct gp_khr_buffer *buffer, VkResult result);
 void
 gp_khr_buffer_add(struct gp_khr_buffer *buffer, const struct gp_khr_event *event);
 
-/* Take the place that a secondary command buffer continues. */
-void
-gp_khr_buffer_inherit_place(struct gp_khr_buffer *buffer,
-                            const VkCommandBufferInheritanceInfo *info);
+extern const struct gp_vk_pass_follower gp_khr_pass_follower;
 
 /* Forget the command buffers that are left. Call with the device's mutex held. */
 void

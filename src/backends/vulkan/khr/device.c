@@ -46,6 +46,7 @@ create_front(struct gp_vk_device *device, struct gp_vk_request *request,
    front->base = (struct gp_khr_device){.base = device, .gpu = &offer->board->base};
    front->offer = *offer;
    front->has_feature = has_feature;
+   front->next = device;
    front->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 
    int error = gp_khr_board_load(offer->board);
@@ -56,6 +57,7 @@ create_front(struct gp_vk_device *device, struct gp_vk_request *request,
       return gp_khr_fail(error, VK_ERROR_INITIALIZATION_FAILED);
    }
    device->khr = &front->base;
+   device->pass_follower = &gp_khr_pass_follower;
    return VK_SUCCESS;
 }
 
@@ -94,7 +96,7 @@ gp_khr_creation_finish(struct gp_khr_creation *creation)
 static void
 destroy_front(struct gp_khr_front *front)
 {
-   front->base.base->khr = NULL;
+   front->next->khr = NULL;
    free(front->pending);
    free(front);
 }
@@ -106,20 +108,6 @@ gp_khr_abandon(struct gp_vk_device *device)
 
    front->offer.driver->abandon(&front->base);
    destroy_front(front);
-}
-
-/* The driver's code and the recorder come between the front end and the next layer. */
-static PFN_vkVoidFunction
-get_next(const struct gp_khr_front *front, const char *name)
-{
-   const struct gp_vk_device *device = front->base.base;
-   const struct gp_khr_driver *driver = front->offer.driver;
-   const PFN_vkVoidFunction next = device->GetDeviceProcAddr(device->handle, name);
-
-   PFN_vkVoidFunction hook = driver->find_hook ? driver->find_hook(&front->base, name) : NULL;
-   if (!hook && device->recorder)
-      hook = gp_vk_find_recorder_hook(name);
-   return next && hook ? hook : next;
 }
 
 VkResult
@@ -139,9 +127,6 @@ gp_khr_start(struct gp_vk_device *device, const struct gp_vk_request *request)
       return gp_khr_fail(error, VK_ERROR_INITIALIZATION_FAILED);
    }
 
-#define LOAD(name) front->next.name = (PFN_vk##name)get_next(front, "vk" #name);
-   GP_KHR_NEXT_FUNCTIONS(LOAD)
-#undef LOAD
    return VK_SUCCESS;
 }
 
@@ -155,24 +140,19 @@ gp_khr_finish(struct gp_vk_device *device)
    gp_khr_abandon_pending(front);
    gp_khr_buffers_finish(front);
    gp_khr_pools_finish(front);
-   gp_vk_table_finish(&front->render_passes, free);
    front->offer.driver->finish(&front->base);
    pthread_mutex_unlock(&front->mutex);
    destroy_front(front);
 }
 
 PFN_vkVoidFunction
-gp_khr_get_function(const struct gp_vk_device *device, const char *name)
+gp_khr_get_function(const char *name, PFN_vkVoidFunction next)
 {
-   const struct gp_vk_hook *const lists[] = {gp_khr_pool_hooks, gp_khr_buffer_hooks,
-                                             gp_khr_query_hooks, gp_khr_view_hooks,
-                                             gp_khr_queue_hooks};
+   static const struct gp_vk_hook *const lists[] = {gp_khr_pool_hooks, gp_khr_buffer_hooks,
+                                                    gp_khr_query_hooks, gp_vk_pass_hooks, NULL};
    PFN_vkVoidFunction hook = gp_vk_find_hook(gp_khr_lock_functions, name);
-   if (hook)
-      return hook;
 
-   const PFN_vkVoidFunction next = get_next((const struct gp_khr_front *)device->khr, name);
-   for (size_t i = 0; i < ARRAY_SIZE(lists) && !hook; i++)
-      hook = gp_vk_find_hook(lists[i], name);
-   return next && hook ? hook : next;
+   if (!hook && next)
+      hook = gp_vk_find_hook_among(lists, name);
+   return hook ? hook : next;
 }

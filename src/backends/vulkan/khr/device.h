@@ -8,30 +8,6 @@
 #include <pthread.h>
 
 #include "backends/vulkan/khr/gpu.h"
-#include "backends/vulkan/registry.h"
-
-/* What the front end's hooks pass on. */
-#define GP_KHR_NEXT_FUNCTIONS(X) \
-   X(AllocateCommandBuffers)     \
-   X(BeginCommandBuffer)         \
-   X(CmdBeginQuery)              \
-   X(CmdBeginQueryIndexedEXT)    \
-   X(CmdCopyQueryPoolResults)    \
-   X(CmdEndQuery)                \
-   X(CmdEndQueryIndexedEXT)      \
-   X(CmdExecuteCommands)         \
-   X(CmdResetQueryPool)          \
-   X(CreateCommandPool)          \
-   X(CreateQueryPool)            \
-   X(DestroyCommandPool)         \
-   X(DestroyQueryPool)           \
-   X(EndCommandBuffer)           \
-   X(FreeCommandBuffers)         \
-   X(GetQueryPoolResults)        \
-   X(ResetQueryPool)             \
-   X(ResetQueryPoolEXT)          \
-   GP_VK_PASS_FUNCTIONS(X)       \
-   GP_VK_VIEW_FUNCTIONS(X)
 
 /* The runs of one queue that have not finished, oldest first. */
 struct gp_khr_pending {
@@ -43,14 +19,12 @@ struct gp_khr_front {
    struct gp_khr_device base;
    struct gp_khr_offer offer;
    bool has_feature;
-   struct {
-      GP_KHR_NEXT_FUNCTIONS(GP_VK_DECLARE_FUNCTION)
-   } next;
+   /* For the functions of the next layer. */
+   struct gp_vk_device *next;
 
    struct gp_vk_table query_pools;
    struct gp_vk_table command_pools;
    struct gp_vk_table command_buffers;
-   struct gp_vk_table render_passes;
 
    /* Guards all below, the contents of query pools, every count of references, and the calls of the
     * driver's code. It is never held across a sleep.
@@ -78,7 +52,5 @@ extern const struct gp_vk_hook gp_khr_lock_functions[];
 extern const struct gp_vk_hook gp_khr_pool_hooks[];
 extern const struct gp_vk_hook gp_khr_buffer_hooks[];
 extern const struct gp_vk_hook gp_khr_query_hooks[];
-extern const struct gp_vk_hook gp_khr_view_hooks[];
-extern const struct gp_vk_hook gp_khr_queue_hooks[];
 
 #endif

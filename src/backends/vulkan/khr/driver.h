@@ -36,23 +36,16 @@ struct gp_khr_device {
 struct gp_khr_span {
    /* Primary or secondary. */
    VkCommandBuffer commands;
-   uint32_t family;
-   bool is_secondary;
-   bool is_in_render_pass;
    /* The query indices that it takes: more than 1 only under multiview. */
    uint32_t num_views;
    /* No other span of the process has it, and it is never 0. */
    uint32_t id;
-   /* With all passes. */
-   const struct gpuprof_plan *plan;
    void *driver_data;
 };
 
 /* One execution of a span. */
 struct gp_khr_run {
    struct gp_khr_span *span;
-   /* The command buffer of the submit that holds or executes the span. */
-   VkCommandBuffer primary;
    /* Of the one pass to measure. It outlives the run, but its address may then be reused. */
    const struct gpuprof_plan *plan;
    /* Of that plan, and empty at first. The driver's code adds to it, in any of its operations. */
@@ -65,26 +58,22 @@ struct gp_khr_driver {
     * command buffers, and a command buffer may use only one pool.
     */
    bool mixes_plans;
+   /* A queue family has counters if it has any of these. */
+   VkQueueFlags queue_flags;
 
-   /* Optional: refuse a physical device, which then keeps what its driver offers. The request has
-    * no info and no options.
+   /* Refuse a physical device, which then keeps what its driver offers. The request has no info
+    * and no options.
     */
    int (*check_gpu)(const struct gp_vk_request *request, const struct gp_khr_gpu *gpu);
-   /* Whether a queue family of such a device has counters. */
-   bool (*has_counters)(const struct gp_khr_gpu *gpu, const VkQueueFamilyProperties *family);
 
    /* As in gp_vk_driver. The request's info is already without the extension and its feature.
-    * base->queues is there from start() on, which may also set up a recorder.
+    * base->queues is there from start() on.
     */
    int (*prepare)(struct gp_khr_device *device, struct gp_vk_request *request);
    int (*start)(struct gp_khr_device *device, const struct gp_vk_request *request);
    void (*abandon)(struct gp_khr_device *device);
    /* All runs and spans have been released, and the lock given back. */
    void (*finish)(struct gp_khr_device *device);
-   /* Optional: a further hook, or NULL. The front end's own hooks call these, and the recorder's,
-    * as if they were the next layer's.
-    */
-   PFN_vkVoidFunction (*find_hook)(const struct gp_khr_device *device, const char *name);
 
    /* Take the hardware, without waiting. -EBUSY, for hardware that another process has, is tried
     * again until the program's timeout. One device of a GPU has it at a time.
@@ -98,6 +87,7 @@ struct gp_khr_driver {
     */
    int (*begin_span)(struct gp_khr_device *device, struct gp_khr_span *span);
    void (*end_span)(struct gp_khr_device *device, struct gp_khr_span *span);
+   /* Optional. */
    void (*release_span)(struct gp_khr_device *device, struct gp_khr_span *span);
 
    /* Pass a submit down, measuring these runs, which are in the order of execution and keep their

@@ -61,7 +61,7 @@ make_offer(const struct gp_vk_instance *instance, struct gp_khr_offer *offer)
    const struct gp_khr_driver *driver = base ? base->queries : NULL;
    struct gp_khr_board *board = driver ? get_board(&request) : NULL;
    if (!board || gpuprof_chip_get_info(board->base.chip)->trace_only ||
-       (driver->check_gpu && driver->check_gpu(&request, &board->base)))
+       driver->check_gpu(&request, &board->base))
       return;
 
    VkQueueFamilyProperties families[GP_VK_MAX_QUEUE_FAMILIES];
@@ -71,7 +71,7 @@ make_offer(const struct gp_vk_instance *instance, struct gp_khr_offer *offer)
    instance->GetPhysicalDeviceQueueFamilyProperties(offer->physical_device, &count, families);
 
    for (uint32_t i = 0; i < count; i++)
-      offer->families |= (uint32_t)driver->has_counters(&board->base, &families[i]) << i;
+      offer->families |= families[i].queueFlags & driver->queue_flags ? BITFIELD_BIT(i) : 0;
    offer->board = board;
    offer->driver = driver;
 }

@@ -48,8 +48,11 @@ gp_khr_abandon(struct gp_vk_device *device);
 void
 gp_khr_finish(struct gp_vk_device *device);
 
-/* vkGetDeviceProcAddr, for a device that has khr. */
+/* These two are for a device that has khr. next is the next layer's function, or NULL. */
 PFN_vkVoidFunction
-gp_khr_get_function(const struct gp_vk_device *device, const char *name);
+gp_khr_get_function(const char *name, PFN_vkVoidFunction next);
+
+VkResult
+gp_khr_submit(struct gp_vk_queue *queue, const struct gp_vk_submit *submit);
 
 #endif

@@ -32,7 +32,6 @@ gp_khr_recording_create(struct gp_khr_front *front, const struct gp_khr_span *sp
 
    *recording =
       (struct gp_khr_recording){.span = *span, .references = 1, .choice = choice, .query = query};
-   recording->span.plan = choice->plan;
    while (!recording->span.id)
       recording->span.id = ++last_id;
 
@@ -50,15 +49,15 @@ void
 gp_khr_recording_put(struct gp_khr_front *front, struct gp_khr_recording *recording)
 {
    if (recording && --recording->references == 0) {
-      front->offer.driver->release_span(&front->base, &recording->span);
+      if (front->offer.driver->release_span)
+         front->offer.driver->release_span(&front->base, &recording->span);
       gp_khr_choice_put(recording->choice);
       free(recording);
    }
 }
 
 struct gp_khr_measurement *
-gp_khr_measurement_create(struct gp_khr_recording *recording, VkCommandBuffer primary,
-                          uint32_t pass)
+gp_khr_measurement_create(struct gp_khr_recording *recording, uint32_t pass)
 {
    struct gp_khr_measurement *measurement = malloc(sizeof(*measurement));
    if (!measurement)
@@ -66,7 +65,6 @@ gp_khr_measurement_create(struct gp_khr_recording *recording, VkCommandBuffer pr
 
    *measurement = (struct gp_khr_measurement){
       .run.span = &recording->span,
-      .run.primary = primary,
       .run.plan = gpuprof_plan_get_pass(recording->choice->plan, pass),
       .references = 1,
       .choice = recording->choice,
@@ -143,7 +141,7 @@ gp_khr_poll_pending(struct gp_khr_front *front)
 {
    bool has_pending = false;
 
-   for (uint32_t i = 0; i < front->base.base->num_queues; i++) {
+   for (uint32_t i = 0; i < front->next->num_queues; i++) {
       poll_queue(front, &front->pending[i]);
       has_pending |= front->pending[i].first != NULL;
    }
@@ -153,7 +151,7 @@ gp_khr_poll_pending(struct gp_khr_front *front)
 void
 gp_khr_abandon_pending(struct gp_khr_front *front)
 {
-   for (uint32_t i = 0; i < front->base.base->num_queues; i++) {
+   for (uint32_t i = 0; i < front->next->num_queues; i++) {
       while (front->pending[i].first)
          retire_first(front, &front->pending[i]);
    }

@@ -54,8 +54,7 @@ gp_khr_recording_create(struct gp_khr_front *front, const struct gp_khr_span *sp
 
 /* NULL if memory ran out. */
 struct gp_khr_measurement *
-gp_khr_measurement_create(struct gp_khr_recording *recording, VkCommandBuffer primary,
-                          uint32_t pass);
+gp_khr_measurement_create(struct gp_khr_recording *recording, uint32_t pass);
 
 /* It has been submitted. */
 void

@@ -115,7 +115,7 @@ create_pool(VkDevice handle, const VkQueryPoolCreateInfo *info,
    };
    struct gp_khr_front *front = gp_khr_front_find(handle);
    if (info->queryType != VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR)
-      return front->next.CreateQueryPool(handle, info, allocator, out);
+      return front->next->CreateQueryPool(handle, info, allocator, out);
 
    struct gp_khr_pool *pool = calloc(1, sizeof(*pool));
    if (!pool)
@@ -123,9 +123,9 @@ create_pool(VkDevice handle, const VkQueryPoolCreateInfo *info,
 
    VkResult result = init_pool(front, pool, info);
    if (result == VK_SUCCESS)
-      result = front->next.CreateQueryPool(handle, &stand_in, allocator, out);
+      result = front->next->CreateQueryPool(handle, &stand_in, allocator, out);
    if (result == VK_SUCCESS && !gp_vk_table_add(&front->query_pools, GP_VK_KEY(*out), pool)) {
-      front->next.DestroyQueryPool(handle, *out, allocator);
+      front->next->DestroyQueryPool(handle, *out, allocator);
       result = VK_ERROR_OUT_OF_HOST_MEMORY;
    }
    if (result != VK_SUCCESS)
@@ -143,7 +143,7 @@ destroy_pool(VkDevice handle, VkQueryPool pool_handle, const VkAllocationCallbac
    if (pool)
       free_pool(pool);
    pthread_mutex_unlock(&front->mutex);
-   front->next.DestroyQueryPool(handle, pool_handle, allocator);
+   front->next->DestroyQueryPool(handle, pool_handle, allocator);
 }
 
 #define HOOK_RESET(name)                                                                   \
@@ -152,7 +152,7 @@ destroy_pool(VkDevice handle, VkQueryPool pool_handle, const VkAllocationCallbac
    {                                                                                       \
       struct gp_khr_front *front = gp_khr_front_find(handle);                              \
       if (!reset_on_host(front, gp_khr_pool_find(front, pool_handle), first, count))       \
-         front->next.name(handle, pool_handle, first, count);                              \
+         front->next->name(handle, pool_handle, first, count);                             \
    }
 
 /* Returns whether there is a pool. */
@@ -317,8 +317,8 @@ get_results(VkDevice handle, VkQueryPool pool_handle, uint32_t first, uint32_t c
    struct gp_khr_front *front = gp_khr_front_find(handle);
    const struct gp_khr_pool *pool = gp_khr_pool_find(front, pool_handle);
    if (!pool) {
-      return front->next.GetQueryPoolResults(handle, pool_handle, first, count, size_B, out,
-                                             stride_B, flags);
+      return front->next->GetQueryPoolResults(handle, pool_handle, first, count, size_B, out,
+                                              stride_B, flags);
    }
 
    if (flags & ~VK_QUERY_RESULT_WAIT_BIT)

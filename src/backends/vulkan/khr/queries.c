@@ -4,12 +4,11 @@
 
 #include "backends/vulkan/khr/buffers.h"
 #include "backends/vulkan/khr/notice.h"
-#include "backends/vulkan/recorder.h"
 
 static uint32_t
-count_views(const struct gp_khr_place *place)
+count_views(const struct gp_khr_buffer *buffer)
 {
-   return gp_vk_count_views(place->view_masks ? *place->view_masks : place->rendering_view_mask);
+   return MAX2(buffer->views.count, 1);
 }
 
 static VkResult
@@ -34,7 +33,7 @@ check_begin(struct gp_khr_buffer *buffer, const struct gp_khr_pool *pool, uint32
                            pool->family, buffer->family);
    }
 
-   const VkResult result = gp_khr_pool_check_range(pool, query, count_views(&buffer->place));
+   const VkResult result = gp_khr_pool_check_range(pool, query, count_views(buffer));
    return result == VK_SUCCESS ? admit_query(buffer, pool->choice) : result;
 }
 
@@ -48,13 +47,7 @@ begin_query(struct gp_khr_buffer *buffer, VkQueryPool pool_handle, uint32_t quer
    if (!pool || !gp_khr_buffer_check(buffer, check_begin(buffer, pool, query)))
       return pool;
 
-   const struct gp_khr_span span = {
-      .commands = buffer->handle,
-      .family = buffer->family,
-      .is_secondary = buffer->is_secondary,
-      .is_in_render_pass = buffer->place.is_in_render_pass,
-      .num_views = count_views(&buffer->place),
-   };
+   const struct gp_khr_span span = {.commands = buffer->handle, .num_views = count_views(buffer)};
 
    pthread_mutex_lock(&front->mutex);
    const int error = gp_khr_recording_create(front, &span, pool->choice, query, &buffer->active);
@@ -97,7 +90,7 @@ hook_CmdBeginQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
    struct gp_khr_buffer *buffer = gp_khr_buffer_find(handle);
 
    if (!begin_query(buffer, pool, query))
-      buffer->front->next.CmdBeginQuery(handle, pool, query, flags);
+      buffer->front->next->CmdBeginQuery(handle, pool, query, flags);
 }
 
 static VKAPI_ATTR void VKAPI_CALL
@@ -107,7 +100,7 @@ hook_CmdBeginQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t 
    struct gp_khr_buffer *buffer = gp_khr_buffer_find(handle);
 
    if (!begin_query(buffer, pool, query))
-      buffer->front->next.CmdBeginQueryIndexedEXT(handle, pool, query, flags, index);
+      buffer->front->next->CmdBeginQueryIndexedEXT(handle, pool, query, flags, index);
 }
 
 static VKAPI_ATTR void VKAPI_CALL
@@ -116,7 +109,7 @@ hook_CmdEndQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query)
    struct gp_khr_buffer *buffer = gp_khr_buffer_find(handle);
 
    if (!end_query(buffer, pool, query))
-      buffer->front->next.CmdEndQuery(handle, pool, query);
+      buffer->front->next->CmdEndQuery(handle, pool, query);
 }
 
 static VKAPI_ATTR void VKAPI_CALL
@@ -125,7 +118,7 @@ hook_CmdEndQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t qu
    struct gp_khr_buffer *buffer = gp_khr_buffer_find(handle);
 
    if (!end_query(buffer, pool, query))
-      buffer->front->next.CmdEndQueryIndexedEXT(handle, pool, query, index);
+      buffer->front->next->CmdEndQueryIndexedEXT(handle, pool, query, index);
 }
 
 static VKAPI_ATTR void VKAPI_CALL
@@ -137,7 +130,7 @@ hook_CmdResetQueryPool(VkCommandBuffer handle, VkQueryPool pool_handle, uint32_t
    const struct gp_khr_pool *pool = gp_khr_pool_find(front, pool_handle);
 
    if (!pool) {
-      front->next.CmdResetQueryPool(handle, pool_handle, first, count);
+      front->next->CmdResetQueryPool(handle, pool_handle, first, count);
    } else if (gp_khr_buffer_check(buffer, gp_khr_pool_check_range(pool, first, count))) {
       const struct gp_khr_event reset = {
          .pool = pool_handle, .choice = pool->choice, .first = first, .count = count};
@@ -159,8 +152,8 @@ hook_CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool pool, uint32_t 
       gp_khr_buffer_check(buffer, gp_khr_refuse("allowCommandBufferQueryCopies is false; use "
                                                 "vkGetQueryPoolResults"));
    } else {
-      buffer->front->next.CmdCopyQueryPoolResults(handle, pool, first, count, target, offset_B,
-                                                  stride_B, flags);
+      buffer->front->next->CmdCopyQueryPoolResults(handle, pool, first, count, target, offset_B,
+                                                   stride_B, flags);
    }
 }
 
@@ -182,7 +175,7 @@ hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandB
       }
    }
    pthread_mutex_unlock(&front->mutex);
-   front->next.CmdExecuteCommands(handle, count, secondaries);
+   front->next->CmdExecuteCommands(handle, count, secondaries);
 }
 
 #define COMMANDS(X)           \

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backends/vulkan/chain.h"
 #include "backends/vulkan/khr/buffers.h"
+#include "backends/vulkan/khr/khr.h"
 #include "backends/vulkan/khr/notice.h"
 
 #define PASS_TYPE VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR
@@ -68,7 +68,7 @@ add_steps(struct job *job, const struct gp_khr_buffer *buffer, struct gp_vk_curs
          return VK_ERROR_OUT_OF_HOST_MEMORY;
       *step = (struct step){.event = event, .pool = pool, .pass = pass, .cursor = cursor};
       if (event->recording &&
-          !(step->measurement = gp_khr_measurement_create(event->recording, buffer->handle, pass)))
+          !(step->measurement = gp_khr_measurement_create(event->recording, pass)))
          return VK_ERROR_OUT_OF_HOST_MEMORY;
    }
    return VK_SUCCESS;
@@ -278,11 +278,10 @@ submit_parts(const struct job *job)
    return VK_SUCCESS;
 }
 
-static VkResult
-submit_work(VkQueue handle, const struct gp_vk_submit *submit)
+VkResult
+gp_khr_submit(struct gp_vk_queue *queue, const struct gp_vk_submit *submit)
 {
-   struct job job = {
-      .front = gp_khr_front_find(handle), .queue = gp_vk_queue_find(handle), .submit = submit};
+   struct job job = {.front = gp_khr_front_find(queue->handle), .queue = queue, .submit = submit};
 
    pthread_mutex_lock(&job.front->mutex);
    gp_khr_poll_pending(job.front);
@@ -298,26 +297,3 @@ submit_work(VkQueue handle, const struct gp_vk_submit *submit)
    gp_array_finish(&job.steps);
    return result;
 }
-
-static VKAPI_ATTR VkResult VKAPI_CALL
-submit1(VkQueue handle, uint32_t count, const VkSubmitInfo *batches, VkFence fence)
-{
-   return submit_work(
-      handle, &(struct gp_vk_submit){.num_batches = count, .batches = batches, .fence = fence});
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL
-submit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *batches, VkFence fence)
-{
-   const struct gp_vk_submit submit = {
-      .num_batches = count, .is_version2 = true, .batches2 = batches, .fence = fence};
-
-   return submit_work(handle, &submit);
-}
-
-const struct gp_vk_hook gp_khr_queue_hooks[] = {
-   {"vkQueueSubmit", (PFN_vkVoidFunction)submit1},
-   {"vkQueueSubmit2", (PFN_vkVoidFunction)submit2},
-   {"vkQueueSubmit2KHR", (PFN_vkVoidFunction)submit2},
-   {0},
-};

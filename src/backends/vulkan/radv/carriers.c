@@ -120,33 +120,16 @@ create_buffer(struct gp_radv_carriers *carriers)
 }
 
 static VkCommandBuffer
-record_probe(struct gp_radv_carriers *carriers, uint32_t family)
+record_probe(struct gp_radv_carriers *carriers, const struct gp_vk_queue *queue)
 {
-   const struct gp_vk_device *device = carriers->device;
-   const VkCommandPoolCreateInfo pool_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                              .queueFamilyIndex = family};
-   if (device->CreateCommandPool(device->handle, &pool_info, NULL, &carriers->probe_pool) !=
-       VK_SUCCESS)
+   VkCommandBuffer commands = gp_vk_begin_own_commands(queue, &carriers->probe_pool, 0);
+   if (!commands)
       return NULL;
 
-   const VkCommandBufferAllocateInfo allocate_info = {
-      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-      .commandPool = carriers->probe_pool,
-      .commandBufferCount = 1,
-   };
-   const VkCommandBufferBeginInfo begin_info = {.sType =
-                                                   VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-   struct gp_vk_commands commands = {.device = device};
-
-   if (device->AllocateCommandBuffers(device->handle, &allocate_info, &commands.handle) !=
-          VK_SUCCESS ||
-       device->SetLoaderData(device->handle, commands.handle) != VK_SUCCESS ||
-       device->BeginCommandBuffer(commands.handle, &begin_info) != VK_SUCCESS)
-      return NULL;
-
-   add_note(&carriers->recorder, &commands,
-            &(struct gp_note){.kind = GP_NOTE_LABEL_INSERT, .text = carriers->probe.text});
-   return device->EndCommandBuffer(commands.handle) == VK_SUCCESS ? commands.handle : NULL;
+   gp_radv_carriers_add_note(
+      carriers, commands,
+      &(struct gp_note){.kind = GP_NOTE_LABEL_INSERT, .text = carriers->probe.text});
+   return carriers->device->EndCommandBuffer(commands) == VK_SUCCESS ? commands : NULL;
 }
 
 static int
@@ -154,7 +137,7 @@ try_out(struct gp_radv_carriers *carriers, struct gp_radv_queue *queue)
 {
    carriers->probe.text = "gpuprof's probe";
 
-   VkCommandBuffer commands = record_probe(carriers, queue->base->family);
+   VkCommandBuffer commands = record_probe(carriers, queue->base);
    const struct gp_amdgpu_notes notes = {.carriers = &carriers->kernel, .probe = &carriers->probe};
 
    if (!commands || !gp_radv_queue_run_probe(queue, commands, &notes, PROBE_TIMEOUT_NS))

@@ -29,12 +29,6 @@ check_gpu(const struct gp_vk_request *request, const struct gp_khr_gpu *gpu)
    return gp_radv_check_tracing(&request->properties);
 }
 
-static bool
-has_counters(const struct gp_khr_gpu *gpu, const VkQueueFamilyProperties *family)
-{
-   return family->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT);
-}
-
 static int
 prepare(struct gp_khr_device *device, struct gp_vk_request *request)
 {
@@ -129,12 +123,6 @@ end_span(struct gp_khr_device *device, struct gp_khr_span *span)
    note_span(device, span, GP_NOTE_QUERY_END);
 }
 
-/* A span is no more than its notes. */
-static void
-release_span(struct gp_khr_device *device, struct gp_khr_span *span)
-{
-}
-
 static struct gp_amdgpu_batch *
 create_batch(struct gp_amdgpu_meter *meter, struct gp_khr_run *const *runs, uint32_t num_runs)
 {
@@ -194,8 +182,8 @@ release_run(struct gp_khr_device *device, struct gp_khr_run *run)
 
 const struct gp_khr_driver gp_radv_queries = {
    .mixes_plans = true,
+   .queue_flags = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT,
    .check_gpu = check_gpu,
-   .has_counters = has_counters,
    .prepare = prepare,
    .start = start,
    .abandon = abandon,
@@ -204,7 +192,6 @@ const struct gp_khr_driver gp_radv_queries = {
    .unlock = unlock,
    .begin_span = begin_span,
    .end_span = end_span,
-   .release_span = release_span,
    .submit = submit_runs,
    .poll_run = poll_run,
    .release_run = release_run,

@@ -10,8 +10,9 @@
 #include "backends/session.h"
 #include "backends/vulkan/radv/traits.h"
 #include "backends/vulkan/recorder.h"
+#include "util/clock.h"
 
-#define FINISH_TIMEOUT_NS UINT64_C(1000000000)
+#define FINISH_TIMEOUT_NS NS_PER_S
 
 struct gp_radv_marker {
    struct gp_amdgpu_span span;
@@ -215,16 +216,13 @@ gp_radv_queue_run_probe(struct gp_radv_queue *queue, VkCommandBuffer commands,
                         const struct gp_amdgpu_notes *notes, uint64_t timeout_ns)
 {
    const struct gp_vk_device *device = queue->base->device;
-   const VkSubmitInfo batch = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                               .commandBufferCount = 1,
-                               .pCommandBuffers = &commands};
 
    struct gp_radv_marker *marker = open_span(queue, NULL, notes);
    if (!marker)
       return false;
 
    gp_radv_queue_end_span(queue, marker,
-                          device->QueueSubmit(queue->base->handle, 1, &batch, VK_NULL_HANDLE));
+                          gp_vk_submit_own_commands(queue->base, &commands, 1, VK_NULL_HANDLE));
    const bool has_run =
       marker->is_submitted &&
       device->WaitForFences(device->handle, 1, &marker->fence, true, timeout_ns) == VK_SUCCESS;

@@ -2,11 +2,11 @@
 
 /* The layer's own command buffers. */
 
-#include "backends/vulkan/anv/device.h"
+#include "backends/vulkan/submit.h"
 
 VkCommandBuffer
-gp_anv_begin_commands(const struct gp_vk_queue *queue, VkCommandPool *pool,
-                      VkCommandBufferUsageFlags usage)
+gp_vk_begin_own_commands(const struct gp_vk_queue *queue, VkCommandPool *pool,
+                         VkCommandBufferUsageFlags usage)
 {
    const struct gp_vk_device *device = queue->device;
    const VkCommandPoolCreateInfo pool_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -30,12 +30,12 @@ gp_anv_begin_commands(const struct gp_vk_queue *queue, VkCommandPool *pool,
 }
 
 VkResult
-gp_anv_submit_commands(const struct gp_vk_queue *queue, const struct gp_array *buffers,
-                       VkFence fence)
+gp_vk_submit_own_commands(const struct gp_vk_queue *queue, const VkCommandBuffer *buffers,
+                          uint32_t count, VkFence fence)
 {
    const VkSubmitInfo batch = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                               .commandBufferCount = gp_array_count(buffers, VkCommandBuffer),
-                               .pCommandBuffers = buffers->data};
+                               .commandBufferCount = count,
+                               .pCommandBuffers = buffers};
 
    return queue->device->QueueSubmit(queue->handle, 1, &batch, fence);
 }
