@@ -27,13 +27,15 @@ static struct inquiry {
 int
 fail_usage(const struct command *command, const char *format, ...)
 {
-   char text[1024];
    va_list args;
 
    va_start(args, format);
-   vsnprintf(text, sizeof(text), format, args);
+   char *text = vformat_string(format, args);
    va_end(args);
-   return fail(STATUS_USAGE, "%s; see 'gpuprof %s --help'", text, command->name);
+
+   say("%s; see 'gpuprof %s --help'", text, command->name);
+   free(text);
+   return STATUS_USAGE;
 }
 
 char *

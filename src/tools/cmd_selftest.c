@@ -119,10 +119,9 @@ list_checks(const struct selftest *test, const struct format *format)
 static int
 parse_timeout(const char *text, unsigned *timeout_s)
 {
-   char *end = NULL;
-   const long seconds = text ? strtol(text, &end, 10) : DEFAULT_TIMEOUT_S;
+   uint64_t seconds = DEFAULT_TIMEOUT_S;
 
-   if (seconds < 1 || seconds > MAX_TIMEOUT_S || (end && *end))
+   if ((text && !parse_unsigned(text, &seconds)) || seconds < 1 || seconds > MAX_TIMEOUT_S)
       return fail(STATUS_USAGE, "--timeout takes whole seconds, from 1 to %d", MAX_TIMEOUT_S);
    *timeout_s = seconds;
    return STATUS_DONE;

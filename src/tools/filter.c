@@ -9,9 +9,6 @@
 #include "tools/code/symbols.h"
 #include "tools/lookup.h"
 #include "tools/message.h"
-#include "util/list_text.h"
-
-#define WORDS_B 512
 
 static const struct {
    const char *name;
@@ -43,22 +40,11 @@ parse_time(const char *flag, const char *text, uint64_t *out)
                flag, text);
 }
 
-static void
-add_words(char words[WORDS_B], const char *title, const char *quote, const char *value)
-{
-   if (!value)
-      return;
-
-   char *text = format_string("%s %s%s%s", title, quote, value, quote);
-   gp_list_append(words, WORDS_B, text);
-   free(text);
-}
-
 int
 read_filter(const char *from, const char *to, const struct gp_array *names,
             struct gpuprof_filter_desc *filter, const char **words)
 {
-   static char text[WORDS_B];
+   static char *text;
 
    *filter = (struct gpuprof_filter_desc){
       .struct_size = sizeof(*filter),
@@ -72,12 +58,15 @@ read_filter(const char *from, const char *to, const struct gp_array *names,
    if (!status && to && filter->to_ns <= filter->from_ns)
       status = fail(STATUS_USAGE, "--to %s is not after --from %s", to, from ? from : "0");
 
-   *text = '\0';
+   free(text);
+   text = NULL;
    gp_array_foreach(names, const char *, name)
-      add_words(text, "range", "'", *name);
-   add_words(text, "from", "", from);
-   add_words(text, "to", "", to);
-   *words = *text ? text : NULL;
+      append_text(&text, ", ", "range '%s'", *name);
+   if (from)
+      append_text(&text, ", ", "from %s", from);
+   if (to)
+      append_text(&text, ", ", "to %s", to);
+   *words = text;
    return status;
 }
 

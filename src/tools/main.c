@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "tools/command.h"
+#include "util/printable.h"
 
 static const struct command *const commands[] = {
    &record_command, &report_command,  &export_command, &diff_command,     &counters_command,
@@ -109,7 +110,7 @@ int
 main(int argc, char **argv)
 {
    /* Only characters: numbers keep their point everywhere. */
-   setlocale(LC_CTYPE, "C.UTF-8");
+   setlocale(LC_CTYPE, GP_TEXT_LOCALE);
 
    const int status = run(MAX2(argc - 1, 0), argv + 1);
 

@@ -55,14 +55,13 @@ const struct gpuprof_log stderr_log = {print_message};
 int
 fail(int status, const char *format, ...)
 {
-   char *text;
    va_list args;
 
    va_start(args, format);
-   const int length = vasprintf(&text, format, args);
+   char *text = vformat_string(format, args);
    va_end(args);
 
-   print_message(NULL, GPUPROF_LOG_ERROR, must(length < 0 ? NULL : text));
+   print_message(NULL, GPUPROF_LOG_ERROR, text);
    free(text);
    return status;
 }
@@ -89,13 +88,36 @@ must(void *allocation)
 }
 
 char *
-format_string(const char *format, ...)
+vformat_string(const char *format, va_list args)
 {
    char *text;
+
+   return must(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *
+format_string(const char *format, ...)
+{
    va_list args;
 
    va_start(args, format);
-   const int length = vasprintf(&text, format, args);
+   char *text = vformat_string(format, args);
    va_end(args);
-   return must(length < 0 ? NULL : text);
+   return text;
+}
+
+void
+append_text(char **text, const char *separator, const char *format, ...)
+{
+   va_list args;
+
+   va_start(args, format);
+   char *part = vformat_string(format, args);
+   va_end(args);
+
+   char *whole =
+      format_string("%s%s%s", *text ? *text : "", *text && **text ? separator : "", part);
+   free(part);
+   free(*text);
+   *text = whole;
 }

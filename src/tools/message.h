@@ -3,6 +3,8 @@
 #ifndef TOOLS_MESSAGE_H
 #define TOOLS_MESSAGE_H
 
+#include <stdarg.h>
+
 #include <gpuprof/base.h>
 
 #include "util/macros.h"
@@ -45,5 +47,12 @@ must(void *allocation) __attribute__((returns_nonnull));
 /* The caller frees the string. */
 char *
 format_string(const char *format, ...) PRINTFLIKE(1, 2) __attribute__((returns_nonnull));
+
+char *
+vformat_string(const char *format, va_list args) PRINTFLIKE(1, 0) __attribute__((returns_nonnull));
+
+/* Append to a string that is NULL or allocated, after the separator unless it was empty. */
+void
+append_text(char **text, const char *separator, const char *format, ...) PRINTFLIKE(3, 4);
 
 #endif

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "tools/text.h"
@@ -36,29 +35,20 @@ static struct {
    enum sink stdout_sink;
 } bar;
 
-static uint64_t
-get_time_ns(void)
-{
-   struct timespec now;
-
-   clock_gettime(CLOCK_MONOTONIC, &now);
-   return (uint64_t)now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
 bool
 progress_begin(const char *title)
 {
    if (!bar.has_begun) {
       bar.has_begun = true;
       bar.is_enabled = isatty(STDERR_FILENO) && atexit(progress_erase) == 0;
-      bar.next_draw_ns = get_time_ns() + DELAY_NS;
+      bar.next_draw_ns = gp_get_time_ns(CLOCK_MONOTONIC) + DELAY_NS;
    }
 
    /* The end of a path says the most. */
    const size_t length = strlen(title), room = LINE_WIDTH - BAR_WIDTH - strlen("[] 100% ");
    snprintf(bar.title, sizeof(bar.title), "%s", title + length - MIN2(length, room));
    for (char *at = bar.title; *at; at++)
-      *at = *at >= ' ' && *at <= '~' ? *at : '?';
+      *at = is_printable_ascii(*at) ? *at : '?';
    return bar.is_enabled;
 }
 
@@ -107,7 +97,7 @@ progress_update(uint64_t done, uint64_t total)
    if (!bar.is_enabled)
       return;
 
-   const uint64_t now_ns = get_time_ns();
+   const uint64_t now_ns = gp_get_time_ns(CLOCK_MONOTONIC);
    if (now_ns < bar.next_draw_ns)
       return;
 
@@ -165,5 +155,5 @@ progress_pause_for(FILE *output)
       return;
    }
    progress_erase();
-   bar.next_draw_ns = get_time_ns() + DELAY_NS;
+   bar.next_draw_ns = gp_get_time_ns(CLOCK_MONOTONIC) + DELAY_NS;
 }

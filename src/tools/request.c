@@ -9,7 +9,6 @@
 #include "tools/inputs.h"
 #include "tools/progress.h"
 #include "tools/spool.h"
-#include "util/ascii.h"
 #include "util/comma_list.h"
 #include "util/list_text.h"
 
@@ -58,9 +57,8 @@ parse_context(const char *text, uint32_t *out)
       return STATUS_DONE;
    }
 
-   char *end;
-   const unsigned long long id = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
-   if (!gp_ascii_is_digit(*text) || *end || id > UINT32_MAX)
+   uint64_t id;
+   if (!parse_unsigned(text, &id) || id > UINT32_MAX)
       return fail(STATUS_USAGE, "--context: '%s' is not an id such as 0x20 or 32, or 'idle'", text);
 
    *out = id;

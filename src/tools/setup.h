@@ -36,6 +36,9 @@ get_option_flag(const char *name);
 int
 read_option_flags(const struct flag *flags, size_t num_flags, struct gp_options *options);
 
+#define AMD_PCI_VENDOR_ID   0x1002
+#define INTEL_PCI_VENDOR_ID 0x8086
+
 struct device {
    const char *node;
    /* "" if the node does not open. */

@@ -2,6 +2,7 @@
 
 #include "tools/text.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,10 @@
 
 #include "tools/message.h"
 #include "tools/number.h"
+#include "util/ascii.h"
 #include "util/printable.h"
+
+#define ELLIPSIS "..."
 
 char *
 make_printable(const char *text)
@@ -48,7 +52,7 @@ make_unique(struct gp_map *taken, const char *text)
 }
 
 /* Spreadsheets may trim what cannot be seen, and in East Asian locales take the wide signs too. */
-bool
+static bool
 looks_like_formula(const char *text)
 {
    if (is_printable_ascii(*text) && *text != ' ')
@@ -62,6 +66,25 @@ looks_like_formula(const char *text)
          return wcschr(L"=+-@\uff1d\uff0b\uff0d\uff20", c);
    }
    return false;
+}
+
+char *
+put_csv_field(char *at, const char *text, bool always_quoted)
+{
+   const bool quoted = always_quoted || strpbrk(text, ",;\"");
+
+   if (quoted)
+      *at++ = '"';
+   if (looks_like_formula(text))
+      *at++ = '\'';
+   for (; *text; text++) {
+      if (*text == '"')
+         *at++ = '"';
+      *at++ = *text;
+   }
+   if (quoted)
+      *at++ = '"';
+   return at;
 }
 
 size_t
@@ -79,17 +102,29 @@ get_text_width(const char *text)
    return width;
 }
 
+char *
+cut_to_width(const char *text, size_t width)
+{
+   char *copy = make_printable(text);
+   size_t length = MIN2(strlen(copy), width * MB_CUR_MAX);
+
+   if (get_text_width(copy) <= width)
+      return copy;
+   do {
+      while (length && (copy[--length] & 0xc0) == 0x80)
+         continue;
+      copy[length] = '\0';
+   } while (get_text_width(copy) + strlen(ELLIPSIS) > width);
+
+   char *cut = format_string("%s" ELLIPSIS, copy);
+   free(copy);
+   return cut;
+}
+
 const char *
 format_exact(double value, char text[VALUE_TEXT_B])
 {
    *put_exact(text, value) = '\0';
-   return text;
-}
-
-const char *
-format_short(double value, char text[VALUE_TEXT_B])
-{
-   *put_short(text, value) = '\0';
    return text;
 }
 
@@ -164,6 +199,7 @@ format_flags(uint32_t flags, char text[VALUE_TEXT_B])
    return text;
 }
 
+/* It is in every row of an OA stream, where snprintf() would cost more than several counters do. */
 const char *
 format_context(uint32_t id, char text[VALUE_TEXT_B])
 {
@@ -173,4 +209,14 @@ format_context(uint32_t id, char text[VALUE_TEXT_B])
       *at++ = "0123456789abcdef"[id >> shift & 0xf];
    *at = '\0';
    return text;
+}
+
+bool
+parse_unsigned(const char *text, uint64_t *out)
+{
+   char *end;
+
+   errno = 0;
+   *out = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+   return gp_ascii_is_digit(*text) && !*end && !errno;
 }

@@ -29,13 +29,20 @@ is_printable_ascii(char c)
 char *
 make_unique(struct gp_map *taken, const char *text);
 
-/* A spreadsheet would run it. The text must be printable. */
-bool
-looks_like_formula(const char *text);
+/* What a field of CSV needs at most, for a text of this length. */
+#define CSV_FIELD_B(length) (2 * (length) + sizeof("\"'\""))
+
+/* A printable text as a field, which no spreadsheet would run. Returns its end, unterminated. */
+char *
+put_csv_field(char *at, const char *text, bool always_quoted);
 
 /* In a terminal's columns. The text must be printable. */
 size_t
 get_text_width(const char *text);
+
+/* A printable copy that ends in dots if it was wider, as the name of a C++ template may be. */
+char *
+cut_to_width(const char *text, size_t width);
 
 /* Returns the end of the flags' names, which need not be terminated. */
 char *
@@ -46,10 +53,6 @@ put_flags(char *at, uint32_t flags, const char *separator);
 /* The digits that read back as the same number. A whole number has no point and no exponent. */
 const char *
 format_exact(double value, char text[VALUE_TEXT_B]);
-
-/* A whole number in full, any other to six digits or to the point. */
-const char *
-format_short(double value, char text[VALUE_TEXT_B]);
 
 /* Three or four digits and a unit, such as "12.3 GB/s". */
 const char *
@@ -62,6 +65,11 @@ format_context(uint32_t id, char text[VALUE_TEXT_B]);
 /* The names, joined by '|'. */
 const char *
 format_flags(uint32_t flags, char text[VALUE_TEXT_B]);
+
+/* Decimal, or hex after "0x". Returns false for any other text, and for a number that is too large.
+ */
+bool
+parse_unsigned(const char *text, uint64_t *out);
 
 static inline const char *
 plural(uint64_t count)

@@ -2,7 +2,6 @@
 
 #include "tools/code/code_flag.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "tools/message.h"
+#include "tools/text.h"
 #include "util/ascii.h"
 
 /* rocprofv3 names its files PID_gfx950_code_object_id_3.out, after the id in the trace's markers.
@@ -20,8 +20,7 @@
 static uint64_t
 get_id(const char *path)
 {
-   const char *slash = strrchr(path, '/');
-   const char *prefix = strstr(slash ? slash : path, ID_PREFIX);
+   const char *prefix = strstr(basename(path), ID_PREFIX);
 
    if (!prefix || !gp_ascii_is_digit(prefix[strlen(ID_PREFIX)]))
       return 0;
@@ -32,17 +31,15 @@ get_id(const char *path)
 static int
 split_address(char *value, struct gpuprof_code_desc *desc)
 {
-   char *at = strrchr(value, '@'), *end;
+   char *at = strrchr(value, '@');
 
    if (!at || strchr(at, '/') || access(value, F_OK) == 0)
       return STATUS_DONE;
 
    const char *text = at + 1;
    *at = '\0';
-   errno = 0;
    desc->has_load_address = true;
-   desc->load_address = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
-   if (!gp_ascii_is_digit(*text) || *end || errno)
+   if (!parse_unsigned(text, &desc->load_address))
       return fail(STATUS_USAGE, "--code: '%s' is not a load address such as 0x7f0000 or 4096",
                   text);
    return STATUS_DONE;
@@ -58,7 +55,7 @@ add_open_file(struct gpuprof_capture *capture, int fd, struct gpuprof_code_desc 
 
    void *bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
    if (bytes == MAP_FAILED)
-      return fail(STATUS_FAILED, "cannot read %s: %s", desc->name, strerror(errno));
+      return fail(STATUS_FAILED, "cannot read %s: %m", desc->name);
 
    desc->elf = bytes;
    desc->elf_size_B = status.st_size;
@@ -79,7 +76,7 @@ add_file(struct gpuprof_capture *capture, char *value)
 
    const int fd = open(value, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
    if (fd < 0)
-      return fail(STATUS_FAILED, "cannot open %s: %s", value, strerror(errno));
+      return fail(STATUS_FAILED, "cannot open %s: %m", value);
 
    desc.id = get_id(value);
    status = add_open_file(capture, fd, &desc);

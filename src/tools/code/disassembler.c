@@ -16,6 +16,7 @@
 
 #include "tools/message.h"
 #include "util/array.h"
+#include "util/ascii.h"
 #include "util/thread.h"
 
 #define LIBRARY_VARIABLE "GPUPROF_LLVM"
@@ -54,7 +55,6 @@ struct disassembler {
 };
 
 static struct gp_array disassemblers;
-static demangle_func *cxa_demangle;
 static pthread_t preloader;
 static bool is_preloading;
 
@@ -142,7 +142,6 @@ load(struct disassembler *disassembler)
    if (!create || !disassembler->run)
       return NO_LIBRARY;
 
-   cxa_demangle = dlsym(library, "__cxa_demangle");
    disassembler->context = create(TRIPLE, disassembler->target, NULL, 0, NULL, NULL);
    return disassembler->context ? SUPPORTED : UNKNOWN_TARGET;
 }
@@ -204,16 +203,6 @@ describe(enum support support, const char *target)
    }
    return format_string("instructions need LLVM's disassembler; install it (Debian: libllvm22), or "
                         "name a libLLVM with " LIBRARY_VARIABLE);
-}
-
-static void
-explain(enum support support, const char *target)
-{
-   char *problem = describe(support, target);
-
-   if (problem)
-      say("%s", problem);
-   free(problem);
 }
 
 char *
@@ -292,39 +281,35 @@ disassemble(void *data, const char *target, const uint8_t *bytes, size_t size_B,
    char line[INSTRUCTION_TEXT_B] = "";
 
    if (disassembler->untold && !are_messages_muted()) {
-      explain(disassembler->untold, target);
+      char *problem = describe(disassembler->untold, target);
+
+      say("%s", problem);
+      free(problem);
       disassembler->untold = SUPPORTED;
    }
    if (!disassembler->context)
       return -ENOTSUP;
 
    const size_t used_B = run_guarded(disassembler, bytes, size_B, line);
-   const char *start = line + strspn(line, " \t");
-   int length = strlen(start);
-
-   while (length && start[length - 1] == ' ')
-      length--;
-   snprintf(text, text_size_B, "%.*s", length, start);
+   snprintf(text, text_size_B, "%s", gp_ascii_trim(line));
    return used_B;
 }
 
+/* The C++ library is loaded only for a name that needs it, which keeps the command quick to start.
+ */
 char *
 demangle(const char *name)
 {
+   static demangle_func *cxa_demangle;
+
    /* Without the prefix, a name such as "f" would be read as a type. */
-   const bool is_mangled = strncmp(name, "_Z", 2) == 0;
-   static bool has_searched;
+   if (strncmp(name, "_Z", 2) != 0)
+      return must(strdup(name));
 
-   /* Names are also wanted where no instruction is, and so no LLVM. */
-   if (is_mangled && !cxa_demangle && !has_searched) {
-      void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL);
+   void *library = cxa_demangle ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL);
+   if (library)
+      cxa_demangle = dlsym(library, "__cxa_demangle");
 
-      if (library)
-         cxa_demangle = dlsym(library, "__cxa_demangle");
-      has_searched = true;
-   }
-
-   char *readable = is_mangled && cxa_demangle ? cxa_demangle(name, NULL, NULL, NULL) : NULL;
-
+   char *readable = cxa_demangle ? cxa_demangle(name, NULL, NULL, NULL) : NULL;
    return readable ? readable : must(strdup(name));
 }

@@ -139,13 +139,12 @@ static void PRINTFLIKE(3, 4)
 {
    const bool is_coloured = colour && printer->has_colour;
    va_list args;
-   char *text;
 
    va_start(args, format);
-   const int length = vasprintf(&text, format, args);
+   char *text = vformat_string(format, args);
    va_end(args);
 
-   char *printable = make_printable(must(length < 0 ? NULL : text));
+   char *printable = make_printable(text);
    fputs(is_coloured ? colour : "", printer->file);
    fputs(printable, printer->file);
    fputs(is_coloured ? PLAIN_COLOUR "\n" : "\n", printer->file);
@@ -275,14 +274,6 @@ print_spot(const struct printer *printer, struct finding finding, uint64_t whole
                             remark);
 }
 
-static const char *
-get_file_name(const char *path)
-{
-   const char *slash = strrchr(path, '/');
-
-   return slash ? slash + 1 : path;
-}
-
 static void
 rank(const struct spots *spots, struct finding *top, struct finding finding)
 {
@@ -311,7 +302,7 @@ locate(struct finding finding, bool has_several_routines)
    if (!has_several_routines || !routine->object->name)
       return must(strdup(""));
    return format_string("  ; %.48s in %s", *routine->name ? routine->name : "code",
-                        get_file_name(routine->object->name));
+                        basename(routine->object->name));
 }
 
 static void

@@ -107,10 +107,8 @@ source_lines_find(const struct source_lines *lines, uint64_t vaddr)
 char *
 format_source_line(const struct source_line *line, bool with_folders)
 {
-   const char *path = line ? line->path : "";
-   const char *slash = with_folders ? NULL : strrchr(path, '/');
+   const char *path = !line ? "" : with_folders ? line->path : basename(line->path);
 
-   path = slash ? slash + 1 : path;
    return line && line->number ? format_string("%s:%u", path, line->number) : must(strdup(path));
 }
 

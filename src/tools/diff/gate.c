@@ -73,14 +73,9 @@ name_change(const struct diff *diff, const char *reason, const struct change *ch
    }
    format_flags(change->flags[OLD] | change->flags[NEW], flags);
 
-   char *line =
-      format_string("%s%s%s: %s %s%s(%s to %s)%s%s%s%s%s", change->range->kind, *name ? " " : "",
-                    name, measure->name, percent, *percent ? " " : "", values[OLD], values[NEW],
-                    *remark ? ", " : "", remark, *flags ? " [" : "", flags, *flags ? "]" : "");
-   char *printable = make_printable(line);
-   say("%s: %s", reason, printable);
-   free(printable);
-   free(line);
+   say("%s: %s%s%s: %s %s%s(%s to %s)%s%s%s%s%s", reason, change->range->kind, *name ? " " : "",
+       name, measure->name, percent, *percent ? " " : "", values[OLD], values[NEW],
+       *remark ? ", " : "", remark, *flags ? " [" : "", flags, *flags ? "]" : "");
    free(remark);
    free(percent);
    free(name);

@@ -7,13 +7,12 @@
 
 #include "tools/diff/diff.h"
 #include "tools/message.h"
-
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#include "util/ascii.h"
 
 static bool
 is_plain_name(const char *text)
 {
-   return !text[strspn(text, NAME_CHARACTERS)];
+   return !text[gp_ascii_word_length(text)];
 }
 
 /* The counter that a share is divided by, if that counts requests; otherwise NULL. */
@@ -28,24 +27,13 @@ find_requests(const struct gpuprof_counter_info *info)
    return is_plain_name(divisor) && strstr(divisor, "RequestCount") ? divisor : NULL;
 }
 
-static void
-add_name(struct gp_array *list, const char *name)
-{
-   const size_t length = strlen(name);
-   char *item = must(gp_array_grow(list, length + 1));
-
-   if (list->size_B > length + 1)
-      item[-1] = ',';
-   memcpy(item, name, length + 1);
-}
-
 /* The usual counters and their requests; NULL if there are none, or a name would need quotes. */
 static char *
 list_with_requests(const struct view_input *input)
 {
    const struct gpuprof_counter_info *info;
    struct gpuprof_reader *reader;
-   struct gp_array list = {0};
+   char *list = NULL;
    bool has_requests = false, are_plain = true;
 
    if (input->reading.counters || input->reading.raw ||
@@ -56,15 +44,16 @@ list_with_requests(const struct view_input *input)
       const char *requests = find_requests(info);
 
       are_plain &= is_plain_name(info->name);
-      add_name(&list, info->name);
+      append_text(&list, ",", "%s", info->name);
       if (requests)
-         add_name(&list, requests);
+         append_text(&list, ",", "%s", requests);
       has_requests |= requests != NULL;
    }
    gpuprof_reader_destroy(reader);
-   if (!has_requests || !are_plain)
-      gp_array_finish(&list);
-   return has_requests && are_plain ? list.data : NULL;
+   if (has_requests && are_plain)
+      return list;
+   free(list);
+   return NULL;
 }
 
 void

@@ -10,9 +10,6 @@
 
 #include "tools/setup.h"
 
-#define AMD_PCI_VENDOR_ID   0x1002
-#define INTEL_PCI_VENDOR_ID 0x8086
-
 /* sysfs gives at most a page. */
 #define TEXT_B 4096
 

@@ -16,14 +16,12 @@
 struct finding
 make_finding(enum verdict verdict, const char *fix, const char *format, ...)
 {
-   char *detail;
    va_list args;
 
    va_start(args, format);
-   const int length = vasprintf(&detail, format, args);
+   char *detail = vformat_string(format, args);
    va_end(args);
-   return (struct finding){verdict, must(length < 0 ? NULL : detail),
-                           fix ? must(strdup(fix)) : NULL};
+   return (struct finding){verdict, detail, fix ? must(strdup(fix)) : NULL};
 }
 
 static void

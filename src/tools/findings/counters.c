@@ -39,12 +39,6 @@ struct tally {
    double whole;
 };
 
-static char *
-extend_list(const char *list, const char *name)
-{
-   return list ? format_string("%s,%s", list, name) : must(strdup(name));
-}
-
 /* Add those of the names that the capture knows. Counters start with a capital. */
 static void
 add_known(const struct view_input *input, char **list, const char *names)
@@ -53,12 +47,8 @@ add_known(const struct view_input *input, char **list, const char *names)
 
    for (const char *name; (name = strsep(&rest, ","));) {
       if (*name >= 'A' && *name <= 'Z' && !(*list && gp_comma_list_has(*list, name)) &&
-          gpuprof_capture_knows_counter(input->capture, name)) {
-         char *longer = extend_list(*list, name);
-
-         free(*list);
-         *list = longer;
-      }
+          gpuprof_capture_knows_counter(input->capture, name))
+         append_text(list, ",", "%s", name);
    }
    free(copy);
 }
@@ -82,7 +72,7 @@ keep_readable(const struct view_input *input, char *names)
    char *list = NULL, *rest = names;
 
    for (const char *name; (name = strsep(&rest, ","));) {
-      char *longer = extend_list(list, name);
+      char *longer = format_string("%s%s%s", list ? list : "", list ? "," : "", name);
 
       if (can_read(input, longer)) {
          free(list);

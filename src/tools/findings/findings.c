@@ -124,18 +124,16 @@ get_severity_name(enum severity severity)
 char *
 describe_evidence(const struct finding *finding)
 {
-   char *text = must(strdup("")), value[VALUE_TEXT_B], limit[VALUE_TEXT_B];
+   char *text = must(strdup("")), value[VALUE_TEXT_B];
 
    for (uint32_t i = 0; i < finding->num_evidence; i++) {
       const struct evidence *one = &finding->evidence[i];
-      char *before = text;
 
-      format_human(one->value, one->unit, value);
-      text =
-         i ? format_string("%s, %s %s", before, one->name, value)
-           : format_string("%s %s (%s %s)", one->name, value, finding->is_below ? "below" : "above",
-                           format_human(finding->threshold, one->unit, limit));
-      free(before);
+      append_text(&text, ", ", "%s %s", one->name, format_human(one->value, one->unit, value));
+      if (i == 0) {
+         append_text(&text, " ", "(%s %s)", finding->is_below ? "below" : "above",
+                     format_human(finding->threshold, one->unit, value));
+      }
    }
    return text;
 }

@@ -17,21 +17,7 @@ put_any_text(struct buffer *buffer, char *at, const char *text, size_t room_B)
    char *copy = NULL;
 
    text = get_printable(text, &copy);
-   at = buffer_reserve(buffer, at, 2 * strlen(text) + strlen("\"'\"") + room_B);
-
-   const bool quoted = strpbrk(text, ",;\"");
-   if (quoted)
-      *at++ = '"';
-   if (looks_like_formula(text))
-      *at++ = '\'';
-
-   for (; *text; text++) {
-      if (*text == '"')
-         *at++ = '"';
-      *at++ = *text;
-   }
-   if (quoted)
-      *at++ = '"';
+   at = put_csv_field(buffer_reserve(buffer, at, CSV_FIELD_B(strlen(text)) + room_B), text, false);
    free(copy);
    return at;
 }

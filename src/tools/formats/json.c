@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* One array, with an object on a line for each row. */
+/* One array, with an object on a line for each row. There may be millions, made on several threads,
+ * so they are not built as json-c's objects.
+ */
 
 #include <stdlib.h>
 #include <string.h>

@@ -23,8 +23,6 @@
 /* Reports may come faster than they are written. Signals and the clocks still get their turn. */
 #define MAX_DRAIN_MS 100
 
-#define INTEL_PCI_VENDOR_ID 0x8086
-
 struct recording {
    struct setup setup;
    char *node;

@@ -167,8 +167,4 @@ get_result_name(enum result result);
 unsigned
 count_results(const struct selftest *test, enum result result);
 
-/* Appends to a string that is NULL or allocated, with the separator if it was not empty. */
-void
-append_text(char **text, const char *separator, const char *format, ...) PRINTFLIKE(3, 4);
-
 #endif

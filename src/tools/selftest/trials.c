@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,24 +77,6 @@ static const char *const words_for_unsupported[] = {
    "raw queries need Mesa",
    "crocus cannot give totals",
 };
-
-void
-append_text(char **text, const char *separator, const char *format, ...)
-{
-   va_list arguments;
-   char *part;
-
-   va_start(arguments, format);
-   if (vasprintf(&part, format, arguments) < 0)
-      must(NULL);
-   va_end(arguments);
-
-   char *whole =
-      format_string("%s%s%s", *text ? *text : "", *text && **text ? separator : "", part);
-   free(part);
-   free(*text);
-   *text = whole;
-}
 
 static void
 keep_message(void *data, enum gpuprof_log_level level, const char *text)

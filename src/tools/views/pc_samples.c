@@ -33,20 +33,11 @@ static void
 quote_field(char **text)
 {
    char *printable = make_printable(*text);
-   char *field = must(malloc(2 * strlen(printable) + sizeof("\"'\""))), *end = field;
 
-   *end++ = '"';
-   if (looks_like_formula(printable))
-      *end++ = '\'';
-   for (const char *next = printable; *next; next++) {
-      if (*next == '"')
-         *end++ = '"';
-      *end++ = *next;
-   }
-   stpcpy(end, "\"");
-   free(printable);
    free(*text);
-   *text = field;
+   *text = must(malloc(CSV_FIELD_B(strlen(printable))));
+   *put_csv_field(*text, printable, true) = '\0';
+   free(printable);
 }
 
 static struct place

@@ -4,13 +4,13 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tools/message.h"
 #include "tools/text.h"
 #include "tools/views/view.h"
 
-#define MAX_FACT_B             4608
 #define MAX_LISTED_SLOW_FRAMES 32
 #define MAX_LISTED_CONTEXTS    16
 
@@ -20,11 +20,10 @@ void
 summary_add_fact(struct table *table, const char *section, const char *name, const char *format,
                  ...)
 {
-   char text[MAX_FACT_B];
    va_list args;
 
    va_start(args, format);
-   vsnprintf(text, sizeof(text), format, args);
+   char *text = vformat_string(format, args);
    va_end(args);
 
    const struct cell cells[NUM_SUMMARY_COLUMNS] = {
@@ -34,6 +33,7 @@ summary_add_fact(struct table *table, const char *section, const char *name, con
       [SUMMARY_FLAGS] = flags_cell(0),
    };
    table_add_row(table, cells);
+   free(text);
 }
 
 static void

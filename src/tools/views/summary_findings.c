@@ -12,32 +12,11 @@
 #include "tools/text.h"
 
 #define FINDINGS "Findings"
-#define ELLIPSIS "..."
 
 /* Where a finding's text starts, after its severity. */
 #define INDENT         10
 #define MAX_NAME_WIDTH 48
 #define MIN_CUT_WIDTH  16
-
-/* A printable copy, which the caller frees. The name of a C++ template could fill the screen. */
-static char *
-cut_to_width(const char *text, size_t width)
-{
-   char *copy = make_printable(text);
-   size_t length = MIN2(strlen(copy), width * MB_CUR_MAX);
-
-   if (get_text_width(copy) <= width)
-      return copy;
-   do {
-      while (length && (copy[--length] & 0xc0) == 0x80)
-         continue;
-      copy[length] = '\0';
-   } while (get_text_width(copy) + strlen(ELLIPSIS) > width);
-
-   char *cut = format_string("%s" ELLIPSIS, copy);
-   free(copy);
-   return cut;
-}
 
 static bool
 is_alike(const struct finding *a, const struct finding *b)

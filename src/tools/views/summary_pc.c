@@ -13,10 +13,9 @@
 #include "tools/progress.h"
 #include "tools/text.h"
 
-#define NUM_HOTTEST 5
-#define CAPTURE     "Capture"
-#define MAX_NAME_B  60
-#define ELLIPSIS    "..."
+#define NUM_HOTTEST    5
+#define CAPTURE        "Capture"
+#define MAX_NAME_WIDTH 60
 
 static void
 add_gpus(struct table *table, const struct gpuprof_capture *capture)
@@ -90,19 +89,6 @@ add_share(struct table *table, const char *section, const char *name, double per
    table_add_row(table, cells);
 }
 
-/* The name of a C++ template would push every share off the screen. */
-static void
-shorten(char *name)
-{
-   size_t length = MAX_NAME_B - strlen(ELLIPSIS);
-
-   if (strlen(name) <= MAX_NAME_B)
-      return;
-   while (length && (name[length] & 0xc0) == 0x80)
-      length--;
-   memcpy(name + length, ELLIPSIS, sizeof(ELLIPSIS));
-}
-
 static void
 add_hottest(struct table *table, const char *section, const struct gp_array *groups,
             const struct spot *total)
@@ -110,10 +96,12 @@ add_hottest(struct table *table, const char *section, const struct gp_array *gro
    for (size_t i = 0; i < MIN2(gp_array_count(groups, struct group), NUM_HOTTEST); i++) {
       const struct group *group = gp_array_at(groups, struct group, i);
       char *label = label_group(group);
+      const bool is_cut = table->format == &text_format && !group->line;
+      char *shown = is_cut ? cut_to_width(label, MAX_NAME_WIDTH) : NULL;
 
-      if (table->format == &text_format && !group->line)
-         shorten(label);
-      add_share(table, section, label, get_share_percent(group->cost, total->hits), total->flags);
+      add_share(table, section, is_cut ? shown : label, get_share_percent(group->cost, total->hits),
+                total->flags);
+      free(shown);
       free(label);
    }
 }

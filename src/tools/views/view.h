@@ -95,7 +95,7 @@ summary_lead_with_findings(struct table *table, const struct findings *findings)
 /* A row whose value is text. */
 void
 summary_add_fact(struct table *table, const char *section, const char *name, const char *format,
-                 ...) __attribute__((format(printf, 4, 5)));
+                 ...) PRINTFLIKE(4, 5);
 
 /* What was captured and what went wrong. totals is NULL if there are no samples. */
 void
