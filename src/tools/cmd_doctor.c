@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "tools/doctor/doctor.h"
+#include "tools/environment.h"
 #include "tools/formats/table.h"
 
 static const struct column columns[] = {
@@ -113,9 +114,8 @@ run_doctor(int argc, char **argv)
    if (find_format(flags[0].value, &exam.table.format))
       return STATUS_USAGE;
 
-   const char *metrics_path = flags[1].value ? flags[1].value : getenv("GPUPROF_METRICS");
+   exam.metrics_path = get_metrics_path(flags[1].value);
    exam.has_metrics_flag = flags[1].value;
-   exam.metrics_path = metrics_path && *metrics_path ? metrics_path : NULL;
 
    status = table_begin(&exam.table, columns, ARRAY_SIZE(columns), true);
    if (status)

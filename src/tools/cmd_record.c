@@ -10,7 +10,9 @@
 
 #include <gpuprof/capture.h>
 
+#include "tools/environment.h"
 #include "tools/launch.h"
+#include "tools/process.h"
 #include "tools/record/record.h"
 #include "tools/setup.h"
 #include "util/new_file.h"
@@ -74,9 +76,9 @@ export_options(const struct flag *flags, size_t num_flags, struct gp_options *op
 
    for (size_t i = FIRST_OPTION_FLAG; i < num_flags; i++) {
       const struct gp_option *option = gp_option_get(i - FIRST_OPTION_FLAG);
-      const char *value = flags[i].value ? flags[i].value : getenv(option->variable);
+      const char *value = flags[i].value ? flags[i].value : get_variable(option->variable, NULL);
 
-      if (value && *value)
+      if (value)
          (option->is_path ? set_path_variable : set_variable)(option->variable, value);
    }
    set_variable(GP_ENABLE_VARIABLE, "1");

@@ -4,14 +4,13 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/environment.h"
 #include "tools/launch.h"
+#include "tools/process.h"
 #include "tools/record/record.h"
 #include "tools/selftest/child.h"
 #include "tools/selftest/selftest.h"
@@ -185,15 +184,7 @@ get_consent(const struct subject *subject, const struct flag *flags)
 static int
 create_folder(struct selftest *test, const char *kept)
 {
-   const char *temporary = getenv("TMPDIR");
-   uint32_t tag;
-
-   if (getrandom(&tag, sizeof(tag), 0) < 0)
-      return fail(STATUS_FAILED, "cannot name a folder: %m");
-
-   char *path = kept ? format_string("%s", kept)
-                     : format_string("%s/gpuprof-selftest-%08" PRIx32,
-                                     temporary && *temporary ? temporary : P_tmpdir, tag);
+   char *path = kept ? must(strdup(kept)) : name_temporary_file("gpuprof-selftest");
    const int error = gp_safe_path_make_folder(path, kept ? 0777 : 0700);
    int status = STATUS_DONE;
 
@@ -254,15 +245,12 @@ test_gpu(struct selftest *test, const struct flag *flags, const struct format *f
 {
    if (flags[FLAG_METRICS].value)
       set_variable("GPUPROF_METRICS", flags[FLAG_METRICS].value);
-   const char *metrics_path = getenv("GPUPROF_METRICS");
-   if (metrics_path && !*metrics_path)
-      unsetenv("GPUPROF_METRICS");
 
    test->workload_folder = find_part(PART_WORKLOAD, &test->workload_name);
    if (!test->workload_folder)
       return fail(STATUS_FAILED, "%s is not installed with gpuprof", test->workload_name);
 
-   int status = subject_init(&test->subject, flags[FLAG_GPU].value, getenv("GPUPROF_METRICS"));
+   int status = subject_init(&test->subject, flags[FLAG_GPU].value, get_metrics_path(NULL));
    if (!status)
       status = get_consent(&test->subject, flags);
    if (!status)

@@ -1,16 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Prepares the environment of a program, and runs it. */
+/* Finds gpuprof's other parts, and sets the variables that load them into a program. */
 
 #ifndef TOOLS_LAUNCH_H
 #define TOOLS_LAUNCH_H
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/types.h>
-
-void
-set_variable(const char *name, const char *value);
 
 /* The XDG Base Directory Specification's, and the Vulkan loader's. */
 #define DEFAULT_DATA_DIRS "/usr/local/share:/usr/share"
@@ -20,6 +16,7 @@ enum part {
    PART_GL_LIBRARY,
    PART_HSA_LIBRARY,
    PART_WORKLOAD,
+   PART_SIM_LIBRARY,
 };
 
 /* The folder that has a part, for the caller to free, or NULL. *name is its path from there. */
@@ -38,6 +35,12 @@ offer_gl_backend(void);
 bool
 offer_hsa_backend(void);
 
+/* A new name in TMPDIR, which the caller frees. mkstemp() and mkdtemp() would follow another user's
+ * links, so it is for the functions of safe_path.h.
+ */
+char *
+name_temporary_file(const char *prefix);
+
 /* Find out whether the layer prints anything between these two calls, so as not to repeat it. The
  * second takes over what the first returns.
  */
@@ -51,18 +54,6 @@ layer_has_spoken(char *silence_path);
  */
 int
 offer_virtual_gpu(const char *name, char **chip);
-
-/* Become the program. If that fails, returns the status that a shell would give. */
-int
-become_program(char **argv);
-
-/* Like fork(), but signals are held back until wait_for_program(). */
-pid_t
-fork_program(void);
-
-/* Pass signals on until it ends. Returns its status, or 128 plus the signal that ended it. */
-int
-wait_for_program(pid_t pid);
 
 /* NULL past the last one, and without the virtual GPU. */
 const char *

@@ -107,6 +107,7 @@ gpuprof_exe = executable(
     'perfetto/ranges.c',
     'perfetto/samples.c',
     'perfetto/writer.c',
+    'process.c',
     'progress.c',
     'record/program.c',
     'record/system.c',

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/environment.h"
 #include "tools/findings/findings.h"
 #include "tools/inputs.h"
 #include "tools/progress.h"
@@ -96,7 +97,7 @@ check_input_format(const char *name)
 int
 read_request(const struct flag *flags, struct request *request)
 {
-   const char *variable = getenv("GPUPROF_METRICS"), *context = flags[FLAG_CONTEXT].value;
+   const char *context = flags[FLAG_CONTEXT].value;
    const char *per = flags[FLAG_PER].value, *by = flags[FLAG_BY].value;
 
    if (!request->view)
@@ -114,15 +115,13 @@ read_request(const struct flag *flags, struct request *request)
    };
    request->opening = (struct gpuprof_capture_desc){
       .struct_size = sizeof(request->opening),
-      .metrics = flags[FLAG_METRICS].value,
+      .metrics = get_metrics_path(flags[FLAG_METRICS].value),
       .chip = flags[FLAG_CHIP].value,
       .counters = flags[FLAG_COUNTERS].value,
       .per_frame = request->per == GP_PER_FRAME,
       .format = flags[FLAG_INPUT_FORMAT].value,
       .counter_file = flags[FLAG_COUNTER_FILE].value,
    };
-   if (!request->opening.metrics && variable && *variable)
-      request->opening.metrics = variable;
 
    int status = check_input_format(request->opening.format);
    if (!status) {

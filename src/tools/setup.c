@@ -9,6 +9,8 @@
 #include <unistd.h>
 #include <xf86drm.h>
 
+#include "tools/environment.h"
+
 #define MAX_DEVICES 256
 
 /* A chip keeps its log, so this one serves both while a device is probed and afterwards. */
@@ -83,15 +85,6 @@ take_first_chip(struct device *device, void *data)
    }
 }
 
-/* The commands that capture nothing take this one variable too. */
-static const char *
-get_metrics_path(const struct gp_options *options)
-{
-   const char *path = options->metrics ? options->metrics : getenv("GPUPROF_METRICS");
-
-   return path && *path ? path : NULL;
-}
-
 int
 setup_catalog(struct setup *setup, const char *chip_name, const struct gp_options *options)
 {
@@ -108,7 +101,7 @@ setup_catalog(struct setup *setup, const char *chip_name, const struct gp_option
    }
 
    if (gpuprof_catalog_create(setup->chip, &setup->catalog) ||
-       gpuprof_catalog_load_metrics(setup->catalog, get_metrics_path(options)))
+       gpuprof_catalog_load_metrics(setup->catalog, get_metrics_path(options->metrics)))
       return STATUS_FAILED;
    if (options->counter_file && gpuprof_catalog_load_file(setup->catalog, options->counter_file))
       return STATUS_FAILED;

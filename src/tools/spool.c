@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/environment.h"
 #include "tools/message.h"
 #include "tools/progress.h"
 
@@ -63,7 +64,7 @@ copy(int from, int to, const char *name, const char *folder)
 static int
 spool(int from, const char *name, int *fd)
 {
-   const char *variable = getenv("TMPDIR"), *folder = variable && *variable ? variable : "/tmp";
+   const char *folder = get_temporary_folder();
    char *path = format_string("%s/gpuprof-XXXXXX", folder);
 
    const int to = mkostemp(path, O_CLOEXEC);

@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "tools/environment.h"
 #include "tools/text.h"
 #include "util/macros.h"
 
@@ -21,9 +22,9 @@ get_style(FILE *file, enum style style)
       [STYLE_PLAIN] = "\033[0m",  [STYLE_BOLD] = "\033[1m",      [STYLE_FAINT] = "\033[2m",
       [STYLE_RED] = "\033[1;31m", [STYLE_YELLOW] = "\033[1;33m",
    };
-   const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
 
-   if ((no_colour && *no_colour) || (kind && strcmp(kind, "dumb") == 0) || !isatty(fileno(file)))
+   if (get_variable("NO_COLOR", NULL) || strcmp(get_variable("TERM", ""), "dumb") == 0 ||
+       !isatty(fileno(file)))
       return "";
    return sequences[style];
 }

@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tools/environment.h"
 #include "tools/message.h"
 #include "util/array.h"
 #include "util/ascii.h"
@@ -78,20 +79,12 @@ open_newest_library(void)
    return library;
 }
 
-static const char *
-get_chosen_library(void)
-{
-   const char *path = getenv(LIBRARY_VARIABLE);
-
-   return path && *path ? path : NULL;
-}
-
 /* NULL if there is none. */
 static void *
 get_library(void)
 {
    static void *library;
-   const char *chosen = get_chosen_library();
+   const char *chosen = get_variable(LIBRARY_VARIABLE, NULL);
 
    if (!library)
       library = chosen ? dlopen(chosen, RTLD_LAZY) : open_newest_library();
@@ -188,7 +181,7 @@ probe(struct disassembler *disassembler)
 static char *
 describe(enum support support, const char *target)
 {
-   const char *chosen = get_chosen_library();
+   const char *chosen = get_variable(LIBRARY_VARIABLE, NULL);
 
    if (support == SUPPORTED)
       return NULL;

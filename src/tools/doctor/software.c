@@ -10,6 +10,7 @@
 
 #include "tools/code/disassembler.h"
 #include "tools/doctor/doctor.h"
+#include "tools/environment.h"
 #include "tools/launch.h"
 #include "util/list_text.h"
 
@@ -27,14 +28,6 @@ struct component {
    /* A library beside it that it loads in turn, or NULL. */
    const char *companion;
 };
-
-static const char *
-get_variable(const char *name, const char *fallback)
-{
-   const char *value = getenv(name);
-
-   return value && *value ? value : fallback;
-}
 
 /* As the Vulkan loader takes it: a path is from the manifest, and a bare name is searched for. */
 static char *

@@ -13,8 +13,10 @@
 #include <gpuprof/pc_samples.h>
 
 #include "tools/command.h"
+#include "tools/environment.h"
 #include "tools/launch.h"
 #include "tools/message.h"
+#include "tools/process.h"
 #include "tools/record/record.h"
 #include "util/safe_path.h"
 

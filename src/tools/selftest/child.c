@@ -11,15 +11,15 @@
 #include <unistd.h>
 
 #include "options/options.h"
+#include "tools/environment.h"
 #include "tools/launch.h"
 #include "tools/message.h"
+#include "tools/process.h"
 #include "util/clock.h"
 #include "util/safe_path.h"
 
 /* A process that is stuck in the kernel does not even die. */
 #define DYING_S 5
-
-#define STATUS_SIGNALLED 128
 
 static sigset_t
 get_signals(void)
@@ -118,7 +118,7 @@ wait_for_child(pid_t pid, unsigned timeout_s)
       if (number > 0 && number != SIGCHLD)
          return CHILD_INTERRUPTED;
    }
-   return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+   return to_shell_status(status);
 }
 
 int

@@ -7,6 +7,7 @@
 
 #include <gpuprof/trace.h>
 
+#include "tools/environment.h"
 #include "tools/selftest/judge.h"
 
 /* NULL, with the check failed, if either step does not work. */
@@ -15,7 +16,7 @@ export_and_open(struct outcome *outcome, struct trial *trial, const char *extens
 {
    const struct gpuprof_capture_desc desc = {
       .struct_size = sizeof(desc),
-      .metrics = getenv("GPUPROF_METRICS"),
+      .metrics = get_metrics_path(NULL),
       .chip = gpuprof_chip_get_info(trial->subject->setup.chip)->target,
       .counters = gpuprof_capture_get_info(trial->capture)->set_name,
    };

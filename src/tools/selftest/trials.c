@@ -10,11 +10,11 @@
 #include <gpuprof/trace.h>
 
 #include "tools/doctor/doctor.h"
+#include "tools/process.h"
 #include "tools/selftest/child.h"
 #include "tools/selftest/selftest.h"
 
-#define MAX_TEXT_B       65536
-#define STATUS_SIGNALLED 128
+#define MAX_TEXT_B 65536
 
 /* On a chip with one WGP, each SIMD runs millions of instructions in a step. By default, a job gets
  * a far smaller buffer while those before it are still being written.
