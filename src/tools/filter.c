@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "tools/code/symbols.h"
-#include "tools/lookup.h"
 #include "tools/message.h"
 
 static const struct {
@@ -70,39 +69,22 @@ read_filter(const char *from, const char *to, const struct gp_array *names,
    return status;
 }
 
-struct kernel_names {
-   struct symbols symbols;
-   /* From a kernel's place to its name, a char *. */
-   struct gp_map places;
-   struct gp_array names;
-};
-
 static const char *
 get_kernel_name(void *data, uint32_t code, uint64_t vaddr)
 {
-   struct kernel_names *self = data;
-   const uint64_t key[] = {code, vaddr};
-   char **name = find_or_add(&self->places, key, sizeof(key), &self->names, sizeof(*name));
-
-   if (!*name)
-      *name = symbols_get_name(&self->symbols, code, vaddr);
-   return *name;
+   return symbols_get_name(data, code, vaddr);
 }
 
 int
 apply_filter(struct gpuprof_capture *capture, const struct gpuprof_filter_desc *filter)
 {
-   struct kernel_names kernels = {{capture}};
+   struct symbols symbols = {capture};
    struct gpuprof_filter_desc desc = *filter;
 
    desc.get_kernel_name = get_kernel_name;
-   desc.data = &kernels;
+   desc.data = &symbols;
    const int result = gpuprof_capture_set_filter(capture, &desc);
 
-   gp_array_foreach(&kernels.names, char *, name)
-      free(*name);
-   gp_array_finish(&kernels.names);
-   gp_map_finish(&kernels.places);
-   symbols_finish(&kernels.symbols);
+   symbols_finish(&symbols);
    return result ? STATUS_FAILED : STATUS_DONE;
 }

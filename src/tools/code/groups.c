@@ -109,8 +109,6 @@ groups_sort(struct groups *groups)
 void
 groups_finish(struct groups *groups)
 {
-   gp_array_foreach(&groups->routines, struct group, routine)
-      free((char *)routine->name);
    gp_array_finish(&groups->routines);
    gp_array_finish(&groups->lines);
 }

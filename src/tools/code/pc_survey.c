@@ -8,7 +8,6 @@
 
 #include "tools/lookup.h"
 #include "tools/text.h"
-#include "util/clock.h"
 
 #define MAX_LINE_DIGITS 9
 
@@ -285,12 +284,4 @@ describe_pc_method(const struct gpuprof_pc_source *source)
    return source->interval
              ? format_string("%s, every %" PRIu64 " %s", method, source->interval, unit)
              : must(strdup(method));
-}
-
-uint64_t
-get_pc_time_ns(const struct gpuprof_pc_source *source, uint64_t ticks)
-{
-   const uint64_t hz = source->timestamp_hz;
-
-   return ticks / hz * NS_PER_S + ticks % hz * NS_PER_S / hz;
 }

@@ -45,19 +45,6 @@ warn_of_losses(const struct view_input *input, const struct pc_losses *losses);
 char *
 describe_pc_method(const struct gpuprof_pc_source *source);
 
-/* The source's rate must be known. */
-uint64_t
-get_pc_time_ns(const struct gpuprof_pc_source *source, uint64_t ticks);
-
-/* Where times count from, if a filter may hide that; otherwise UINT64_MAX, for a visit to lower. */
-static inline uint64_t
-get_pc_start_ns(const struct gpuprof_capture *capture)
-{
-   const struct gpuprof_capture_info *info = gpuprof_capture_get_info(capture);
-
-   return info->has_pc_start ? info->pc_start_ns : UINT64_MAX;
-}
-
 /* Of a stochastic sample. */
 static inline uint32_t
 get_pc_state(const struct gpuprof_pc_sample *sample)

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/lookup.h"
 #include "tools/message.h"
 
 #define MAX_INSTRUCTION_B 32
@@ -54,8 +55,8 @@ symbols_add_text(struct symbols *symbols, const char *text, const char *path, si
    *(const char **)must(gp_array_add(&object->texts, const char *)) = text;
 }
 
-char *
-symbols_get_name(struct symbols *symbols, uint32_t index, uint64_t vaddr)
+static char *
+find_name(struct symbols *symbols, uint32_t index, uint64_t vaddr)
 {
    const struct code_object *object = symbols_get(symbols, index);
    const struct gp_elf_part *function = gp_elf_find(&object->elf.functions, vaddr);
@@ -64,6 +65,17 @@ symbols_get_name(struct symbols *symbols, uint32_t index, uint64_t vaddr)
    if (kernel)
       function = gp_elf_find(&object->elf.functions, kernel->entry_vaddr);
    return demangle(function ? function->name : index == CODE_UNKNOWN ? UNKNOWN_SYMBOL : "");
+}
+
+const char *
+symbols_get_name(struct symbols *symbols, uint32_t index, uint64_t vaddr)
+{
+   const uint64_t key[] = {index, vaddr};
+   char **name = find_or_add(&symbols->name_keys, key, sizeof(key), &symbols->names, sizeof(*name));
+
+   if (!*name)
+      *name = find_name(symbols, index, vaddr);
+   return *name;
 }
 
 void
@@ -86,6 +98,11 @@ symbols_finish(struct symbols *symbols)
       free((char *)line->path);
    source_lines_finish(&symbols->text.lines);
    gp_array_finish(&symbols->text.texts);
+
+   gp_array_foreach(&symbols->names, char *, name)
+      free(*name);
+   gp_array_finish(&symbols->names);
+   gp_map_finish(&symbols->name_keys);
 }
 
 uint32_t

@@ -10,6 +10,7 @@
 #include "tools/code/disassembler.h"
 #include "tools/code/kernels.h"
 #include "tools/code/source_lines.h"
+#include "util/map.h"
 
 /* In place of a code object's index: addresses outside all of them, which are the GPU's; and
  * instructions that came as text, whose addresses count them.
@@ -40,6 +41,9 @@ struct symbols {
    /* These have no name, and no bytes. */
    struct code_object unknown;
    struct code_object text;
+   /* From an index and an address to a name, which is a char *. */
+   struct gp_map name_keys;
+   struct gp_array names;
 };
 
 /* The index must be that of a code object, CODE_UNKNOWN or CODE_TEXT. */
@@ -52,9 +56,9 @@ symbols_add_text(struct symbols *symbols, const char *text, const char *path, si
                  uint32_t line_number);
 
 /* The demangled name of the function at an address, or of the kernel whose descriptor is there; ""
- * if there is none. The caller frees it.
+ * if there is none. It lasts with the symbols.
  */
-char *
+const char *
 symbols_get_name(struct symbols *symbols, uint32_t index, uint64_t vaddr);
 
 void

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 
+#include "tools/code/pc_clock.h"
 #include "tools/code/pc_survey.h"
 #include "tools/html/heat.h"
 #include "tools/html/series.h"
@@ -28,10 +29,9 @@ struct extent {
 };
 
 struct histogram {
-   const struct gpuprof_capture *capture;
+   struct pc_clock clock;
    uint64_t num_timed;
-   /* Times count from the first dispatch or sample, as in the views. */
-   uint64_t origin_ns, first_ns, last_ns;
+   uint64_t first_ns, last_ns;
    uint64_t bin_ns;
    struct bin *bins;
    bool has_states;
@@ -42,23 +42,12 @@ struct histogram {
    struct gp_array extents;
 };
 
-static bool
-get_time(const struct histogram *self, uint32_t gpu, uint64_t ticks, uint64_t *time_ns)
-{
-   const struct gpuprof_pc_source *source = gpuprof_capture_get_pc_source(self->capture, gpu);
-
-   *time_ns = source->timestamp_hz ? get_pc_time_ns(source, ticks) : 0;
-   return source->timestamp_hz;
-}
-
 static int
 measure_dispatch(void *data, uint32_t gpu, const struct gpuprof_pc_dispatch *dispatch)
 {
    struct histogram *self = data;
-   uint64_t time_ns;
 
-   if (dispatch->ticks && get_time(self, gpu, dispatch->ticks, &time_ns))
-      self->origin_ns = MIN2(self->origin_ns, time_ns);
+   pc_clock_read_dispatch(&self->clock, gpu, dispatch, &(uint64_t){0});
    return 0;
 }
 
@@ -68,8 +57,7 @@ measure_sample(void *data, const struct gpuprof_pc_sample *sample)
    struct histogram *self = data;
    uint64_t time_ns;
 
-   if (sample->has_ticks && get_time(self, sample->source, sample->ticks, &time_ns)) {
-      self->origin_ns = MIN2(self->origin_ns, time_ns);
+   if (pc_clock_read_sample(&self->clock, sample, &time_ns)) {
       self->first_ns = MIN2(self->first_ns, time_ns);
       self->last_ns = MAX2(self->last_ns, time_ns);
       self->num_timed++;
@@ -99,8 +87,8 @@ count_sample(void *data, const struct gpuprof_pc_sample *sample)
                       (struct unit_place){sample->xcc, sample->se, sample->sa, sample->cu},
                       self->losses.flags);
    }
-   if (!sample->has_ticks || !get_time(self, sample->source, sample->ticks, &time_ns) ||
-       time_ns < self->first_ns || time_ns > self->last_ns)
+   if (!pc_clock_read_sample(&self->clock, sample, &time_ns) || time_ns < self->first_ns ||
+       time_ns > self->last_ns)
       return 0;
 
    struct bin *bin = &self->bins[(time_ns - self->first_ns) / self->bin_ns];
@@ -115,7 +103,7 @@ count_sample(void *data, const struct gpuprof_pc_sample *sample)
       self->has_states = true;
    }
    if (sample->dispatch)
-      extend_dispatch(self, sample->dispatch, time_ns - self->origin_ns);
+      extend_dispatch(self, sample->dispatch, time_ns - self->clock.start_ns);
    return 0;
 }
 
@@ -178,7 +166,7 @@ add_charts(struct report *report, const struct histogram *self)
       chart_series_add_chart(&series, &charts[i]);
 
    const uint32_t stride = choose_stride(self);
-   const uint64_t start_ns = self->first_ns - self->origin_ns;
+   const uint64_t start_ns = self->first_ns - self->clock.start_ns;
 
    for (uint32_t i = 0, end; i <= (self->last_ns - self->first_ns) / self->bin_ns; i = end) {
       struct bin sum = {0};
@@ -223,19 +211,17 @@ report_add_pc_samples(struct report *report)
    static const struct gpuprof_pc_visitor measure = {sizeof(measure), measure_sample,
                                                      measure_dispatch};
    static const struct gpuprof_pc_visitor count = {sizeof(count), count_sample};
-   struct histogram self = {report->input->capture,
-                            .origin_ns = get_pc_start_ns(report->input->capture),
-                            .first_ns = UINT64_MAX};
+   struct histogram self = {make_pc_clock(report->input->capture), .first_ns = UINT64_MAX};
    struct pc_losses losses;
 
-   int status = visit_pc_samples(self.capture, &measure, &self, &self.losses);
+   int status = visit_pc_samples(self.clock.capture, &measure, &self, &self.losses);
    if (status)
       return status;
 
    self.bin_ns = (self.last_ns - self.first_ns) / NUM_BINS + 1;
    self.bins = must(calloc(NUM_BINS, sizeof(*self.bins)));
 
-   status = visit_pc_samples(self.capture, &count, &self, &losses);
+   status = visit_pc_samples(self.clock.capture, &count, &self, &losses);
    if (!status && self.num_timed) {
       add_charts(report, &self);
       add_extents(report, &self);

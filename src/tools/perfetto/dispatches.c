@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "tools/code/pc_clock.h"
 #include "tools/code/pc_survey.h"
 #include "tools/lookup.h"
 #include "tools/perfetto/perfetto.h"
@@ -28,7 +29,7 @@ struct launches {
    struct symbols symbols;
    struct gp_map keys;
    struct gp_array list;
-   uint64_t start_ns;
+   struct pc_clock clock;
 };
 
 static struct launch *
@@ -42,27 +43,15 @@ find_launch(struct launches *self, uint32_t gpu, uint64_t id)
    return launch;
 }
 
-static bool
-note_time(struct launches *self, uint32_t gpu, uint64_t ticks, uint64_t *time_ns)
-{
-   const struct gpuprof_pc_source *source =
-      gpuprof_capture_get_pc_source(self->symbols.capture, gpu);
-
-   if (!source->timestamp_hz)
-      return false;
-   *time_ns = get_pc_time_ns(source, ticks);
-   self->start_ns = MIN2(self->start_ns, *time_ns);
-   return true;
-}
-
 static int
 note_sample(void *data, const struct gpuprof_pc_sample *sample)
 {
-   struct launch *launch = find_launch(data, sample->source, sample->dispatch);
+   struct launches *self = data;
+   struct launch *launch = find_launch(self, sample->source, sample->dispatch);
    uint64_t time_ns;
 
    launch->num_samples++;
-   if (sample->has_ticks && note_time(data, sample->source, sample->ticks, &time_ns)) {
+   if (pc_clock_read_sample(&self->clock, sample, &time_ns)) {
       launch->begin_ns = launch->is_sampled ? MIN2(launch->begin_ns, time_ns) : time_ns;
       launch->end_ns = launch->is_sampled ? MAX2(launch->end_ns, time_ns) : time_ns;
       launch->is_sampled = true;
@@ -73,13 +62,14 @@ note_sample(void *data, const struct gpuprof_pc_sample *sample)
 static int
 note_dispatch(void *data, uint32_t gpu, const struct gpuprof_pc_dispatch *packet)
 {
-   struct launch *launch = find_launch(data, gpu, packet->id);
+   struct launches *self = data;
+   struct launch *launch = find_launch(self, gpu, packet->id);
    uint64_t time_ns;
 
    launch->has_kernel = true;
    launch->code = packet->code;
    launch->vaddr = packet->vaddr;
-   if (packet->ticks && note_time(data, gpu, packet->ticks, &time_ns) && !launch->is_sampled) {
+   if (pc_clock_read_dispatch(&self->clock, gpu, packet, &time_ns) && !launch->is_sampled) {
       launch->begin_ns = launch->end_ns = time_ns;
       launch->is_queued = true;
    }
@@ -98,8 +88,8 @@ static void
 write_launch(struct perfetto *writer, struct launches *self, const struct launch *launch,
              uint32_t flags)
 {
-   char *kernel =
-      launch->has_kernel ? symbols_get_name(&self->symbols, launch->code, launch->vaddr) : NULL;
+   const char *kernel =
+      launch->has_kernel ? symbols_get_name(&self->symbols, launch->code, launch->vaddr) : "";
    char text[VALUE_TEXT_B], track[VALUE_TEXT_B];
 
    if (launch->id) {
@@ -112,10 +102,9 @@ write_launch(struct perfetto *writer, struct launches *self, const struct launch
    snprintf(track, sizeof(track), "GPU %u %s", launch->gpu,
             launch->id ? "dispatches" : "other samples");
    snprintf(text, sizeof(text), "dispatch %" PRIu64, launch->id);
-   const char *name = kernel && *kernel ? kernel : launch->id ? text : "no known dispatch";
-   perfetto_add_slice(writer, track, name, launch->begin_ns - self->start_ns,
-                      launch->end_ns - self->start_ns);
-   free(kernel);
+   const char *name = *kernel ? kernel : launch->id ? text : "no known dispatch";
+   perfetto_add_slice(writer, track, name, launch->begin_ns - self->clock.start_ns,
+                      launch->end_ns - self->clock.start_ns);
 }
 
 /* The GPUs of one runtime share its clock. */
@@ -136,7 +125,7 @@ perfetto_write_dispatches(struct timeline *timeline)
 {
    static const struct gpuprof_pc_visitor visitor = {sizeof(visitor), note_sample, note_dispatch};
    const struct view_input *input = timeline->input;
-   struct launches self = {{input->capture}, .start_ns = get_pc_start_ns(input->capture)};
+   struct launches self = {{input->capture}, .clock = make_pc_clock(input->capture)};
    struct pc_losses losses;
    uint64_t num_untimed = 0;
 
@@ -145,7 +134,7 @@ perfetto_write_dispatches(struct timeline *timeline)
 
    const int status = visit_pc_samples(input->capture, &visitor, &self, &losses);
    if (!status && self.list.size_B) {
-      write_clocks(timeline, self.start_ns);
+      write_clocks(timeline, self.clock.start_ns);
       sort_array(&self.list, sizeof(struct launch), compare_begins);
       gp_array_foreach(&self.list, struct launch, launch) {
          if (launch->is_sampled || launch->is_queued)

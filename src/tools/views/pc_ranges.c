@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/code/pc_clock.h"
 #include "tools/code/pc_survey.h"
 #include "tools/lookup.h"
 #include "tools/text.h"
@@ -29,12 +30,9 @@ struct tally {
    struct gp_array dispatches;
    /* The last that was found; samples come in runs. */
    struct dispatch *last;
-   /* From a kernel's place to its name, a char *. */
-   struct gp_map kernels;
-   struct gp_array names;
    uint64_t num_samples;
    uint64_t num_loose;
-   uint64_t start_ns;
+   struct pc_clock clock;
 };
 
 static struct dispatch *
@@ -48,26 +46,13 @@ find_dispatch(struct tally *tally, uint64_t id)
    return tally->last;
 }
 
-static const char *
-find_name(struct tally *tally, uint32_t code, uint64_t vaddr)
-{
-   const uint64_t key[] = {code, vaddr};
-   char **name = find_or_add(&tally->kernels, key, sizeof(key), &tally->names, sizeof(*name));
-
-   if (!*name)
-      *name = symbols_get_name(&tally->symbols, code, vaddr);
-   return *name;
-}
-
 static int
 add_sample(void *data, const struct gpuprof_pc_sample *sample)
 {
    struct tally *tally = data;
-   const struct gpuprof_pc_source *source =
-      gpuprof_capture_get_pc_source(tally->symbols.capture, sample->source);
+   uint64_t time_ns;
 
-   if (source->timestamp_hz && sample->has_ticks)
-      tally->start_ns = MIN2(tally->start_ns, get_pc_time_ns(source, sample->ticks));
+   pc_clock_read_sample(&tally->clock, sample, &time_ns);
    tally->num_samples++;
    if (sample->dispatch)
       find_dispatch(tally, sample->dispatch)->num_samples++;
@@ -80,21 +65,15 @@ static int
 add_dispatch(void *data, uint32_t gpu, const struct gpuprof_pc_dispatch *packet)
 {
    struct tally *tally = data;
-   const struct gpuprof_pc_source *source =
-      gpuprof_capture_get_pc_source(tally->symbols.capture, gpu);
    struct dispatch *dispatch = find_dispatch(tally, packet->id);
 
    dispatch->is_described = true;
    dispatch->gpu = gpu;
-   dispatch->name = find_name(tally, packet->code, packet->vaddr);
+   dispatch->name = symbols_get_name(&tally->symbols, packet->code, packet->vaddr);
    memcpy(dispatch->grid, packet->grid, sizeof(dispatch->grid));
    memcpy(dispatch->group, packet->group, sizeof(dispatch->group));
 
-   dispatch->is_timed = source->timestamp_hz && packet->ticks;
-   if (dispatch->is_timed) {
-      dispatch->queued_ns = get_pc_time_ns(source, packet->ticks);
-      tally->start_ns = MIN2(tally->start_ns, dispatch->queued_ns);
-   }
+   dispatch->is_timed = pc_clock_read_dispatch(&tally->clock, gpu, packet, &dispatch->queued_ns);
    return 0;
 }
 
@@ -126,7 +105,7 @@ add_row(struct table *table, const struct tally *tally, const struct dispatch *d
       integer_cell(dispatch->num_samples),
       number_cell(get_share_percent(dispatch->num_samples, tally->num_samples)),
       cell_if(is_described, integer_cell(dispatch->gpu)),
-      cell_if(dispatch->is_timed, integer_cell(dispatch->queued_ns - tally->start_ns)),
+      cell_if(dispatch->is_timed, integer_cell(dispatch->queued_ns - tally->clock.start_ns)),
       cell_if(is_described, integer_cell(dispatch->grid[0])),
       cell_if(is_described, integer_cell(dispatch->grid[1])),
       cell_if(is_described, integer_cell(dispatch->grid[2])),
@@ -165,7 +144,7 @@ int
 view_pc_ranges(const struct view_input *input, struct table *table)
 {
    static const struct gpuprof_pc_visitor visitor = {sizeof(visitor), add_sample, add_dispatch};
-   struct tally tally = {{input->capture}, .start_ns = get_pc_start_ns(input->capture)};
+   struct tally tally = {{input->capture}, .clock = make_pc_clock(input->capture)};
    struct pc_losses losses;
 
    if (input->per && input->per != GP_PER_DRAW)
@@ -175,10 +154,6 @@ view_pc_ranges(const struct view_input *input, struct table *table)
    if (!status)
       status = show_tally(input, table, &tally, &losses);
 
-   gp_array_foreach(&tally.names, char *, name)
-      free(*name);
-   gp_array_finish(&tally.names);
-   gp_map_finish(&tally.kernels);
    gp_array_finish(&tally.dispatches);
    gp_map_finish(&tally.ids);
    symbols_finish(&tally.symbols);

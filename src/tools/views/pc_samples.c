@@ -6,13 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/code/pc_clock.h"
 #include "tools/code/pc_survey.h"
 #include "tools/lookup.h"
 #include "tools/text.h"
 
 /* What is said of an address. No member is NULL. */
 struct place {
-   char *symbol;
+   const char *symbol;
    char *text;
    char *source;
 };
@@ -26,7 +27,7 @@ struct writer {
    bool is_rocprof;
    bool is_from_csv;
    uint32_t flags;
-   uint64_t start_ns;
+   struct pc_clock clock;
 };
 
 static void
@@ -47,7 +48,7 @@ describe_place(struct writer *writer, const struct gpuprof_pc_sample *sample)
    char text[INSTRUCTION_TEXT_B];
 
    if (sample->text) {
-      return (struct place){must(strdup("")), must(strdup(sample->text)),
+      return (struct place){"", must(strdup(sample->text)),
                             must(strdup(sample->source_line ? sample->source_line : ""))};
    }
 
@@ -94,7 +95,6 @@ write_samples(struct writer *writer, const struct view_input *input,
    warn_of_losses(input, &losses);
 
    gp_array_foreach(&writer->places, struct place, place) {
-      free(place->symbol);
       free(place->text);
       free(place->source);
    }
@@ -111,26 +111,17 @@ get_source(const struct writer *writer, uint32_t index)
    return gpuprof_capture_get_pc_source(writer->symbols.capture, index);
 }
 
-static void
-note_time(struct writer *writer, uint32_t source, uint64_t ticks)
-{
-   if (get_source(writer, source)->timestamp_hz)
-      writer->start_ns = MIN2(writer->start_ns, get_pc_time_ns(get_source(writer, source), ticks));
-}
-
 static int
 note_sample(void *data, const struct gpuprof_pc_sample *sample)
 {
-   if (sample->has_ticks)
-      note_time(data, sample->source, sample->ticks);
+   pc_clock_read_sample(data, sample, &(uint64_t){0});
    return 0;
 }
 
 static int
 note_dispatch(void *data, uint32_t source, const struct gpuprof_pc_dispatch *dispatch)
 {
-   if (dispatch->ticks)
-      note_time(data, source, dispatch->ticks);
+   pc_clock_read_dispatch(data, source, dispatch, &(uint64_t){0});
    return 0;
 }
 
@@ -153,14 +144,14 @@ add_row(void *data, const struct gpuprof_pc_sample *sample)
    const bool has_code = sample->code != GPUPROF_NO_CODE, has_place = sample->has_place;
    const bool has_type = sample->has_issued && sample->type != GPUPROF_PC_TYPE_NONE;
    char address[VALUE_TEXT_B], mask[VALUE_TEXT_B];
+   uint64_t time_ns = 0;
+   const bool is_timed = pc_clock_read_sample(&writer->clock, sample, &time_ns);
 
    snprintf(address, sizeof(address), "0x%" PRIx64, sample->vaddr);
    snprintf(mask, sizeof(mask), "0x%" PRIx64, sample->exec_mask);
 
    const struct cell cells[ARRAY_SIZE(columns)] = {
-      source->timestamp_hz && sample->has_ticks
-         ? integer_cell(get_pc_time_ns(source, sample->ticks) - writer->start_ns)
-         : (struct cell){CELL_UNKNOWN},
+      cell_if(is_timed, integer_cell(time_ns - writer->clock.start_ns)),
       flags_cell(writer->flags),
       cell_if(*source->target, integer_cell(sample->source)),
       cell_if(sample->dispatch, integer_cell(sample->dispatch)),
@@ -193,11 +184,11 @@ int
 view_pc_samples(const struct view_input *input, struct table *table)
 {
    static const struct gpuprof_pc_visitor scout = {sizeof(scout), note_sample, note_dispatch};
-   struct writer writer = {table, {input->capture}, .start_ns = get_pc_start_ns(input->capture)};
+   struct writer writer = {table, {input->capture}, .clock = make_pc_clock(input->capture)};
    struct pc_losses losses;
 
    /* Samples are not in order of time, and the first row needs the start and the flags. */
-   int status = visit_pc_samples(input->capture, &scout, &writer, &losses);
+   int status = visit_pc_samples(input->capture, &scout, &writer.clock, &losses);
    if (!status)
       status = table_begin(table, columns, ARRAY_SIZE(columns), false);
    if (status)
@@ -223,7 +214,8 @@ print_rocprof_row(void *data, const struct gpuprof_pc_sample *sample)
 
    if (sample->has_ticks)
       fprintf(file, "%" PRIu64,
-              source->timestamp_hz ? get_pc_time_ns(source, sample->ticks) : sample->ticks);
+              source->timestamp_hz ? gp_ticks_to_ns(sample->ticks, source->timestamp_hz)
+                                   : sample->ticks);
    fputc(',', file);
    if (sample->has_exec_mask)
       fprintf(file, "%" PRIu64, sample->exec_mask);
