@@ -128,6 +128,7 @@ gpuprof_exe = executable(
     'spool.c',
     'terminal.c',
     'text.c',
+    'views/cursor.c',
     'views/hotspots.c',
     'views/pc_ranges.c',
     'views/pc_samples.c',

@@ -9,6 +9,7 @@
 
 #include "tools/diff/diff.h"
 #include "tools/message.h"
+#include "tools/views/cursor.h"
 
 /* With fewer periods, leaving the first out would leave no spread. */
 #define MIN_PERIODS_FOR_STARTUP 3
@@ -224,22 +225,14 @@ add_range(struct gatherer *gatherer, const struct gpuprof_batch *batch, uint32_t
 
 /* Returns a status. */
 static int
-add_ranges(struct gatherer *gatherer, struct gpuprof_reader *reader, bool are_periods)
+add_ranges(struct gatherer *gatherer, struct cursor *cursor, bool are_periods)
 {
-   struct diff *diff = gatherer->diff;
-   const struct gpuprof_batch *batch;
    int status = STATUS_DONE;
 
-   while (!status) {
-      if (gpuprof_reader_next(reader, &batch))
-         return STATUS_FAILED;
-      if (!batch)
-         break;
-
-      for (uint32_t row = 0; row < batch->num_rows; row++)
-         add_range(gatherer, batch, row, are_periods);
-      diff->num_periods[gatherer->side] += are_periods ? batch->num_rows : 0;
-      status = diff_check_size(diff);
+   while (!status && cursor_next(cursor)) {
+      add_range(gatherer, cursor->batch, cursor->row, are_periods);
+      gatherer->diff->num_periods[gatherer->side] += are_periods;
+      status = diff_check_size(gatherer->diff);
    }
    end_period(gatherer);
    return status;
@@ -251,38 +244,34 @@ read_rows(struct gatherer *gatherer, enum gpuprof_rows rows, bool are_periods)
 {
    struct view_input input = *gatherer->input;
    const struct gpuprof_batch *totals;
-   struct gpuprof_reader *reader;
-   uint32_t num_counters = 0;
+   struct cursor cursor;
 
-   input.reading.rows = rows;
    if (gatherer->counters)
       input.reading.counters = gatherer->counters;
-   int status = open_reader(&input, &reader, &num_counters);
+   int status = cursor_open(&cursor, &input, rows);
    if (status)
       return status;
 
    gatherer->columns.size_B = 0;
-   for (uint32_t i = 0; i < num_counters; i++) {
+   for (uint32_t i = 0; i < cursor.num_counters; i++) {
       *(uint32_t *)must(gp_array_add(&gatherer->columns, uint32_t)) = diff_find_measure(
-         gatherer->diff, gatherer->side, gpuprof_reader_get_counter(reader, i), true);
+         gatherer->diff, gatherer->side, gpuprof_reader_get_counter(cursor.reader, i), true);
    }
 
    if (rows != GPUPROF_ROWS_SAMPLES)
-      status = add_ranges(gatherer, reader, are_periods);
-   else if (gpuprof_reader_get_totals(reader, &totals))
+      status = add_ranges(gatherer, &cursor, are_periods);
+   else if (gpuprof_reader_get_totals(cursor.reader, &totals))
       status = STATUS_FAILED;
    else
       add_row(gatherer, WHOLE, totals, 0);
 
-   gatherer->is_damaged |= has_met_damaged_trace(reader);
-   gpuprof_reader_destroy(reader);
-   return status;
+   return cursor_close(&cursor, &gatherer->is_damaged) ? STATUS_FAILED : status;
 }
 
 /* From the first wave to the last, on the engine where that took longest, summed over the jobs. */
 struct trace_span {
    uint32_t job;
-   uint64_t begin, end;
+   uint64_t begin;
    uint64_t job_clocks, earlier_clocks;
 };
 

@@ -5,14 +5,12 @@
  */
 
 #include <inttypes.h>
-#include <stdlib.h>
-
-#include <gpuprof/trace.h>
 
 #include "tools/html/report.h"
 #include "tools/html/shortlist.h"
 #include "tools/message.h"
 #include "tools/text.h"
+#include "tools/views/cursor.h"
 
 /* More would leave room for few ranges. */
 #define MAX_COUNTERS 128
@@ -33,14 +31,11 @@ struct range_list {
 };
 
 static void
-add_range(struct range_list *self, const struct gpuprof_batch *batch, uint32_t row)
+add_range(struct range_list *self, const struct cursor *cursor)
 {
-   const struct gpuprof_range *range = batch->ranges[row];
+   const struct gpuprof_range *range = cursor->range;
    char pipeline[VALUE_TEXT_B], groups[VALUE_TEXT_B];
-   uint32_t flags = range->flags;
 
-   for (uint32_t i = 0; i < self->num_counters; i++)
-      flags |= batch->columns[i].flags[row];
    snprintf(pipeline, sizeof(pipeline), "0x%016" PRIx64, range->pipeline_hash);
    snprintf(groups, sizeof(groups), "%u×%u×%u", range->groups[0], range->groups[1],
             range->groups[2]);
@@ -53,7 +48,7 @@ add_range(struct range_list *self, const struct gpuprof_batch *batch, uint32_t r
       integer_cell(range->index),
       text_cell(get_range_kind_name(range->kind)),
       name_cell(range->name),
-      flags_cell(flags),
+      flags_cell(range->flags | cursor_get_flags(cursor)),
       number_cell(round(range->begin_ns) + 0.0),
       cell_if(has_own_end, number_cell(round(range->end_ns))),
       number_cell(round(range->duration_ns)),
@@ -66,17 +61,14 @@ add_range(struct range_list *self, const struct gpuprof_batch *batch, uint32_t r
       cell_if(range->has_groups, text_cell(groups)),
    };
    for (uint32_t i = 0; i < self->num_counters; i++)
-      cells[NUM_OWN_COLUMNS + i] = number_cell(batch->columns[i].values[row]);
+      cells[NUM_OWN_COLUMNS + i] = number_cell(cursor->batch->columns[i].values[cursor->row]);
 
    const bool has_only_clocks = range->has_trace && isnan(range->duration_ns);
    shortlist_offer(&self->list,
                    has_only_clocks ? (double)range->duration_clocks : range->duration_ns, cells,
                    NUM_OWN_COLUMNS + self->num_counters);
 
-   if (range->has_trace && range->duration_ns > 0) {
-      self->report->ranges_ns += range->duration_ns;
-      self->report->ranges_clocks += (double)range->duration_clocks;
-   }
+   shader_clock_add(&self->report->shader_clock, range);
 }
 
 static void
@@ -109,29 +101,20 @@ is_wanted(const struct view_input *input, enum gpuprof_range_kind kind)
 static int
 add_rows(struct range_list *self, enum gpuprof_rows rows)
 {
-   struct view_input input = *self->report->input;
-   const struct gpuprof_batch *batch;
-   struct gpuprof_reader *reader;
-   uint32_t num_counters;
-   int result;
+   const struct view_input *input = self->report->input;
+   struct cursor cursor;
 
-   input.reading.rows = rows;
-   const int status = open_reader(&input, &reader, &num_counters);
+   const int status = cursor_open(&cursor, input, rows);
    if (status)
       return status;
 
    if (!self->columns)
-      name_columns(self, reader, num_counters);
-   while (!(result = gpuprof_reader_next(reader, &batch)) && batch && batch->ranges) {
-      for (uint32_t row = 0; row < batch->num_rows; row++) {
-         if (is_wanted(&input, batch->ranges[row]->kind))
-            add_range(self, batch, row);
-      }
+      name_columns(self, cursor.reader, cursor.num_counters);
+   while (cursor_next(&cursor) && cursor.range) {
+      if (is_wanted(input, cursor.range->kind))
+         add_range(self, &cursor);
    }
-
-   self->is_damaged |= has_met_damaged_trace(reader);
-   gpuprof_reader_destroy(reader);
-   return result ? STATUS_FAILED : STATUS_DONE;
+   return cursor_close(&cursor, &self->is_damaged);
 }
 
 int

@@ -9,6 +9,7 @@
 #define TOOLS_HTML_REPORT_H
 
 #include "tools/html/data.h"
+#include "tools/views/shader_clock.h"
 #include "tools/views/view.h"
 
 /* The most that each part takes of a report's size, in percent. */
@@ -36,9 +37,7 @@ struct report {
    struct json_object *series;
    struct json_object *heat_maps;
 
-   /* Sums over the ranges that have both, which give the rate of the shader clock. */
-   double ranges_ns;
-   double ranges_clocks;
+   struct shader_clock shader_clock;
 };
 
 static inline size_t

@@ -2,8 +2,6 @@
 
 /* A thread trace's waves: how many each engine had in flight, and where they ran. */
 
-#include <string.h>
-
 #include <gpuprof/trace.h>
 
 #include "tools/html/heat.h"
@@ -108,25 +106,23 @@ add_engines(struct census *self, const struct report *report)
    }
 }
 
-/* Returns the name of the axis. The chip of .att files is only a typical board. */
+/* Returns the name of the axis. */
 static const char *
 choose_axis(struct census *self, const struct report *report)
 {
    const struct gpuprof_chip *chip = report->info->chip;
-   const struct gpuprof_chip_info *rates = chip ? gpuprof_chip_get_info(chip) : NULL;
+   const uint64_t timestamp_hz = chip ? gpuprof_chip_get_info(chip)->timestamp_hz : 0;
 
-   if (report->ranges_clocks) {
-      self->clock_scale = report->ranges_ns / report->ranges_clocks;
-   } else if (rates && rates->shader_clock_hz && strcmp(report->info->format, "att") != 0) {
-      self->clock_scale = NS_PER_S / (double)rates->shader_clock_hz;
-      self->flags |= GPUPROF_FLAG_ESTIMATED;
-   } else {
+   self->clock_scale = shader_clock_get_period_ns(&report->shader_clock, report->info);
+   if (!self->clock_scale) {
       self->clock_scale = 1;
       return "clocks";
    }
 
-   if (rates && rates->timestamp_hz)
-      self->tick_scale = NS_PER_S / (double)rates->timestamp_hz;
+   if (!report->shader_clock.clocks)
+      self->flags |= GPUPROF_FLAG_ESTIMATED;
+   if (timestamp_hz)
+      self->tick_scale = NS_PER_S / (double)timestamp_hz;
    return "ns";
 }
 

@@ -2,14 +2,11 @@
 
 /* A thread trace as a counter of waves for each engine, and slices for when it was traced. */
 
-#include <string.h>
-
 #include <gpuprof/trace.h>
 
 #include "tools/lookup.h"
 #include "tools/perfetto/perfetto.h"
 #include "tools/text.h"
-#include "util/clock.h"
 
 struct engine {
    bool has_counter;
@@ -110,25 +107,19 @@ perfetto_write_occupancy(struct timeline *timeline)
    static const struct gpuprof_trace_visitor visitor = {sizeof(visitor), begin_piece, end_piece,
                                                         .occupancy = set_waves};
    const struct view_input *input = timeline->input;
-   const struct gpuprof_chip_info *chip =
-      timeline->info->chip ? gpuprof_chip_get_info(timeline->info->chip) : NULL;
    struct gpuprof_trace_totals totals = {sizeof(totals)};
    struct occupancy self = {
       .writer = &timeline->writer,
+      .ns_per_clock = shader_clock_get_period_ns(&timeline->shader_clock, timeline->info),
       .ns_per_tick = timeline->ns_per_tick,
       .start_ticks = timeline->info->start_ticks,
       .is_filtered = input->filter,
    };
 
-   /* The chip of .att files is only a typical board. */
-   if (timeline->ranges_clocks) {
-      self.ns_per_clock = timeline->ranges_ns / timeline->ranges_clocks;
-   } else if (chip && chip->shader_clock_hz && strcmp(timeline->info->format, "att") != 0) {
-      self.ns_per_clock = NS_PER_S / (double)chip->shader_clock_hz;
-      say("%s: the times of waves assume the chip's highest clock", input->path);
-   } else {
+   if (!self.ns_per_clock)
       say("%s does not give the rate of its shader clock, so 1 ns stands for 1 clock", input->path);
-   }
+   else if (!timeline->shader_clock.clocks)
+      say("%s: the times of waves assume the chip's highest clock", input->path);
 
    const int result = gpuprof_capture_decode_trace(input->capture, &visitor, &self, &totals);
    timeline->is_damaged |= totals.num_damaged_pieces > 0;

@@ -15,6 +15,7 @@
 #include "tools/inputs.h"
 #include "tools/message.h"
 #include "tools/text.h"
+#include "tools/views/cursor.h"
 #include "util/clock.h"
 #include "util/new_file.h"
 
@@ -33,30 +34,23 @@ static int
 write_report_clocks(struct timeline *timeline)
 {
    uint64_t next_ns = 0, time_ns = 0, cpu_ns = 0;
-   const struct gpuprof_batch *batch;
-   struct gpuprof_reader *reader;
-   uint32_t num_counters;
-   int result;
+   struct cursor cursor;
 
-   const int status = open_reader(timeline->input, &reader, &num_counters);
+   const int status = cursor_open(&cursor, timeline->input, GPUPROF_ROWS_SAMPLES);
    if (status)
       return status;
 
-   while (!(result = gpuprof_reader_next(reader, &batch)) && batch && batch->cpu_ns &&
-          batch->time_ns) {
-      for (uint32_t row = 0; row < batch->num_rows; row++) {
-         time_ns = batch->time_ns[row];
-         cpu_ns = batch->cpu_ns[row];
-         if (time_ns >= next_ns) {
-            perfetto_add_clocks(&timeline->writer, time_ns, cpu_ns);
-            next_ns = time_ns + SNAPSHOT_INTERVAL_NS;
-         }
+   while (cursor_next(&cursor) && cursor.batch->cpu_ns && cursor.batch->time_ns) {
+      time_ns = cursor.batch->time_ns[cursor.row];
+      cpu_ns = cursor.batch->cpu_ns[cursor.row];
+      if (time_ns >= next_ns) {
+         perfetto_add_clocks(&timeline->writer, time_ns, cpu_ns);
+         next_ns = time_ns + SNAPSHOT_INTERVAL_NS;
       }
    }
    if (cpu_ns)
       perfetto_add_clocks(&timeline->writer, time_ns, cpu_ns);
-   gpuprof_reader_destroy(reader);
-   return result ? STATUS_FAILED : STATUS_DONE;
+   return cursor_close(&cursor, &timeline->is_damaged);
 }
 
 /* Clocks from before the start are carried to it. */

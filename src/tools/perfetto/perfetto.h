@@ -7,6 +7,7 @@
 
 #include "tools/perfetto/writer.h"
 #include "tools/request.h"
+#include "tools/views/shader_clock.h"
 
 /* Returns a status. A bad input fails, though the others and what is sound in it are written. */
 int
@@ -22,9 +23,7 @@ struct timeline {
    char *failure;
    /* Of the GPU's timestamps; 0 if unknown. */
    double ns_per_tick;
-   /* The ranges' lengths in both units, which give the mean shader clock. */
-   double ranges_ns;
-   double ranges_clocks;
+   struct shader_clock shader_clock;
 };
 
 /* Each returns a status. */

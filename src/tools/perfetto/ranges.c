@@ -5,11 +5,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include <gpuprof/trace.h>
-
 #include "tools/message.h"
 #include "tools/perfetto/perfetto.h"
 #include "tools/text.h"
+#include "tools/views/cursor.h"
 
 struct span {
    double begin_ns, end_ns;
@@ -142,34 +141,27 @@ describe_range(struct perfetto *writer, const struct gpuprof_range *range)
    }
 }
 
-/* Returns their flags. */
-static uint32_t
-describe_counters(struct perfetto *writer, const struct gpuprof_reader *reader,
-                  const struct gpuprof_batch *batch, uint32_t row)
+static void
+describe_counters(struct perfetto *writer, const struct cursor *cursor)
 {
-   const struct gpuprof_counter_info *counter;
-   uint32_t flags = 0;
+   for (uint32_t i = 0; i < cursor->num_counters; i++) {
+      char *name =
+         format_string("counters.%s", gpuprof_reader_get_counter(cursor->reader, i)->name);
 
-   for (uint32_t i = 0; (counter = gpuprof_reader_get_counter(reader, i)); i++) {
-      char *name = format_string("counters.%s", counter->name);
-
-      perfetto_add_number(writer, name, batch->columns[i].values[row]);
-      flags |= batch->columns[i].flags[row];
+      perfetto_add_number(writer, name, cursor->batch->columns[i].values[cursor->row]);
       free(name);
    }
-   return flags;
 }
 
 static void
-add_range(struct stages *stages, const struct gpuprof_reader *reader,
-          const struct gpuprof_batch *batch, uint32_t row)
+add_range(struct stages *stages, const struct cursor *cursor)
 {
    static const char *const tracks[] = {
       [GPUPROF_RANGE_FRAME] = "Frames",        [GPUPROF_RANGE_SUBMIT] = "Submits",
       [GPUPROF_RANGE_LABEL] = "Labels",        [GPUPROF_RANGE_DRAW] = "Draws",
       [GPUPROF_RANGE_DISPATCH] = "Dispatches",
    };
-   const struct gpuprof_range *range = batch->ranges[row];
+   const struct gpuprof_range *range = cursor->range;
    const double begin_ns = isnan(range->begin_ns) ? infer_begin_ns(stages, range) : range->begin_ns;
    struct timeline *timeline = stages->timeline;
    char text[VALUE_TEXT_B];
@@ -184,16 +176,15 @@ add_range(struct stages *stages, const struct gpuprof_reader *reader,
    const double end_ns =
       is_whole || isnan(range->end_ns) ? begin_ns + range->duration_ns : range->end_ns;
 
-   if (range->has_trace && range->duration_ns > 0) {
-      timeline->ranges_ns += range->duration_ns;
-      timeline->ranges_clocks += (double)range->duration_clocks;
-   }
+   shader_clock_add(&timeline->shader_clock, range);
 
    widen_slow_frame(stages, range, (struct span){begin_ns, end_ns});
    describe_range(&timeline->writer, range);
    uint32_t flags = range->flags;
-   if (!timeline->failure)
-      flags |= describe_counters(&timeline->writer, reader, batch, row);
+   if (!timeline->failure) {
+      describe_counters(&timeline->writer, cursor);
+      flags |= cursor_get_flags(cursor);
+   }
    perfetto_add_text(&timeline->writer, "flags", format_flags(flags, text));
 
    snprintf(text, sizeof(text), "%s %" PRIu64, get_range_kind_name(range->kind), range->index);
@@ -207,25 +198,16 @@ add_range(struct stages *stages, const struct gpuprof_reader *reader,
 static int
 add_ranges(struct stages *stages, enum gpuprof_rows rows)
 {
-   struct view_input input = *stages->timeline->input;
-   const struct gpuprof_batch *batch;
-   struct gpuprof_reader *reader;
-   uint32_t num_counters;
-   int result;
+   struct timeline *timeline = stages->timeline;
+   struct cursor cursor;
 
-   input.reading.rows = rows;
-   const int status = open_reader(&input, &reader, &num_counters);
+   const int status = cursor_open(&cursor, timeline->input, rows);
    if (status)
       return status;
 
-   while (!(result = gpuprof_reader_next(reader, &batch)) && batch &&
-          !stages->timeline->writer.error) {
-      for (uint32_t row = 0; batch->ranges && row < batch->num_rows; row++)
-         add_range(stages, reader, batch, row);
-   }
-   stages->timeline->is_damaged |= has_met_damaged_trace(reader);
-   gpuprof_reader_destroy(reader);
-   return result ? STATUS_FAILED : STATUS_DONE;
+   while (!timeline->writer.error && cursor_next(&cursor) && cursor.range)
+      add_range(stages, &cursor);
+   return cursor_close(&cursor, &timeline->is_damaged);
 }
 
 int

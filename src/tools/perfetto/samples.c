@@ -7,6 +7,7 @@
 #include "tools/message.h"
 #include "tools/perfetto/perfetto.h"
 #include "tools/text.h"
+#include "tools/views/cursor.h"
 
 /* Times and lengths are rounded separately. */
 #define ROUNDING_NS 2
@@ -107,32 +108,28 @@ perfetto_write_samples(struct timeline *timeline)
       .writer = &timeline->writer,
       .gap_name = timeline->input->filter ? "not measured or not chosen" : "not measured",
    };
-   const struct gpuprof_batch *batch;
-   int result;
+   struct cursor cursor;
 
-   const int status = open_reader(timeline->input, &series.reader, &series.num_counters);
+   const int status = cursor_open(&cursor, timeline->input, GPUPROF_ROWS_SAMPLES);
    if (status)
       return status;
 
-   if (timeline->failure)
-      series.num_counters = 0;
+   series.reader = cursor.reader;
+   series.num_counters = timeline->failure ? 0 : cursor.num_counters;
    series.values = must(calloc(series.num_counters + 1, sizeof(*series.values)));
    series.unknown = must(calloc(series.num_counters + 1, sizeof(*series.unknown)));
    for (uint32_t i = 0; i < series.num_counters; i++)
       perfetto_add_counter(series.writer, gpuprof_reader_get_counter(series.reader, i));
 
-   while (!(result = gpuprof_reader_next(series.reader, &batch)) && batch &&
-          !series.writer->error) {
-      if (!batch->time_ns) {
+   while (!series.writer->error && cursor_next(&cursor)) {
+      if (!cursor.batch->time_ns) {
          say("%s does not give the rate of its clock, so its samples are left out",
              timeline->input->path);
          break;
       }
-      for (uint32_t row = 0; row < batch->num_rows; row++) {
-         /* A nested result has no end, and is counted in the one around it. */
-         if (!batch->ranges || !isnan(batch->ranges[row]->end_ns))
-            add_sample(&series, batch, row);
-      }
+      /* A nested result has no end, and is counted in the one around it. */
+      if (!cursor.range || !isnan(cursor.range->end_ns))
+         add_sample(&series, cursor.batch, cursor.row);
    }
    if (series.has_begun)
       end_stretch(&series);
@@ -143,6 +140,5 @@ perfetto_write_samples(struct timeline *timeline)
 
    free(series.values);
    free(series.unknown);
-   gpuprof_reader_destroy(series.reader);
-   return result ? STATUS_FAILED : STATUS_DONE;
+   return cursor_close(&cursor, &timeline->is_damaged);
 }

@@ -10,6 +10,7 @@
 
 #include "tools/message.h"
 #include "tools/text.h"
+#include "tools/views/cursor.h"
 #include "tools/views/view.h"
 
 #define MAX_INDENT 32
@@ -131,47 +132,40 @@ describe_range(const struct table *table, const struct gpuprof_range *range, str
 }
 
 static void
-add_row(struct table *table, const struct shape *shape, const struct gpuprof_batch *batch,
-        uint32_t row, uint32_t num_counters, struct cell *cells)
+add_row(struct table *table, const struct shape *shape, const struct cursor *cursor,
+        struct cell *cells)
 {
+   const struct gpuprof_batch *batch = cursor->batch;
+   const uint32_t row = cursor->row;
    struct texts texts;
-   uint32_t flags = 0, count = 0;
-
-   for (uint32_t i = 0; i < num_counters; i++)
-      flags |= batch->columns[i].flags[row];
+   uint32_t count = 0;
 
    struct cell own_cells[NUM_OWN_COLUMNS] = {
-      [COLUMN_FLAGS] = flags_cell(flags),
+      [COLUMN_FLAGS] = flags_cell(cursor_get_flags(cursor)),
       [COLUMN_INDEX] = optional_cell(batch->ids, row),
       [COLUMN_CONTEXT] =
          text_cell(batch->ids ? format_context(batch->ids[row], texts.context) : ""),
    };
-   if (batch->ranges)
-      describe_range(table, batch->ranges[row], &texts, own_cells);
+   if (cursor->range)
+      describe_range(table, cursor->range, &texts, own_cells);
 
    for (const enum own_column *own = shape->before; *own; own++)
       cells[count++] = own_cells[*own];
-   for (uint32_t i = 0; i < num_counters; i++)
+   for (uint32_t i = 0; i < cursor->num_counters; i++)
       cells[count++] = number_cell(batch->columns[i].values[row]);
    for (const enum own_column *own = shape->after; *own; own++)
       cells[count++] = own_cells[*own];
    table_add_row(table, cells);
 }
 
-static int
-add_rows(struct table *table, const struct shape *shape, struct gpuprof_reader *reader,
-         uint32_t num_counters)
+static void
+add_rows(struct table *table, const struct shape *shape, struct cursor *cursor)
 {
-   struct cell *cells = must(calloc(NUM_OWN_COLUMNS + num_counters, sizeof(*cells)));
-   const struct gpuprof_batch *batch;
-   int result;
+   struct cell *cells = must(calloc(NUM_OWN_COLUMNS + cursor->num_counters, sizeof(*cells)));
 
-   while (!(result = gpuprof_reader_next(reader, &batch)) && batch && !ferror(table->file)) {
-      for (uint32_t row = 0; row < batch->num_rows; row++)
-         add_row(table, shape, batch, row, num_counters, cells);
-   }
+   while (!ferror_unlocked(table->file) && cursor_next(cursor))
+      add_row(table, shape, cursor, cells);
    free(cells);
-   return result ? STATUS_FAILED : has_met_damaged_trace(reader) ? STATUS_DAMAGED : STATUS_DONE;
 }
 
 /* One table, with each kind of row in turn. */
@@ -179,27 +173,28 @@ static int
 show_rows(const struct view_input *input, struct table *table, const struct shape *shape,
           enum gpuprof_rows first, enum gpuprof_rows last)
 {
-   struct view_input part = *input;
-   bool begun = false;
+   bool begun = false, is_damaged = false;
    int status = STATUS_DONE;
 
-   for (part.reading.rows = first; !status && part.reading.rows <= last; part.reading.rows++) {
-      struct gpuprof_reader *reader = NULL;
-      uint32_t num_counters = 0;
+   for (enum gpuprof_rows rows = first; !status && rows <= last; rows++) {
+      struct cursor cursor;
 
-      status = open_reader(&part, &reader, &num_counters);
-      if (!status && !begun) {
-         status = begin_rows(table, shape, reader, num_counters);
+      status = cursor_open(&cursor, input, rows);
+      if (status)
+         break;
+
+      if (!begun) {
+         status = begin_rows(table, shape, cursor.reader, cursor.num_counters);
          begun = !status;
       }
-      if (!status)
-         status = add_rows(table, shape, reader, num_counters);
-      gpuprof_reader_destroy(reader);
+      if (begun)
+         add_rows(table, shape, &cursor);
+      if (cursor_close(&cursor, &is_damaged))
+         status = STATUS_FAILED;
    }
-
    if (begun)
       table_end(table);
-   return status;
+   return !status && is_damaged ? STATUS_DAMAGED : status;
 }
 
 int
@@ -210,12 +205,10 @@ view_samples(const struct view_input *input, struct table *table)
                                       {COLUMN_CONTEXT, COLUMN_CPU_TIME}};
    const struct gpuprof_capture_info *info = gpuprof_capture_get_info(input->capture);
    const bool has_pairs = *info->report_format && !info->has_results;
-   struct view_input samples = *input;
    struct gpuprof_reader *reader = NULL;
    uint32_t num_counters = 0;
 
-   samples.reading.rows = GPUPROF_ROWS_SAMPLES;
-   int status = open_reader(&samples, &reader, &num_counters);
+   int status = open_reader(input, &reader, &num_counters);
    if (!status)
       status = begin_rows(table, has_pairs ? &pairs : &plain, reader, num_counters);
    if (!status) {

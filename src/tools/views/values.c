@@ -2,8 +2,6 @@
 
 /* The view of the counters' totals, and how every view gets a reader. */
 
-#include <gpuprof/trace.h>
-
 #include "tools/message.h"
 #include "tools/views/view.h"
 
@@ -19,15 +17,6 @@ open_reader(const struct view_input *input, struct gpuprof_reader **reader, uint
    while (gpuprof_reader_get_counter(*reader, *num_counters))
       ++*num_counters;
    return STATUS_DONE;
-}
-
-bool
-has_met_damaged_trace(const struct gpuprof_reader *reader)
-{
-   struct gpuprof_trace_totals totals = {sizeof(totals)};
-
-   gpuprof_reader_get_trace_totals(reader, &totals);
-   return totals.num_damaged_pieces > 0;
 }
 
 int

@@ -57,10 +57,6 @@ has_pc_samples(const struct gpuprof_capture *capture)
 int
 open_reader(const struct view_input *input, struct gpuprof_reader **reader, uint32_t *num_counters);
 
-/* In the rows that it has given so far. */
-bool
-has_met_damaged_trace(const struct gpuprof_reader *reader);
-
 const char *
 get_range_kind_name(enum gpuprof_range_kind kind);
 
