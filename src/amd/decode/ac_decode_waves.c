@@ -15,6 +15,7 @@
 #define GFX9_RING        ((struct ac_bits){19, 1})
 #define GFX9_WAVE_TYPE   ((struct ac_bits){16, 3})
 
+/* Inferred from the kernel's register headers. */
 static const uint8_t gfx9_stages[8] = {
    GPUPROF_STAGE_PS, GPUPROF_STAGE_VS, GPUPROF_STAGE_GS, GPUPROF_STAGE_GS,
    GPUPROF_STAGE_HS, GPUPROF_STAGE_HS, GPUPROF_STAGE_CS, GPUPROF_STAGE_PS,

@@ -4,6 +4,12 @@
  *
  * Source: PAL, AddSpmCounter(), BuildGrbmGfxIndex(), BuildMuxselEncoding() and
  * WriteSelectRegisters() in src/core/hw/gfxip/gfx9/gfx9PerfExperiment.cpp and its gfx12 twin.
+ *
+ * Where PAL is silent or disagrees with itself, the model assumes:
+ *  - Harvested units keep their numbers, in GRBM_GFX_INDEX and in muxsels, and count 0.
+ *  - GE2_SE's muxsel instance is the physical SE. PAL uses the virtual SE on gfx10.3, and 0 later.
+ *  - Navi32 and Strix Halo have five WGPs on the near side of the SPI, as PAL's chip constants say.
+ *    Its Linux back end sets four for all of gfx11.
  */
 
 #ifndef SIM_AMD_SELECT_H

@@ -5,6 +5,10 @@
  *
  * Source: PAL, AddSpmTrace(), WriteSpmSetup() and GetSpmTraceLayout() in
  * src/core/hw/gfxip/gfx9/gfx9PerfExperiment.cpp and its gfx12 twin.
+ *
+ * The timestamp is taken to be the reference clock on gfx10 too, as PAL's profiler labels it. There
+ * is no sample when SPM stops, and the ring's header is written only with a sample. So that
+ * mistakes show, a half in a line of the wrong parity reads as its complement.
  */
 
 #ifndef SIM_AMD_SPM_H

@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The tokens of a thread trace, and their packing into lines of 32 bytes. */
+/* The tokens of a thread trace, and their packing into lines of 32 bytes.
+ *
+ * No recording of gfx10 or of a graphics queue backs these. The model assumes header versions 1 and
+ * 2 for gfx10.1 and gfx10.3, one event token for all stages, and no stage in a wave's start after
+ * gfx9.
+ */
 
 #ifndef SIM_AMD_TOKENS_H
 #define SIM_AMD_TOKENS_H

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The layouts are those that IGT accumulates, in lib/i915/perf.c and lib/xe/xe_oa.c. */
+/* The layouts are those that IGT accumulates, in lib/i915/perf.c and lib/xe/xe_oa.c.
+ *
+ * Where the sources are silent, an idle GPU's reports are taken to carry the id 0xffffffff, on DG2
+ * and on xe too.
+ */
 
 #include "sim/intel/report.h"
 

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The contract is that of ROCr's core/runtime/trap_handler/trap_handler.s. */
+/* The contract is that of ROCr's core/runtime/trap_handler/trap_handler.s.
+ *
+ * Unlike hardware, a wave that finds its half full waits for the reader, so that a busy host loses
+ * nothing. If no swap comes within the timeout, samples are dropped until one does.
+ */
 
 #include "sim/kfd/trap.h"
 
