@@ -15,7 +15,7 @@ foreach name : ['array', 'parallel']
   )
 endforeach
 
-foreach name : ['layout', 'links']
+foreach name : ['doc_links', 'layout']
   test(
     name,
     python,
