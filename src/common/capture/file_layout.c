@@ -104,9 +104,8 @@ gp_file_load_layout(struct gpuprof_capture *capture, struct gp_file_chunk *chunk
 static bool
 set_fits(const struct gp_set *set, const struct gp_layout *layout)
 {
-   if (MAX2(set->time_signal, set->clock_signal) >= layout->num_signals ||
-       set->name[sizeof(set->name) - 1] || set->guid[sizeof(set->guid) - 1] ||
-       set->format[sizeof(set->format) - 1])
+   if (set->clock_signal >= layout->num_signals || set->name[sizeof(set->name) - 1] ||
+       set->guid[sizeof(set->guid) - 1] || set->format[sizeof(set->format) - 1])
       return false;
    if (!gp_layout_is_running(layout))
       return set->for_queries;
@@ -116,7 +115,8 @@ set_fits(const struct gp_set *set, const struct gp_layout *layout)
          return false;
    }
    return (set->for_queries || layout->sample_size_B <= GP_MAX_REPORT_B) &&
-          layout->num_signals <= GP_MAX_TOTALS && set->context.size_B <= sizeof(uint32_t) &&
+          layout->num_signals <= GP_MAX_TOTALS && set->time_signal < layout->num_signals &&
+          set->context.size_B <= sizeof(uint32_t) &&
           field_fits(set->context, layout->sample_size_B) &&
           signal_fits(&layout->signals[set->clock_signal], layout->sample_size_B);
 }
