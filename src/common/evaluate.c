@@ -2,7 +2,6 @@
 
 /* From the results of a plan's passes to its counters. */
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "common/chip.h"
@@ -16,8 +15,8 @@ static struct gp_measurement
 get_measurement(const struct gpuprof_result *result)
 {
    const struct gp_totals *totals = &result->totals;
-   const double hz = (double)result->plan->chip->info.timestamp_hz;
-   const double duration_ns = hz ? (double)totals->duration_ticks * NS_PER_S / hz : NAN;
+   const double duration_ns = gp_ticks_to_duration_ns((double)totals->duration_ticks,
+                                                      result->plan->chip->info.timestamp_hz);
 
    return (struct gp_measurement){totals->values, duration_ns, 1, totals->flags};
 }

@@ -5,6 +5,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "util/ascii.h"
+
 #define MAX_MESSAGE_B 2048
 
 void
@@ -19,9 +21,6 @@ gp_log(const struct gpuprof_log *log, enum gpuprof_log_level level, const char *
    vsnprintf(text, sizeof(text), format, args);
    va_end(args);
 
-   for (char *c = text; *c; c++) {
-      if ((unsigned char)*c < ' ' || *c == '\x7f')
-         *c = '?';
-   }
+   gp_ascii_mask_controls(text);
    log->message(log->data, level, text);
 }

@@ -85,7 +85,7 @@ gp_per_from_name(const char *text)
    };
 
    for (enum gp_per per = GP_PER_FRAME; per <= GP_PER_DRAW; per++) {
-      if (gp_ascii_matches(text, strlen(text), names[per]))
+      if (gp_ascii_equals(text, names[per]))
          return per;
    }
    return GP_PER_NOTHING;

@@ -25,7 +25,7 @@ static bool
 has_extension(const char *path, const char *extension)
 {
    const char *dot = strrchr(path, '.');
-   return dot && gp_ascii_matches(dot, strlen(dot), extension);
+   return dot && gp_ascii_equals(dot, extension);
 }
 
 static const struct export_format *

@@ -15,20 +15,14 @@
 #define TIME_RANGE   "whole microseconds from 1 to 4294967295"
 #define CYCLES_RANGE "a power of two from 256 to 2147483648"
 
-static bool
-is_word(const char *text, const char *word)
-{
-   return gp_ascii_matches(text, strlen(text), word);
-}
-
 int
 gp_parse_pc_method(const char *text, struct gp_options *options, struct gp_option_error *error)
 {
    enum gp_pc_method method = GP_PC_STOCHASTIC;
 
-   if (is_word(text, "host-trap") || is_word(text, "host_trap"))
+   if (gp_ascii_equals(text, "host-trap") || gp_ascii_equals(text, "host_trap"))
       method = GP_PC_HOST_TRAP;
-   else if (!is_word(text, "stochastic"))
+   else if (!gp_ascii_equals(text, "stochastic"))
       return gp_refuse_value(error, -EINVAL, text, "host-trap or stochastic");
 
    if (options->pc_method && options->pc_method != method)
@@ -40,9 +34,9 @@ gp_parse_pc_method(const char *text, struct gp_options *options, struct gp_optio
 int
 gp_parse_pc_unit(const char *text, struct gp_options *options, struct gp_option_error *error)
 {
-   if (is_word(text, "time"))
+   if (gp_ascii_equals(text, "time"))
       options->pc_unit = GP_PC_UNIT_TIME;
-   else if (is_word(text, "cycles"))
+   else if (gp_ascii_equals(text, "cycles"))
       options->pc_unit = GP_PC_UNIT_CYCLES;
    else
       return gp_refuse_value(error, -EINVAL, text, "time or cycles, the units that GPUs offer");

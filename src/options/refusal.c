@@ -6,6 +6,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "util/ascii.h"
+
 int
 gp_refuse(struct gp_option_error *error, const char *format, ...)
 {
@@ -14,11 +16,7 @@ gp_refuse(struct gp_option_error *error, const char *format, ...)
    vsnprintf(error->text, sizeof(error->text), format, arguments);
    va_end(arguments);
 
-   /* The text quotes the user's, and must stay one line. */
-   for (char *c = error->text; *c; c++) {
-      if ((unsigned char)*c < ' ' || *c == '\x7f')
-         *c = '?';
-   }
+   gp_ascii_mask_controls(error->text);
    return -EINVAL;
 }
 

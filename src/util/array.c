@@ -138,6 +138,32 @@ gp_array_append(struct gp_array *array, const void *data, size_t size_B)
    return fill(grow(array, size_B, false), data, size_B);
 }
 
+int
+gp_array_insert(struct gp_array *array, size_t offset_B, const void *data, size_t size_B)
+{
+   const size_t rest_B = array->size_B - offset_B;
+
+   if (!grow(array, size_B, false))
+      return -ENOMEM;
+
+   char *place = (char *)array->data + offset_B;
+
+   memmove(place + size_B, place, rest_B);
+   return fill(place, data, size_B);
+}
+
+void
+gp_array_remove(struct gp_array *array, size_t offset_B, size_t size_B)
+{
+   if (!size_B)
+      return;
+
+   char *place = (char *)array->data + offset_B;
+
+   array->size_B -= size_B;
+   memmove(place, place + size_B, array->size_B - offset_B);
+}
+
 void *
 gp_array_grow_large(struct gp_array *array, size_t size_B)
 {

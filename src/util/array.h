@@ -32,10 +32,17 @@ gp_array_resize(struct gp_array *array, size_t size_B);
 int
 gp_array_append(struct gp_array *array, const void *data, size_t size_B);
 
-/* The same two, for an index that grows with a capture. Past GP_ARRAY_SPILL_B it leaves the heap
- * for an unlinked file in TMPDIR, whose pages the kernel can evict. Where no such file can be made
- * or extended, it is on the heap. A forked child shares the file, so whoever frees such an array
- * must not write to its elements.
+/* Put a copy of the bytes before those at offset_B. Returns 0 or -ENOMEM. */
+int
+gp_array_insert(struct gp_array *array, size_t offset_B, const void *data, size_t size_B);
+
+void
+gp_array_remove(struct gp_array *array, size_t offset_B, size_t size_B);
+
+/* As gp_array_grow() and gp_array_append(), for an index that grows with a capture. Past
+ * GP_ARRAY_SPILL_B it leaves the heap for an unlinked file in TMPDIR, whose pages the kernel can
+ * evict. Where no such file can be made or extended, it is on the heap. A forked child shares the
+ * file, so whoever frees such an array must not write to its elements.
  */
 void *
 gp_array_grow_large(struct gp_array *array, size_t size_B);
@@ -56,6 +63,10 @@ gp_array_finish(struct gp_array *array);
 #define gp_array_add_large(array, type) ((type *)gp_array_grow_large(array, sizeof(type)))
 #define gp_array_count(array, type)     ((array)->size_B / sizeof(type))
 #define gp_array_at(array, type, index) (&((type *)(array)->data)[index])
+
+/* NULL past the last. */
+#define gp_array_get(array, type, index) \
+   ((index) < gp_array_count(array, type) ? gp_array_at(array, type, index) : NULL)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot take them. */
 #define gp_array_foreach(array, type, element) \

@@ -50,6 +50,22 @@ gp_ascii_matches(const char *text, size_t length, const char *word)
    return !word[length];
 }
 
+static inline bool
+gp_ascii_equals(const char *text, const char *word)
+{
+   return gp_ascii_matches(text, strlen(text), word);
+}
+
+/* Put '?' for each control character, so that a message which quotes a user stays one line. */
+static inline void
+gp_ascii_mask_controls(char *text)
+{
+   for (; *text; text++) {
+      if ((unsigned char)*text < ' ' || *text == '\x7f')
+         *text = '?';
+   }
+}
+
 static inline char *
 gp_ascii_skip_spaces(const char *text)
 {

@@ -3,8 +3,11 @@
 #ifndef GP_CLOCK_H
 #define GP_CLOCK_H
 
+#include <math.h>
 #include <stdint.h>
 #include <time.h>
+
+#include "util/macros.h"
 
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_S  UINT64_C(1000000000)
@@ -20,11 +23,28 @@ gp_get_time_ns(clockid_t clock)
    return time.tv_sec * NS_PER_S + time.tv_nsec;
 }
 
-/* 0 if the rate is unknown. */
+/* 0 if the rate is unknown, and UINT64_MAX if the time does not fit. */
 static inline uint64_t
 gp_ticks_to_ns(uint64_t ticks, uint64_t hz)
 {
-   return hz ? ticks / hz * NS_PER_S + ticks % hz * NS_PER_S / hz : 0;
+   if (!hz)
+      return 0;
+
+   /* The second form is for a file's rate that is so absurd that the first would overflow. */
+   const uint64_t rest = ticks % hz;
+   const uint64_t rest_ns = hz <= UINT64_MAX / NS_PER_S
+                               ? rest * NS_PER_S / hz
+                               : MIN2(rest / (hz / NS_PER_S), NS_PER_S - 1);
+
+   return ticks / hz > (UINT64_MAX - rest_ns) / NS_PER_S ? UINT64_MAX
+                                                         : ticks / hz * NS_PER_S + rest_ns;
+}
+
+/* NaN if the rate is unknown. */
+static inline double
+gp_ticks_to_duration_ns(double ticks, uint64_t hz)
+{
+   return hz ? ticks * (double)NS_PER_S / (double)hz : NAN;
 }
 
 static inline struct timespec

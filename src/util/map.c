@@ -140,9 +140,9 @@ gp_map_add_large(struct gp_map *map, const void *key, size_t size_B, int index)
 }
 
 int
-gp_map_find_name(const struct gp_map *map, const char *name, size_t length)
+gp_map_find_name(const struct gp_map *map, const char *name)
 {
-   return find(map, (struct key){name, length, .is_name = true});
+   return find(map, (struct key){name, strlen(name), .is_name = true});
 }
 
 int

@@ -27,7 +27,7 @@ gp_map_add_large(struct gp_map *map, const void *key, size_t size_B, int index);
 
 /* The same, for a map whose keys are names in any letter case. */
 int
-gp_map_find_name(const struct gp_map *map, const char *name, size_t length);
+gp_map_find_name(const struct gp_map *map, const char *name);
 
 int
 gp_map_add_name(struct gp_map *map, const char *name, int index);

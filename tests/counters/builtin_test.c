@@ -177,9 +177,8 @@ test_every_counter_and_group_fits_every_chip(void **state)
 
       gp_array_foreach(&test_catalog->index.groups, const struct gp_group, group) {
          /* A counter of the same name would hide the group. */
-         assert_int_equal(
-            gp_map_find_name(&test_catalog->index.counter_names, group->name, strlen(group->name)),
-            -ENOENT);
+         assert_int_equal(gp_map_find_name(&test_catalog->index.counter_names, group->name),
+                          -ENOENT);
          assert_fits(group->name);
       }
    }

@@ -119,9 +119,9 @@ a_map_keeps_each_key_its_first_index(void **state)
 
    assert_int_equal(gp_map_add_name(&names, "", 1), 1);
    assert_int_equal(gp_map_add_name(&names, "Waves", 2), 2);
-   assert_int_equal(gp_map_find_name(&names, "wAVES", 5), 2);
-   assert_int_equal(gp_map_find_name(&names, "wAVES", 4), -ENOENT);
-   assert_int_equal(gp_map_find_name(&names, "wAVES", 0), 1);
+   assert_int_equal(gp_map_find_name(&names, "wAVES"), 2);
+   assert_int_equal(gp_map_find_name(&names, "wAVE"), -ENOENT);
+   assert_int_equal(gp_map_find_name(&names, ""), 1);
    gp_map_finish(&map);
    gp_map_finish(&names);
 }

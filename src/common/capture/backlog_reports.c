@@ -5,7 +5,6 @@
  */
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/capture/backlog.h"
 #include "common/plan.h"
@@ -29,10 +28,8 @@ find_fate(struct gp_held_reports *reports, uint64_t ticks)
    struct gp_stretch *stretch = reports->stretches.data;
 
    /* The last one stays, since it may yet be continued. */
-   while (count_stretches(reports) > 1 && stretch->last <= reports->previous_ticks) {
-      reports->stretches.size_B -= sizeof(*stretch);
-      memmove(stretch, stretch + 1, reports->stretches.size_B);
-   }
+   while (count_stretches(reports) > 1 && stretch->last <= reports->previous_ticks)
+      gp_array_remove(&reports->stretches, 0, sizeof(*stretch));
    if (count_stretches(reports) && reports->previous_ticks < stretch->last)
       return ticks > stretch->first ? FATE_KEPT : FATE_DROPPED;
    return ticks <= reports->settled_ticks ? FATE_DROPPED : FATE_UNKNOWN;

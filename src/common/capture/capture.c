@@ -251,9 +251,7 @@ gp_capture_add_chunk(struct gpuprof_capture *capture, const struct gpuprof_chunk
 const struct gpuprof_clocks *
 gpuprof_capture_get_clocks(const struct gpuprof_capture *capture, uint32_t index)
 {
-   return index < gp_array_count(&capture->clocks, struct gpuprof_clocks)
-             ? gp_array_at(&capture->clocks, struct gpuprof_clocks, index)
-             : NULL;
+   return gp_array_get(&capture->clocks, struct gpuprof_clocks, index);
 }
 
 int
@@ -322,29 +320,26 @@ gpuprof_capture_get_info(const struct gpuprof_capture *capture)
    return capture->filter ? &capture->filter->info : &capture->info;
 }
 
-#define item_or_null(array, type, index) \
-   ((index) < gp_array_count(array, type) ? gp_array_at(array, type, index) : NULL)
-
 const struct gpuprof_context *
 gpuprof_capture_get_context(const struct gpuprof_capture *capture, uint32_t index)
 {
-   return item_or_null(&capture->contexts, struct gpuprof_context, index);
+   return gp_array_get(&capture->contexts, struct gpuprof_context, index);
 }
 
 const struct gpuprof_gap *
 gpuprof_capture_get_gap(const struct gpuprof_capture *capture, uint32_t index)
 {
-   return item_or_null(&capture->gaps, struct gpuprof_gap, index);
+   return gp_array_get(&capture->gaps, struct gpuprof_gap, index);
 }
 
 const struct gpuprof_chunk *
 gpuprof_capture_get_chunk(const struct gpuprof_capture *capture, uint32_t index)
 {
-   return item_or_null(&capture->chunks, struct gpuprof_chunk, index);
+   return gp_array_get(&capture->chunks, struct gpuprof_chunk, index);
 }
 
 const struct gpuprof_defect *
 gpuprof_capture_get_defect(const struct gpuprof_capture *capture, uint32_t index)
 {
-   return item_or_null(&capture->defects, struct gpuprof_defect, index);
+   return gp_array_get(&capture->defects, struct gpuprof_defect, index);
 }

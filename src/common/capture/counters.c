@@ -203,12 +203,6 @@ extend_catalog(struct gpuprof_capture *capture, const char *path)
    return result ? result : gpuprof_catalog_load_file(capture->extended_catalog, path);
 }
 
-static bool
-has_name(const struct gp_map *names, const char *name)
-{
-   return gp_map_find_name(names, name, strlen(name)) >= 0;
-}
-
 /* Add to the default list the counters that are not among the names, which then has them too. */
 static int
 show_new_counters(struct gpuprof_capture *capture, char *computable, struct gp_map *names)
@@ -223,7 +217,7 @@ show_new_counters(struct gpuprof_capture *capture, char *computable, struct gp_m
       char *longer_end = stpcpy(stpcpy(end, end > list ? "," : ""), item);
 
       gp_unquote(item);
-      if (!has_name(names, item))
+      if (gp_map_find_name(names, item) < 0)
          end = longer_end;
       *end = '\0';
       if (gp_map_add_name(names, item, 0) < 0)
@@ -243,7 +237,7 @@ name_missing_counters(const struct gpuprof_capture *capture, const char *path,
    char missing[GP_REASON_B] = "";
 
    for (uint32_t i = 0; (info = gpuprof_catalog_get_counter(capture->catalog, i)); i++) {
-      if (!has_name(names, info->name))
+      if (gp_map_find_name(names, info->name) < 0)
          gp_list_append(missing, sizeof(missing), info->name);
    }
    if (*missing) {

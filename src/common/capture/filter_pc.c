@@ -31,8 +31,7 @@ get_time_ns(const struct sieve *self, uint32_t source, uint64_t ticks, uint64_t 
 {
    const uint64_t hz = gpuprof_capture_get_pc_source(self->capture, source)->timestamp_hz;
 
-   if (hz)
-      *out = ticks / hz * NS_PER_S + ticks % hz * NS_PER_S / hz;
+   *out = gp_ticks_to_ns(ticks, hz);
    return hz;
 }
 

@@ -67,7 +67,7 @@ has_extension(const char *path, const struct gp_format *format)
    const char *dot = strrchr(path, '.');
 
    return dot &&
-          (gp_ascii_matches(dot + 1, strlen(dot + 1), format->name) ||
+          (gp_ascii_equals(dot + 1, format->name) ||
            (format->other_extensions && gp_comma_list_has(format->other_extensions, dot + 1)));
 }
 
@@ -116,8 +116,7 @@ fits(const struct gpuprof_capture *capture, const struct gpuprof_capture_desc *d
    if (clue == CLUE_EXTENSION)
       return has_extension(capture->path, format);
    if (desc->format)
-      return clue == CLUE_DESC &&
-             gp_ascii_matches(desc->format, strlen(desc->format), format->name);
+      return clue == CLUE_DESC && gp_ascii_equals(desc->format, format->name);
    return clue == CLUE_RESEMBLANCE && desc->fds && format->resembles &&
           format->resembles(head, size_B, desc);
 }

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "util/array.h"
 #include "util/macros.h"
@@ -73,10 +72,8 @@ gp_pc_dispatches_add(struct gp_pc_dispatches *table, const struct gpuprof_pc_dis
 
    slot->key = key;
    table->count += !uses->size_B;
-   if (gp_array_count(uses, struct use) == GP_PC_DISPATCHES_PER_SLOT) {
-      uses->size_B -= sizeof(use);
-      memmove(uses->data, gp_array_at(uses, struct use, 1), uses->size_B);
-   }
+   if (gp_array_count(uses, struct use) == GP_PC_DISPATCHES_PER_SLOT)
+      gp_array_remove(uses, 0, sizeof(use));
    return gp_array_append(uses, &use, sizeof(use));
 }
 

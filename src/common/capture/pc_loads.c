@@ -2,9 +2,6 @@
 
 #include "common/capture/pc_loads.h"
 
-#include <errno.h>
-#include <string.h>
-
 /* The number of loads that end at or before the address. */
 static size_t
 count_before(const struct gp_array *loads, uint64_t address)
@@ -27,12 +24,9 @@ const struct gp_pc_load *
 gp_pc_loads_find(const struct gp_array *loads, uint64_t start, uint64_t size_B)
 {
    const size_t index = count_before(loads, start);
+   const struct gp_pc_load *load = gp_array_get(loads, struct gp_pc_load, index);
 
-   if (index == gp_array_count(loads, struct gp_pc_load))
-      return NULL;
-
-   const struct gp_pc_load *load = gp_array_at(loads, struct gp_pc_load, index);
-   return load->start < start + size_B ? load : NULL;
+   return load && load->start < start + size_B ? load : NULL;
 }
 
 const struct gp_pc_load *
@@ -48,25 +42,13 @@ gp_pc_loads_find_id(const struct gp_array *loads, uint64_t id)
 int
 gp_pc_loads_add(struct gp_array *loads, const struct gp_pc_load *load)
 {
-   const size_t index = count_before(loads, load->start);
-
-   if (!gp_array_add(loads, struct gp_pc_load))
-      return -ENOMEM;
-
-   struct gp_pc_load *place = gp_array_at(loads, struct gp_pc_load, index);
-   memmove(place + 1, place, loads->size_B - (index + 1) * sizeof(*place));
-   *place = *load;
-   return 0;
+   return gp_array_insert(loads, count_before(loads, load->start) * sizeof(*load), load,
+                          sizeof(*load));
 }
 
 void
 gp_pc_loads_remove(struct gp_array *loads, const struct gp_pc_load *load)
 {
-   if (!load)
-      return;
-
-   const size_t offset_B = (const char *)load - (const char *)loads->data;
-
-   loads->size_B -= sizeof(*load);
-   memmove((char *)loads->data + offset_B, load + 1, loads->size_B - offset_B);
+   if (load)
+      gp_array_remove(loads, (const char *)load - (const char *)loads->data, sizeof(*load));
 }

@@ -49,9 +49,7 @@ gp_capture_reach_pc_source(struct gpuprof_capture *capture, uint32_t index)
 const struct gpuprof_pc_source *
 gpuprof_capture_get_pc_source(const struct gpuprof_capture *capture, uint32_t index)
 {
-   if (index >= gp_array_count(&capture->pc.sources, struct gpuprof_pc_source))
-      return NULL;
-   return gp_array_at(&capture->pc.sources, struct gpuprof_pc_source, index);
+   return gp_array_get(&capture->pc.sources, struct gpuprof_pc_source, index);
 }
 
 void

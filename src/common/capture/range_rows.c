@@ -138,7 +138,7 @@ evaluate(const struct gp_range_rows *rows, const double *inside, const double *o
 
    const double *own = terms + reader->num_terms;
    const struct gp_sums sums = {terms, own[TERM_SAMPLES],
-                                hz ? own[TERM_TICKS] * (double)NS_PER_S / (double)hz : NAN};
+                                gp_ticks_to_duration_ns(own[TERM_TICKS], hz)};
    reader->ops->evaluate_sums(reader, &sums);
 }
 
@@ -314,9 +314,7 @@ take_edges(struct gp_range_rows *rows, const struct gp_job_clock *clock, size_t 
          so_far[i] += sample[i];
    }
 
-   rows->edges.size_B -= next * sizeof(*edges);
-   if (next)
-      memmove(edges, edges + next, rows->edges.size_B);
+   gp_array_remove(&rows->edges, 0, next * sizeof(*edges));
    return result;
 }
 

@@ -15,9 +15,7 @@
 static double
 to_ns(const struct gp_ranges *self, double ticks)
 {
-   const uint64_t hz = self->capture->timestamp_hz;
-
-   return hz ? ticks * (double)NS_PER_S / (double)hz : NAN;
+   return gp_ticks_to_duration_ns(ticks, self->capture->timestamp_hz);
 }
 
 double

@@ -163,31 +163,7 @@ gpuprof_reader_destroy(struct gpuprof_reader *reader)
 const struct gpuprof_counter_info *
 gpuprof_reader_get_counter(const struct gpuprof_reader *reader, uint32_t index)
 {
-   return index < reader->num_counters
-             ? gp_array_at(&reader->counters, struct gpuprof_counter_info, index)
-             : NULL;
-}
-
-uint64_t
-gp_ticks_to_time_ns(uint64_t ticks, uint64_t hz)
-{
-   if (!hz)
-      return 0;
-   if (ticks / hz > UINT64_MAX / NS_PER_S)
-      return UINT64_MAX;
-
-   /* The second form is for rates so absurd that the first would overflow. */
-   const uint64_t rest = ticks % hz;
-   const uint64_t rest_ns = hz <= UINT64_MAX / NS_PER_S
-                               ? rest * NS_PER_S / hz
-                               : MIN2(rest / (hz / NS_PER_S), NS_PER_S - 1);
-   return gp_add_saturating(ticks / hz * NS_PER_S, rest_ns);
-}
-
-static double
-ticks_to_duration_ns(double ticks, uint64_t hz)
-{
-   return hz ? ticks * (double)NS_PER_S / (double)hz : NAN;
+   return gp_array_get(&reader->counters, struct gpuprof_counter_info, index);
 }
 
 /* A clock that steps back, as a GPU reset makes it, adds no time. */
@@ -221,8 +197,8 @@ gp_reader_advance_clock(struct gpuprof_reader *reader, uint32_t row)
       reader->timed_ticks = gp_add_saturating(reader->timed_ticks, duration_ticks);
    }
 
-   reader->time_ns[row] = gp_ticks_to_time_ns(reader->elapsed_ticks, hz);
-   reader->duration_ns[row] = timed ? ticks_to_duration_ns(duration_ticks, hz) : NAN;
+   reader->time_ns[row] = gp_ticks_to_ns(reader->elapsed_ticks, hz);
+   reader->duration_ns[row] = timed ? gp_ticks_to_duration_ns(duration_ticks, hz) : NAN;
 }
 
 int
@@ -344,8 +320,8 @@ get_total_duration_ns(const struct gpuprof_reader *reader)
    const double mean_ticks = (double)reader->timed_ticks / (double)reader->num_timed_samples;
    const double untimed_ticks =
       mean_ticks * (double)(reader->num_samples - reader->num_timed_samples);
-   return ticks_to_duration_ns((double)reader->timed_ticks + untimed_ticks,
-                               reader->capture->timestamp_hz);
+   return gp_ticks_to_duration_ns((double)reader->timed_ticks + untimed_ticks,
+                                  reader->capture->timestamp_hz);
 }
 
 /* Get to the end without reading, by what opening the capture added up. */

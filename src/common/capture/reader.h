@@ -4,6 +4,7 @@
 #define GP_READER_H
 
 #include "common/capture/tally.h"
+#include "util/clock.h"
 
 struct gp_ranges;
 
@@ -98,14 +99,10 @@ gp_reader_fetch_rows(struct gpuprof_reader *reader);
 void
 gp_reader_advance_clock(struct gpuprof_reader *reader, uint32_t row);
 
-/* A time of the capture's clock, as a batch has it. */
-uint64_t
-gp_ticks_to_time_ns(uint64_t ticks, uint64_t hz);
-
 static inline uint64_t
 gp_reader_get_elapsed_ns(const struct gpuprof_reader *reader)
 {
-   return gp_ticks_to_time_ns(reader->elapsed_ticks, reader->capture->timestamp_hz);
+   return gp_ticks_to_ns(reader->elapsed_ticks, reader->capture->timestamp_hz);
 }
 
 /* For gp_signal_reader_ops: replace the terms with each signal's sum. */

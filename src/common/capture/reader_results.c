@@ -114,7 +114,7 @@ is_nested(const struct result_reader *self, const struct gp_range *range)
 static double
 ticks_to_ns(const struct gpuprof_capture *capture, uint64_t ticks)
 {
-   return capture->timestamp_hz ? (double)ticks * NS_PER_S / (double)capture->timestamp_hz : NAN;
+   return gp_ticks_to_duration_ns((double)ticks, capture->timestamp_hz);
 }
 
 static void

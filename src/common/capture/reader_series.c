@@ -22,9 +22,7 @@ enum {
 static const struct gp_series *
 get_series(const struct gpuprof_capture *capture, uint32_t index)
 {
-   return index < gp_array_count(&capture->series, struct gp_series)
-             ? gp_array_at(&capture->series, struct gp_series, index)
-             : NULL;
+   return gp_array_get(&capture->series, struct gp_series, index);
 }
 
 /* Cut the next name off a list, without its quotes. Returns NULL at the end. */
@@ -41,8 +39,7 @@ take_name(char **list)
 static bool
 answers_to(const struct gp_series *series, const char *name)
 {
-   return gp_ascii_matches(name, strlen(name), series->info.name) ||
-          gp_ascii_matches(name, strlen(name), series->info.groups);
+   return gp_ascii_equals(name, series->info.name) || gp_ascii_equals(name, series->info.groups);
 }
 
 bool

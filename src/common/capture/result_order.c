@@ -161,9 +161,7 @@ peek_late(const struct gp_result_order *self)
 {
    const struct gp_array *late = &self->capture->late_results;
 
-   return self->next_late < gp_array_count(late, struct gp_late_result)
-             ? gp_array_at(late, struct gp_late_result, self->next_late)
-             : NULL;
+   return gp_array_get(late, struct gp_late_result, self->next_late);
 }
 
 /* Whether there is another turn. */

@@ -33,7 +33,5 @@ gp_capture_add_slow_frame(struct gpuprof_capture *capture, const struct gp_file_
 const struct gpuprof_slow_frame *
 gpuprof_capture_get_slow_frame(const struct gpuprof_capture *capture, uint32_t index)
 {
-   if (index >= gp_array_count(&capture->slow_frames, struct gpuprof_slow_frame))
-      return NULL;
-   return gp_array_at(&capture->slow_frames, struct gpuprof_slow_frame, index);
+   return gp_array_get(&capture->slow_frames, struct gpuprof_slow_frame, index);
 }

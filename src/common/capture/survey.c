@@ -25,18 +25,6 @@ gp_capture_find_context(const struct gpuprof_capture *capture, uint32_t id)
    return low;
 }
 
-static int
-insert(struct gp_array *array, uint32_t index, const void *item, size_t size_B)
-{
-   if (!gp_array_grow(array, size_B))
-      return -ENOMEM;
-
-   uint8_t *slot = (uint8_t *)array->data + index * size_B;
-   memmove(slot + size_B, slot, array->size_B - (index + 1) * size_B);
-   memcpy(slot, item, size_B);
-   return 0;
-}
-
 /* Returns the context's index, GP_MAX_CONTEXTS if the list has no room for it, or -ENOMEM. */
 static int
 list_context(struct gpuprof_capture *capture, uint32_t id)
@@ -53,8 +41,8 @@ list_context(struct gpuprof_capture *capture, uint32_t id)
    const void *totals = gp_capture_allocate(capture, sizeof(struct gp_pair_totals));
    if (!totals)
       return -ENOMEM;
-   if (insert(&capture->contexts, index, &context, sizeof(context)) ||
-       insert(&capture->context_totals, index, &totals, sizeof(totals)))
+   if (gp_array_insert(&capture->contexts, index * sizeof(context), &context, sizeof(context)) ||
+       gp_array_insert(&capture->context_totals, index * sizeof(totals), &totals, sizeof(totals)))
       return gp_fail_no_memory(&capture->log);
 
    capture->info.num_contexts++;
@@ -112,7 +100,8 @@ add_stint(struct gp_survey *survey, struct gp_pair *pair, struct gp_reports *rep
 
    struct gpuprof_context *context = gp_array_at(&capture->contexts, struct gpuprof_context, index);
    context->num_samples += 1 + num_plain;
-   context->duration_ns = (double)totals->duration_ticks * NS_PER_S / (double)capture->timestamp_hz;
+   context->duration_ns =
+      gp_ticks_to_duration_ns((double)totals->duration_ticks, capture->timestamp_hz);
    return 0;
 }
 

@@ -9,6 +9,7 @@
 #include "common/capture/filter.h"
 #include "common/capture/survey.h"
 #include "common/log.h"
+#include "util/clock.h"
 #include "util/list_text.h"
 
 /* So many values of a column fill a cache line. */
@@ -70,7 +71,7 @@ gp_tally_get_time_ns(const struct gp_tally *tally, uint64_t ticks)
 {
    const struct gpuprof_capture *capture = tally->capture;
 
-   return gp_ticks_to_time_ns(ticks - MIN2(ticks, capture->first_ticks), capture->timestamp_hz);
+   return gp_ticks_to_ns(ticks - MIN2(ticks, capture->first_ticks), capture->timestamp_hz);
 }
 
 uint32_t

@@ -214,9 +214,7 @@ gpuprof_catalog_get_counter(const struct gpuprof_catalog *catalog, uint32_t inde
 
    if (index < num_indexed)
       return &gp_array_at(&catalog->index.counters, struct gp_counter, index)->info;
-   if (index - num_indexed < gp_array_count(&catalog->set_counters, struct gpuprof_counter_info))
-      return gp_array_at(&catalog->set_counters, struct gpuprof_counter_info, index - num_indexed);
-   return NULL;
+   return gp_array_get(&catalog->set_counters, struct gpuprof_counter_info, index - num_indexed);
 }
 
 const struct gpuprof_chip *

@@ -77,7 +77,7 @@ add_file(struct gp_catalog_index *index, const struct gp_counter_file *file, uin
          return -ENOMEM;
       gp_array_finish(&group->members);
 
-      const int counter = gp_map_find_name(&index->counter_names, group->name, strlen(group->name));
+      const int counter = gp_map_find_name(&index->counter_names, group->name);
       if (counter >= 0)
          gp_array_at(&index->counters, struct gp_counter, counter)->behind_group = true;
    }

@@ -80,7 +80,7 @@ check_name(const struct parser *parser, const char *kind, const char *name)
 static struct gp_definition *
 find_definition(const struct gp_counter_file *file, const char *name)
 {
-   const int index = gp_map_find_name(&file->names, name, strlen(name));
+   const int index = gp_map_find_name(&file->names, name);
    return index < 0 ? NULL : gp_array_at(&file->definitions, struct gp_definition, index);
 }
 
@@ -190,14 +190,14 @@ parse_mesa_counter(struct parser *parser, const char *name, char *rest)
    char suffix[sizeof("@18446744073709551615")] = "";
    if (parse_mesa_number(fields[INSTANCE], &instance)) {
       snprintf(suffix, sizeof(suffix), "@%llu", instance);
-   } else if (!gp_ascii_matches(fields[INSTANCE], strlen(fields[INSTANCE]), "all")) {
+   } else if (!gp_ascii_equals(fields[INSTANCE], "all")) {
       return fail(parser, "the instance '%.*s' is neither a number nor ALL", GP_EXCERPT_B,
                   fields[INSTANCE]);
    }
 
    static const char *const ops[] = {"sum", "max", "avg"};
    for (unsigned i = 0; i < ARRAY_SIZE(ops); i++) {
-      if (gp_ascii_matches(fields[OP], strlen(fields[OP]), ops[i])) {
+      if (gp_ascii_equals(fields[OP], ops[i])) {
          parser->formula_end = NULL;
          return define(parser, make_name_unique(parser->file, name),
                        keep(parser->file, "%s(%s:0x%llx%s)", ops[i], fields[BLOCK], id, suffix));
@@ -238,7 +238,7 @@ parse_unit(struct parser *parser, const char *text)
    char known[GP_REASON_B] = "";
    const char *name;
    for (enum gpuprof_unit unit = 0; (name = gpuprof_unit_get_name(unit)); unit++) {
-      if (gp_ascii_matches(text, strlen(text), name)) {
+      if (gp_ascii_equals(text, name)) {
          parser->last->info.unit = unit;
          return 0;
       }
@@ -253,7 +253,7 @@ parse_worse(struct parser *parser, const char *text)
    const char *name;
    for (enum gpuprof_worse worse = GPUPROF_WORSE_HIGHER; (name = gpuprof_worse_get_name(worse));
         worse++) {
-      if (gp_ascii_matches(text, strlen(text), name)) {
+      if (gp_ascii_equals(text, name)) {
          parser->last->info.worse = worse;
          return 0;
       }

@@ -274,7 +274,7 @@ compile_name(struct parser *parser, const char *name)
    struct gp_compiler *compiler = parser->compiler;
 
    for (uint32_t file = parser->reference.file + 1; file-- > 0;) {
-      const int index = gp_map_find_name(&compiler->catalog->files[file].names, name, strlen(name));
+      const int index = gp_map_find_name(&compiler->catalog->files[file].names, name);
       if (index >= 0)
          return compile(compiler, parser, (struct gp_reference){file, index});
    }
@@ -399,7 +399,7 @@ parse_formula(struct parser *parser)
 
    if (catalog->is_merged && parser->reference.file == 0) {
       const char *name = get_definition(parser)->info.name;
-      const int first = gp_map_find_name(&catalog->files[0].names, name, strlen(name));
+      const int first = gp_map_find_name(&catalog->files[0].names, name);
       return add_input(parser, &(struct gp_input){GP_INPUT_COUNTER, {.id = first}});
    }
 

@@ -32,7 +32,7 @@ hide_namesakes(struct gpuprof_catalog *catalog)
 
    gp_array_foreach(&catalog->files[0].definitions, const struct gp_definition, definition) {
       const char *set = definition->header;
-      const int namesake = set ? gp_map_find_name(&index->counter_names, set, strlen(set)) : -1;
+      const int namesake = set ? gp_map_find_name(&index->counter_names, set) : -1;
 
       if (namesake >= 0)
          gp_array_at(&index->counters, struct gp_counter, namesake)->behind_group = true;
@@ -82,7 +82,7 @@ gp_merged_find_in_set(const struct gpuprof_catalog *merged, const struct gp_inpu
       return -ENOENT;
 
    const struct gpuprof_counter_info *info = gp_merged_get_counter(merged, input);
-   const int index = gp_map_find_name(&set->names, info->name, strlen(info->name));
+   const int index = gp_map_find_name(&set->names, info->name);
 
    return index >= 0 &&
                 gp_array_at(&set->definitions, struct gp_definition, index)->info.unit == info->unit

@@ -154,11 +154,11 @@ select_item(struct resolver *resolver, char *item)
       }
    }
 
-   const int counter = gp_map_find_name(&catalog->index.counter_names, item, strlen(item));
+   const int counter = gp_map_find_name(&catalog->index.counter_names, item);
    if (counter >= 0 &&
        (quoted || !gp_array_at(&catalog->index.counters, struct gp_counter, counter)->behind_group))
       return select_counter(resolver, counter);
-   const int group = gp_map_find_name(&catalog->index.group_names, item, strlen(item));
+   const int group = gp_map_find_name(&catalog->index.group_names, item);
    if (group >= 0)
       return select_group(resolver, group);
 
@@ -202,8 +202,8 @@ select_default(struct resolver *resolver)
    for (uint32_t i = catalog->num_builtin_files; i < catalog->num_files; i++) {
       gp_array_foreach(&catalog->files[i].definitions, const struct gp_definition, definition) {
          const char *name = definition->info.name;
-         const int result = select_counter(
-            resolver, gp_map_find_name(&catalog->index.counter_names, name, strlen(name)));
+         const int result =
+            select_counter(resolver, gp_map_find_name(&catalog->index.counter_names, name));
          if (result)
             return result;
       }
@@ -311,9 +311,7 @@ gp_selection_to_list(const struct gp_selection *selection)
 const struct gp_input *
 gp_selection_get_input(const struct gp_selection *selection, uint32_t index)
 {
-   if (index >= gp_array_count(&selection->terms.inputs, struct gp_input))
-      return NULL;
-   return gp_array_at(&selection->terms.inputs, struct gp_input, index);
+   return gp_array_get(&selection->terms.inputs, struct gp_input, index);
 }
 
 const struct gp_terms *

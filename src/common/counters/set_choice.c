@@ -48,7 +48,7 @@ create_set_catalog(const struct request *request, const struct gp_metric_set *se
    }
 
    /* A set's name means the set, even if one of its counters has it too. */
-   const int namesake = gp_map_find_name(&catalog->index.counter_names, name, strlen(name));
+   const int namesake = gp_map_find_name(&catalog->index.counter_names, name);
    if (namesake >= 0)
       gp_array_at(&catalog->index.counters, struct gp_counter, namesake)->behind_group = true;
 
@@ -134,8 +134,8 @@ fail_unknown(const struct request *request, char *item)
    char near[GP_REASON_B / 4] = "", sets[GP_REASON_B] = "";
 
    gp_unquote(item);
-   if (gp_map_find_name(&catalog->index.counter_names, item, strlen(item)) >= 0 ||
-       gp_map_find_name(&catalog->index.group_names, item, strlen(item)) >= 0) {
+   if (gp_map_find_name(&catalog->index.counter_names, item) >= 0 ||
+       gp_map_find_name(&catalog->index.group_names, item) >= 0) {
       return gp_fail(request->log, -ENOSPC, "no one metric set has all that %.*s needs; %s",
                      GP_EXCERPT_B, item, notice ? notice : ONE_AT_A_TIME);
    }
@@ -146,7 +146,7 @@ fail_unknown(const struct request *request, char *item)
    /* The name may well be that of a set which is not loaded, and the built-in one is not that. */
    if (notice && strcmp(near, catalog->chip->vendor->default_counters) == 0)
       *near = '\0';
-   if (!notice && gp_ascii_matches(item, strlen(item), catalog->chip->vendor->default_counters)) {
+   if (!notice && gp_ascii_equals(item, catalog->chip->vendor->default_counters)) {
       return gp_fail(request->log, -ENOENT,
                      "%s has no fixed counters, and so no built-in %s set; its sets are %s",
                      catalog->chip->info.name, catalog->chip->vendor->default_counters, sets);

@@ -152,8 +152,7 @@ gpuprof_catalog_get_set(const struct gpuprof_catalog *catalog, uint32_t index)
 const struct gp_metric_set *
 gp_catalog_get_set(const struct gpuprof_catalog *catalog, uint32_t index)
 {
-   return index < count_sets(catalog) ? gp_array_at(&catalog->sets, struct gp_metric_set, index)
-                                      : NULL;
+   return gp_array_get(&catalog->sets, struct gp_metric_set, index);
 }
 
 int
@@ -178,10 +177,8 @@ gp_catalog_merge_sets(const struct gpuprof_catalog *catalog,
 const struct gp_metric_set *
 gp_catalog_find_set(const struct gpuprof_catalog *catalog, const char *name)
 {
-   const size_t length = strlen(name);
-
    gp_array_foreach(&catalog->sets, const struct gp_metric_set, set) {
-      if (gp_ascii_matches(name, length, set->info.name))
+      if (gp_ascii_equals(name, set->info.name))
          return set;
    }
    return NULL;
@@ -191,7 +188,7 @@ bool
 gp_catalog_sets_have_counter(const struct gpuprof_catalog *catalog, const char *name)
 {
    gp_array_foreach(&catalog->sets, const struct gp_metric_set, set) {
-      if (gp_map_find_name(&set->file.names, name, strlen(name)) >= 0)
+      if (gp_map_find_name(&set->file.names, name) >= 0)
          return true;
    }
    return false;

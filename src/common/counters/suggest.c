@@ -36,8 +36,8 @@ gp_catalog_list_near_names(const struct gpuprof_catalog *catalog, const char *na
 static bool
 has_name(const struct gp_catalog_index *index, const char *name)
 {
-   return gp_map_find_name(&index->counter_names, name, strlen(name)) >= 0 ||
-          gp_map_find_name(&index->group_names, name, strlen(name)) >= 0;
+   return gp_map_find_name(&index->counter_names, name) >= 0 ||
+          gp_map_find_name(&index->group_names, name) >= 0;
 }
 
 /* List the other generations that have the name built in, each with the first of its chips. */
@@ -81,7 +81,7 @@ gp_catalog_explain_unknown(const struct gpuprof_catalog *catalog, const char *na
    const struct gpuprof_chip_info *info = &catalog->chip->info;
    char list[GP_REASON_B / 2] = "";
 
-   if (gp_map_find_name(&catalog->index.group_names, name, strlen(name)) >= 0) {
+   if (gp_map_find_name(&catalog->index.group_names, name) >= 0) {
       snprintf(reason, GP_REASON_B, "'%.*s' is a group, not a counter", GP_EXCERPT_B, name);
       return;
    }

@@ -134,7 +134,7 @@ intel_capture_find_counters(struct gpuprof_capture *capture, const char *folder)
 
    const struct intel_set *known = set->variants[false].hw;
    const char *format = intel_oa_formats[known->format].name;
-   if (!gp_ascii_matches(recorded->guid, strlen(recorded->guid), known->guid)) {
+   if (!gp_ascii_equals(recorded->guid, known->guid)) {
       snprintf(
          why, sizeof(why),
          "it was recorded with the configuration '%s', and the set at hand is %s; give --metrics "

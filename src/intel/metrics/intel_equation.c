@@ -261,12 +261,6 @@ take_word(struct translator *translator)
    return word;
 }
 
-static bool
-is_word(const char *text, const char *word)
-{
-   return gp_ascii_matches(text, strlen(text), word);
-}
-
 bool
 intel_parse_number(const char *text, uint64_t *out)
 {
@@ -319,11 +313,11 @@ read_raw_counter(struct translator *translator, const char *kind, struct intel_t
    uint64_t index;
 
    if (!intel_parse_number(take_word(translator), &index) ||
-       !is_word(take_word(translator), "READ"))
+       !gp_ascii_equals(take_word(translator), "READ"))
       return fail(translator, "'%.*s' is no number, operator or KIND N READ", GP_EXCERPT_B, kind);
 
    char name[GP_EXCERPT_B];
-   if (!index && (is_word(kind, "GPU_TIME") || is_word(kind, "GPU_CLOCK")))
+   if (!index && (gp_ascii_equals(kind, "GPU_TIME") || gp_ascii_equals(kind, "GPU_CLOCK")))
       snprintf(name, sizeof(name), "%s", kind);
    else
       snprintf(name, sizeof(name), "%.*s%" PRIu64, GP_BLOCK_NAME_B, kind, index);
@@ -340,7 +334,7 @@ static int
 read_word(struct translator *translator, const char *word)
 {
    for (unsigned i = 0; i < ARRAY_SIZE(ops); i++) {
-      if (is_word(word, ops[i].name))
+      if (gp_ascii_equals(word, ops[i].name))
          return apply(translator, &ops[i]);
    }
 
@@ -353,8 +347,8 @@ read_word(struct translator *translator, const char *word)
    uint64_t value;
    if (intel_parse_number(word, &value))
       return check_memory(translator, set_constant(term, value));
-   if (is_word(word, "true") || is_word(word, "false"))
-      return check_memory(translator, set_constant(term, is_word(word, "true")));
+   if (gp_ascii_equals(word, "true") || gp_ascii_equals(word, "false"))
+      return check_memory(translator, set_constant(term, gp_ascii_equals(word, "true")));
    if (word[0] == '$')
       return read_variable(translator, word + 1, term);
    return read_raw_counter(translator, word, term);

@@ -36,8 +36,8 @@ get_rank(const struct search *search, const FTSENT *entry)
    const bool on_xe = search->chip->desc.kernel == GPUPROF_INTEL_XE;
 
    for (entry = entry->fts_parent; entry->fts_level > FTS_ROOTLEVEL; entry = entry->fts_parent) {
-      const bool for_xe = gp_ascii_matches(entry->fts_name, entry->fts_namelen, "xe");
-      if (for_xe || gp_ascii_matches(entry->fts_name, entry->fts_namelen, "i915"))
+      const bool for_xe = gp_ascii_equals(entry->fts_name, "xe");
+      if (for_xe || gp_ascii_equals(entry->fts_name, "i915"))
          return for_xe == on_xe ? RANK_OWN_KERNEL : RANK_OTHER_KERNEL;
    }
    return RANK_ANY_KERNEL;
@@ -79,8 +79,7 @@ walk(struct search *search, const char *folder)
                           strerror(entry->fts_errno));
       } else if (entry->fts_info == FTS_D && !is_root && entry->fts_name[0] == '.') {
          fts_set(tree, entry, FTS_SKIP);
-      } else if (entry->fts_info == FTS_F &&
-                 gp_ascii_matches(entry->fts_name, entry->fts_namelen, search->name)) {
+      } else if (entry->fts_info == FTS_F && gp_ascii_equals(entry->fts_name, search->name)) {
          result = consider(search, entry);
       }
    }

@@ -159,7 +159,7 @@ static int
 find_counter(void *data, const char *name, const struct intel_term **out)
 {
    struct builder *builder = data;
-   const int index = gp_map_find_name(&builder->set->counter_names, name, strlen(name));
+   const int index = gp_map_find_name(&builder->set->counter_names, name);
    if (index < 0)
       return index;
 

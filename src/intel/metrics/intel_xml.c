@@ -140,7 +140,7 @@ static int
 find_keyword(const struct keyword *keywords, const char *text)
 {
    for (; text && keywords->text; keywords++) {
-      if (gp_ascii_matches(text, strlen(text), keywords->text))
+      if (gp_ascii_equals(text, keywords->text))
          return keywords->value;
    }
    return -1;
@@ -179,7 +179,7 @@ check_set(const struct reader *reader, const char **attributes)
       return result;
    if (reader->num_sets > GP_MAX_SETS)
       return fail(reader, -E2BIG, "a file has at most %u sets", GP_MAX_SETS);
-   if (chipset && !gp_ascii_matches(chipset, strlen(chipset), platform)) {
+   if (chipset && !gp_ascii_equals(chipset, platform)) {
       return fail(reader, -EINVAL, "%s is a set for %.*s, but this GPU needs oa-%s.xml", name,
                   GP_EXCERPT_B, chipset, platform);
    }
@@ -201,7 +201,7 @@ begin_set(struct reader *reader, const char **attributes)
    const char *format_name = get(attributes, "oa_format");
    const int format = format_name ? find_keyword(formats, format_name) : PLATFORM_FORMAT;
    const char *name = get(attributes, "symbol_name");
-   if (reader->wanted && (format < 0 || !gp_ascii_matches(name, strlen(name), reader->wanted)))
+   if (reader->wanted && (format < 0 || !gp_ascii_equals(name, reader->wanted)))
       return 0;
    if (format < 0) {
       gp_warn(reader->log, "%s:%u: %s is left out, as its report format %.*s is not supported",

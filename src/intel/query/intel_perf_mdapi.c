@@ -155,15 +155,7 @@ get_slot(const struct mdapi_layout *layout, uint32_t counter, uint32_t num_count
    return counter;
 }
 
-static uint64_t
-ticks_to_ns(const struct intel_chip *chip, uint64_t ticks)
-{
-   const uint64_t hz = chip->desc.timestamp_hz;
-
-   return ticks / hz * NS_PER_S + ticks % hz * NS_PER_S / hz;
-}
-
-/* Rounding up undoes the rounding down above. */
+/* Rounding up undoes the rounding down of gp_ticks_to_ns(). */
 static uint64_t
 ns_to_ticks(const struct intel_chip *chip, uint64_t ns)
 {
@@ -181,9 +173,9 @@ get_parts(const struct intel_chip *chip, const struct mdapi_layout *layout,
    const struct intel_query_info info = intel_result_get_info(totals);
 
    struct mdapi_parts parts = {
-      .time_ns = ticks_to_ns(chip, totals->values[INTEL_SIGNAL_GPU_TIME]),
+      .time_ns = gp_ticks_to_ns(totals->values[INTEL_SIGNAL_GPU_TIME], chip->desc.timestamp_hz),
       .clocks = totals->values[INTEL_SIGNAL_GPU_CLOCK],
-      .details.begin_ns = ticks_to_ns(chip, totals->begin_ticks),
+      .details.begin_ns = gp_ticks_to_ns(totals->begin_ticks, chip->desc.timestamp_hz),
       .details.events = info.events,
       .details.overrun = info.overrun,
       .details.user_marker = info.user_marker,

@@ -179,7 +179,7 @@ evaluate_all(struct gp_selection *selection)
    assert_null(gp_selection_get_counter(selection, MAX_COLUMNS));
    for (uint32_t i = 0; (input = gp_selection_get_input(selection, i)); i++) {
       const char *raw = input->event.block;
-      const int index = gp_map_find_name(&raw_names, raw, strlen(raw));
+      const int index = gp_map_find_name(&raw_names, raw);
       inputs[i].values[0] = index < 0 ? 0 : raw_values[index];
    }
    gp_selection_evaluate(selection, inputs, 1, results);
