@@ -11,4 +11,9 @@
 #define gp_copy_desc(to, from) \
    memcpy(memset(to, 0, sizeof(*(to))), from, MIN2((from)->struct_size, sizeof(*(to))))
 
+/* Fill in such a caller's struct, all but its struct_size. */
+#define gp_return_desc(to, from)             \
+   ((from)->struct_size = (to)->struct_size, \
+    memcpy(to, from, MIN2((to)->struct_size, sizeof(*(from)))))
+
 #endif

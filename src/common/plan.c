@@ -17,7 +17,6 @@
 #include "util/comma_list.h"
 
 /* What packets are shown with, and measured with, when there is no real ring. */
-#define EXAMPLE_ADDRESS     UINT64_C(0x100000000)
 #define EXAMPLE_RING_SIZE_B (32u << 20)
 
 /* Whether the list is the one word "none". */
@@ -130,7 +129,7 @@ get_example_stream(const struct gpuprof_plan *plan)
 {
    return (struct gpuprof_stream){
       .plan = plan,
-      .buffer.gpu_address = EXAMPLE_ADDRESS,
+      .buffer.gpu_address = GP_EXAMPLE_ADDRESS,
       .ring_size_B = EXAMPLE_RING_SIZE_B,
    };
 }
@@ -329,8 +328,7 @@ gpuprof_plan_destroy(struct gpuprof_plan *plan)
       gpuprof_plan_destroy(plan->passes[i]);
    free(plan->passes);
    gp_recipe_destroy(plan->recipe);
-   if (plan->selection)
-      gp_selection_destroy(plan->selection);
+   gp_selection_destroy(plan->selection);
    gpuprof_catalog_destroy(plan->own_catalog);
    free(plan);
 }

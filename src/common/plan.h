@@ -10,6 +10,9 @@
 #define GP_NUM_PACKETS (GPUPROF_PACKETS_STOP + 1)
 #define GP_NUM_QUEUES  (GPUPROF_QUEUE_COMPUTE + 1)
 
+/* What packets are shown with, when there is no real memory. */
+#define GP_EXAMPLE_ADDRESS UINT64_C(0x100000000)
+
 struct gp_recipe;
 struct gp_selection;
 struct gp_metric_set;

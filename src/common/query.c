@@ -9,8 +9,6 @@
 #include "common/log.h"
 #include "common/plan.h"
 
-#define EXAMPLE_ADDRESS UINT64_C(0x100000000)
-
 uint32_t
 gpuprof_plan_get_query_size_B(const struct gpuprof_plan *plan)
 {
@@ -48,7 +46,7 @@ gpuprof_query_emit(const struct gpuprof_plan *plan, const struct gpuprof_query_d
 int
 gp_query_print_packets(const struct gpuprof_plan *plan, enum gpuprof_queue queue, FILE *file)
 {
-   const struct gpuprof_query_desc desc = {.gpu_address = EXAMPLE_ADDRESS};
+   const struct gpuprof_query_desc desc = {.gpu_address = GP_EXAMPLE_ADDRESS};
    const struct gpuprof_chip *chip = plan->chip;
 
    if (!chip->vendor->print_packets) {

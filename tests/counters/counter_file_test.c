@@ -210,7 +210,7 @@ test_files_that_are_not_counter_files(void **state)
 static void
 test_limits(void **state)
 {
-   static char text[GP_MAX_TEXT_B + 1];
+   static char text[GP_MAX_COUNTER_FILE_B + 1];
    use_chip("navi21");
 
    memset(text, 'a', sizeof(text));

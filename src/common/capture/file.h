@@ -267,7 +267,13 @@ struct gp_file_chunk {
    bool skipped;
 };
 
-#define GP_ALL_CHUNKS UINT32_MAX
+/* Damage is no error, so this returns 0. */
+static inline int
+gp_file_refuse(struct gp_file_chunk *chunk, const char *damage)
+{
+   chunk->damage = damage;
+   return 0;
+}
 
 /* Read the chunk at *offset_B, which is inside the file, and move on to the next. types has a bit
  * for each enum gp_chunk_type that is wanted.

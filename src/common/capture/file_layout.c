@@ -8,13 +8,6 @@
 #include "common/capture/file.h"
 #include "common/counters/recipe.h"
 
-static int
-refuse(struct gp_file_chunk *chunk, const char *damage)
-{
-   chunk->damage = damage;
-   return 0;
-}
-
 static bool
 field_fits(struct gp_field field, uint32_t sample_size_B)
 {
@@ -62,11 +55,11 @@ decode_layout(struct gpuprof_capture *capture, struct gp_file_chunk *chunk,
                                       stored->sample_size_B ? sizeof(uint64_t) : 0};
 
    if (stored->num_signals > GP_MAX_SIGNALS)
-      return refuse(chunk, "it has more signals than a capture can");
+      return gp_file_refuse(chunk, "it has more signals than a capture can");
    if (stored->num_signals * sizeof(*stored_signals) > size_B - sizeof(*stored))
-      return refuse(chunk, "it is too short for its signals");
+      return gp_file_refuse(chunk, "it is too short for its signals");
    if (!field_fits(timestamp, stored->sample_size_B) || stored->num_signals > stored->sample_size_B)
-      return refuse(chunk, "its samples are too small for what they hold");
+      return gp_file_refuse(chunk, "its samples are too small for what they hold");
 
    struct gp_signal *signals = gp_capture_allocate(capture, stored->num_signals * sizeof(*signals));
    if (!signals)
@@ -74,7 +67,7 @@ decode_layout(struct gpuprof_capture *capture, struct gp_file_chunk *chunk,
    for (uint32_t i = 0; i < stored->num_signals; i++) {
       if (!decode_signal(&stored_signals[i], stored, &signals[i]) ||
           (signals[i].kind == GP_SIGNAL_RUNNING) != (signals[0].kind == GP_SIGNAL_RUNNING))
-         return refuse(chunk, "a signal is malformed or lies outside the sample");
+         return gp_file_refuse(chunk, "a signal is malformed or lies outside the sample");
    }
 
    *layout = (struct gp_layout){
@@ -126,9 +119,10 @@ gp_file_load_set(struct gpuprof_capture *capture, struct gp_file_chunk *chunk,
                  const struct gp_set *set)
 {
    if (!gp_layout_has_entries(&capture->layout) || !capture->timestamp_hz)
-      return refuse(chunk, "no sound layout chunk of running signals or queries comes before it");
+      return gp_file_refuse(chunk,
+                            "no sound layout chunk of running signals or queries comes before it");
    if (!set_fits(set, &capture->layout))
-      return refuse(chunk, "it is malformed, or a signal lies outside the sample");
+      return gp_file_refuse(chunk, "it is malformed, or a signal lies outside the sample");
 
    capture->layout.set = *set;
    return 0;
@@ -141,7 +135,7 @@ gp_file_count_passes(struct gpuprof_capture *capture, struct gp_file_chunk *chun
    if (num_passes == capture->info.num_passes)
       return 0;
    if (capture->passes || !num_passes || num_passes > GP_MAX_PASSES)
-      return refuse(chunk, "its number of passes is not the capture's");
+      return gp_file_refuse(chunk, "its number of passes is not the capture's");
 
    capture->passes = gp_capture_allocate(capture, num_passes * sizeof(*capture->passes));
    if (!capture->passes)
@@ -158,7 +152,7 @@ gp_file_load_pass(struct gpuprof_capture *capture, struct gp_file_chunk *chunk,
    struct gp_layout layout = {0};
 
    if (!capture->layout.set.for_queries || !stored->index || stored->index >= stored->num_passes)
-      return refuse(chunk, "the capture has no such pass");
+      return gp_file_refuse(chunk, "the capture has no such pass");
 
    int result = gp_file_count_passes(capture, chunk, stored->num_passes);
    if (!result && !chunk->damage)
@@ -169,7 +163,7 @@ gp_file_load_pass(struct gpuprof_capture *capture, struct gp_file_chunk *chunk,
 
    struct gp_capture_pass *pass = &capture->passes[stored->index];
    if (pass->layout.num_signals || !stored->set.for_queries || !set_fits(&stored->set, &layout))
-      return refuse(chunk, "it is malformed, or comes twice");
+      return gp_file_refuse(chunk, "it is malformed, or comes twice");
 
    const char *text =
       (const char *)(stored_layout + 1) + layout.num_signals * sizeof(struct gp_file_signal);

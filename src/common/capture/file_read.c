@@ -31,13 +31,6 @@ struct loader {
 };
 
 static int
-refuse(struct loader *loader, const char *damage)
-{
-   loader->chunk.damage = damage;
-   return 0;
-}
-
-static int
 keep_text(struct loader *loader, const char **text)
 {
    const char *copy = gp_capture_copy_text(loader->capture, loader->payload, loader->chunk.size_B);
@@ -117,7 +110,7 @@ static int
 load_pass(struct loader *loader)
 {
    if (!(loader->seen & BITFIELD_BIT(GP_CHUNK_SET)))
-      return refuse(loader, "no sound set chunk comes before it");
+      return gp_file_refuse(&loader->chunk, "no sound set chunk comes before it");
    return gp_file_load_pass(loader->capture, &loader->chunk, (const void *)loader->payload);
 }
 
@@ -129,12 +122,12 @@ load_entry(struct loader *loader)
    const struct gp_file_reports *reports = (const void *)loader->payload;
 
    if (!(loader->seen & BITFIELD_BIT(GP_CHUNK_SET)))
-      return refuse(loader, "no sound set chunk comes before it");
+      return gp_file_refuse(&loader->chunk, "no sound set chunk comes before it");
 
    const char *damage =
       gp_file_check_entry(loader->capture, chunk->type, loader->payload, chunk->size_B);
    if (damage)
-      return refuse(loader, damage);
+      return gp_file_refuse(&loader->chunk, damage);
 
    loader->num_stored += chunk->type == GP_CHUNK_REPORTS
                             ? reports->num_reports
@@ -168,7 +161,7 @@ load_clocks(struct loader *loader)
    if (gp_layout_is_running(&capture->layout) && !capture->layout.set.for_queries)
       return load_entry(loader);
    if (loader->chunk.size_B < sizeof(stored->clocks))
-      return refuse(loader, "it is too short");
+      return gp_file_refuse(&loader->chunk, "it is too short");
    return gp_capture_add_clocks(capture, &stored->clocks);
 }
 
@@ -192,9 +185,9 @@ load_samples(struct loader *loader)
    const struct gp_file_samples *samples = (const void *)loader->payload;
 
    if (!capture->sums)
-      return refuse(loader, "no sound layout chunk comes before it");
+      return gp_file_refuse(&loader->chunk, "no sound layout chunk comes before it");
    if (!gp_file_samples_fit(&capture->layout, samples, loader->chunk.size_B))
-      return refuse(loader, "its size is not that of its samples");
+      return gp_file_refuse(&loader->chunk, "its size is not that of its samples");
 
    const struct gp_samples piece = gp_file_get_samples(samples);
    gp_coverage_add(&loader->coverage, &piece, loader->times, samples->end_ticks);
@@ -330,9 +323,9 @@ load_chunk(void *data, const struct gp_scanned_chunk *scanned)
    if (!chunk->damage && type->load) {
       int result;
       if (chunk->size_B < type->min_size_B)
-         result = refuse(loader, "it is too short");
+         result = gp_file_refuse(&loader->chunk, "it is too short");
       else if (!type->repeats && (loader->seen & BITFIELD_BIT(index)))
-         result = refuse(loader, "a capture has only one");
+         result = gp_file_refuse(&loader->chunk, "a capture has only one");
       else
          result = type->load(loader);
       if (result)

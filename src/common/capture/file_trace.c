@@ -23,13 +23,6 @@ part_fits(const struct gp_file_part *part, uint64_t size_B)
    return part->offset_B <= part->whole_size_B && size_B <= part->whole_size_B - part->offset_B;
 }
 
-static int
-refuse(struct gp_file_chunk *chunk, const char *damage)
-{
-   chunk->damage = damage;
-   return 0;
-}
-
 /* NULL if there is none. */
 static struct gp_piece *
 get_last_piece(const struct gpuprof_capture *capture)
@@ -87,11 +80,11 @@ gp_file_index_piece(struct gpuprof_capture *capture, struct gp_file_index *index
    const struct gp_extent extent = get_extent(capture, chunk, sizeof(*stored));
 
    if (!part_fits(&stored->part, extent.size_B))
-      return refuse(chunk, "its bytes lie outside its piece");
+      return gp_file_refuse(chunk, "its bytes lie outside its piece");
    if (stored->se >= GP_MAX_ENGINES || stored->job.queue > GPUPROF_QUEUE_COMPUTE)
-      return refuse(chunk, "its engine or queue is impossible");
+      return gp_file_refuse(chunk, "its engine or queue is impossible");
    if (index->num_jobs && get_rank(stored) < get_rank(&index->piece))
-      return refuse(chunk, "it is out of order");
+      return gp_file_refuse(chunk, "it is out of order");
 
    if (!index->num_jobs || get_rank(stored) != get_rank(&index->piece)) {
       const int result = open_piece(capture, index, stored);
@@ -162,7 +155,7 @@ gp_file_index_code(struct gpuprof_capture *capture, struct gp_file_index *index,
 
    if (!part_fits(&stored->part, size_B) || name_B > MIN2(size_B, GP_MAX_CODE_NAME_B) ||
        stored->part.whole_size_B > GP_MAX_CODE_B + GP_MAX_CODE_NAME_B)
-      return refuse(chunk, "its sizes are impossible");
+      return gp_file_refuse(chunk, "its sizes are impossible");
 
    if (!stored->part.offset_B) {
       const int result = open_code(capture, index, stored);
@@ -170,7 +163,7 @@ gp_file_index_code(struct gpuprof_capture *capture, struct gp_file_index *index,
          return result;
    } else if (!index->code_is_open || stored->index != index->code.index ||
               stored->part.offset_B != next->offset_B) {
-      return capture->info.num_defects ? 0 : refuse(chunk, "the part before it is missing");
+      return capture->info.num_defects ? 0 : gp_file_refuse(chunk, "the part before it is missing");
    }
 
    const struct gp_extent extent = get_extent(capture, chunk, sizeof(*stored) + name_B);

@@ -11,9 +11,6 @@
 
 #include "common/capture/reader.h"
 
-/* A doubt that could change a value by less than this share is not flagged. */
-#define GP_FILTER_TOLERANCE 0.05
-
 struct gp_pattern {
    const char *text;
    bool has_matched;

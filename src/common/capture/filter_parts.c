@@ -136,7 +136,7 @@ add_claims(const struct gp_ranges *ranges)
 static uint32_t
 get_total_flags(const struct gp_filter *filter)
 {
-   const double limit_ticks = GP_FILTER_TOLERANCE * filter->ticks;
+   const double limit_ticks = GP_TOLERANCE * filter->ticks;
 
    return filter->part_flags | (filter->unsampled_ticks > limit_ticks ? GPUPROF_FLAG_LOST : 0) |
           (filter->shared_ticks > limit_ticks ? GPUPROF_FLAG_ESTIMATED : 0);

@@ -184,12 +184,6 @@ evaluate(struct gpuprof_reader *reader, const double *others)
                               &(struct gp_sums){terms, own[TERM_SAMPLES], reader->duration_ns[0]});
 }
 
-static bool
-differs(double value, double other)
-{
-   return !isnan(value) && !(fabs(other - value) <= GP_FILTER_TOLERANCE * fabs(value));
-}
-
 /* Nothing says when within a sample its events fell, so none of them may have passed, or all. */
 int
 gp_filter_evaluate_totals(struct gpuprof_reader *reader)
@@ -210,8 +204,8 @@ gp_filter_evaluate_totals(struct gpuprof_reader *reader)
       struct gp_column *total = &reader->results[i];
 
       total->flags[0] |= reader->filter->flags;
-      if (has_edges &&
-          (differs(total->values[0], bounds[i][0]) || differs(total->values[0], bounds[i][1])))
+      if (has_edges && (gp_value_differs(total->values[0], bounds[i][0]) ||
+                        gp_value_differs(total->values[0], bounds[i][1])))
          total->flags[0] |= GPUPROF_FLAG_ESTIMATED;
    }
    reader->time_ns[0] = reader->last_passed_ns;

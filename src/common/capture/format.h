@@ -15,6 +15,9 @@
 /* The flags that a row can have. */
 #define GP_FLAGS_MASK UINT16_MAX
 
+/* A doubt that could change a value by less than this share is not flagged. */
+#define GP_TOLERANCE 0.05
+
 struct gp_layout;
 struct gp_new_file;
 struct gpuprof_pc_visitor;

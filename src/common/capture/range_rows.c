@@ -9,9 +9,6 @@
 #include "common/log.h"
 #include "util/clock.h"
 
-/* A doubt that could change a value by less than this share is not flagged. */
-#define TOLERANCE 0.05
-
 /* An open row holds back those after it, until they take this much memory. */
 #define MAX_HELD_B (32u << 20)
 
@@ -147,9 +144,7 @@ static void
 flag_differences(const struct gp_range_rows *rows, struct gp_range_row *row)
 {
    for (uint32_t i = 0; i < rows->reader->num_counters; i++) {
-      const double value = row->values[i], other = rows->reader->results[i].values[0];
-
-      if (!isnan(value) && !(fabs(other - value) <= TOLERANCE * fabs(value)))
+      if (gp_value_differs(row->values[i], rows->reader->results[i].values[0]))
          row->flags[i] |= GPUPROF_FLAG_ESTIMATED;
    }
 }
@@ -183,9 +178,9 @@ complete_if_ready(const struct gp_range_rows *rows, struct gp_range_row *row)
    if (!row->is_closed || row->num_unswept_parts)
       return;
 
-   if (row->unsampled_ticks > TOLERANCE * row->ticks)
+   if (row->unsampled_ticks > GP_TOLERANCE * row->ticks)
       row->counter_flags |= GPUPROF_FLAG_LOST;
-   if (row->shared_ticks > TOLERANCE * row->ticks)
+   if (row->shared_ticks > GP_TOLERANCE * row->ticks)
       row->counter_flags |= GPUPROF_FLAG_ESTIMATED;
 
    for (uint32_t i = 0; i < rows->reader->num_counters; i++)

@@ -9,8 +9,8 @@
 #include "common/capture/filter.h"
 #include "common/capture/ranges_private.h"
 #include "common/log.h"
+#include "common/plan.h"
 
-#define NUM_QUEUES      (GPUPROF_QUEUE_COMPUTE + 1)
 #define MAX_LABEL_DEPTH 256
 #define MARKS_PER_STEP  1024
 
@@ -56,7 +56,7 @@ struct gp_marked {
    /* The job's first mark that has not been added. */
    size_t next_mark;
 
-   struct labels labels[NUM_QUEUES];
+   struct labels labels[GP_NUM_QUEUES];
    uint64_t num_labels;
    uint64_t num_works;
    uint64_t num_stray_ends;
@@ -387,7 +387,7 @@ int
 gp_marked_add_some(struct gp_marked *self)
 {
    const size_t count = gp_array_count(&self->ranges->trace.marks, struct gp_mark);
-   struct labels *labels = &self->labels[self->ranges->job.job.queue % NUM_QUEUES];
+   struct labels *labels = &self->labels[self->ranges->job.job.queue % GP_NUM_QUEUES];
    int result = 0;
 
    for (size_t i = self->next_mark; !result && i < count; i++) {
@@ -420,7 +420,7 @@ gp_marked_end(struct gp_marked *self)
 {
    const struct gpuprof_capture *capture = self->ranges->capture;
 
-   for (size_t i = 0; i < NUM_QUEUES; i++)
+   for (size_t i = 0; i < GP_NUM_QUEUES; i++)
       cut_labels(self, &self->labels[i]);
 
    if (self->num_stray_ends) {
@@ -452,7 +452,7 @@ gp_marked_destroy(struct gp_marked *self)
    if (!self)
       return;
 
-   for (size_t i = 0; i < NUM_QUEUES; i++) {
+   for (size_t i = 0; i < GP_NUM_QUEUES; i++) {
       for (uint32_t depth = 0; depth < self->labels[i].count; depth++)
          free(self->labels[i].stack[depth].text);
    }

@@ -398,6 +398,5 @@ gpuprof_reader_get_trace_totals(const struct gpuprof_reader *reader,
       totals.num_waves = reader->filter->num_waves;
       totals.num_traced_waves = reader->filter->num_traced_waves;
    }
-   totals.struct_size = caller_totals->struct_size;
-   memcpy(caller_totals, &totals, MIN2(totals.struct_size, sizeof(totals)));
+   gp_return_desc(caller_totals, &totals);
 }

@@ -105,6 +105,13 @@ gp_reader_get_elapsed_ns(const struct gpuprof_reader *reader)
    return gp_ticks_to_ns(reader->elapsed_ticks, reader->capture->timestamp_hz);
 }
 
+/* Whether a known value is in doubt, given another that it might have had. */
+static inline bool
+gp_value_differs(double value, double other)
+{
+   return !isnan(value) && !(fabs(other - value) <= GP_TOLERANCE * fabs(value));
+}
+
 /* For gp_signal_reader_ops: replace the terms with each signal's sum. */
 void
 gp_signal_reader_set_terms(struct gpuprof_reader *reader, const struct gp_signal_sum *sums);

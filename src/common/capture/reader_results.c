@@ -376,11 +376,10 @@ read_totals(struct gpuprof_reader *reader)
       self->measurements[i].scale = (double)num_turns / (double)MAX2(sums[i].num_turns, 1);
       reader->duration_ns[0] += self->measurements[i].duration_ns;
    }
-   evaluate(reader, GP_NO_PASS, 0,
-            info->flags | (info->num_passes > 1 ? GPUPROF_FLAG_MULTIPASS : 0) |
-               (self->edge_ns > GP_FILTER_TOLERANCE * reader->duration_ns[0]
-                   ? GPUPROF_FLAG_ESTIMATED
-                   : 0));
+   evaluate(
+      reader, GP_NO_PASS, 0,
+      info->flags | (info->num_passes > 1 ? GPUPROF_FLAG_MULTIPASS : 0) |
+         (self->edge_ns > GP_TOLERANCE * reader->duration_ns[0] ? GPUPROF_FLAG_ESTIMATED : 0));
 
    for (uint32_t i = 0; i < info->num_passes; i++)
       free(sums[i].values);

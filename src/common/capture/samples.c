@@ -5,8 +5,6 @@
 #include "common/chip.h"
 #include "common/plan.h"
 
-#define MAX_UNSAMPLED_SHARE 0.05
-
 static uint64_t
 get_timestamp(const struct gp_samples *samples, const struct gp_layout *layout, uint32_t index)
 {
@@ -92,7 +90,7 @@ gp_coverage_report(const struct gp_coverage *coverage, struct gpuprof_capture_in
 {
    if (coverage->unsampled_ticks > 0)
       info->unsampled_share = coverage->unsampled_ticks / coverage->job_ticks;
-   if (info->unsampled_share > MAX_UNSAMPLED_SHARE)
+   if (info->unsampled_share > GP_TOLERANCE)
       info->flags |= GPUPROF_FLAG_LOST;
 }
 

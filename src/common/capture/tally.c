@@ -280,7 +280,7 @@ read_contexts(struct gp_tally *tally, struct gp_rows *rows)
          add_pair(tally, rows, row, &pair);
    }
    for (uint32_t row = 0; row < rows->num_rows; row++) {
-      if ((double)edge_ticks[row] > GP_FILTER_TOLERANCE * (double)rows->duration_ticks[row])
+      if ((double)edge_ticks[row] > GP_TOLERANCE * (double)rows->duration_ticks[row])
          rows->flags[row] |= GPUPROF_FLAG_ESTIMATED;
    }
    return result;

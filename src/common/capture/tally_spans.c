@@ -14,9 +14,6 @@
 
 #define MAX_EDGES 2048
 
-/* How much of a range's time may be unsampled, or shared with other work, without a flag. */
-#define MAX_DOUBTFUL_SHARE 0.05
-
 struct edge {
    uint64_t ticks;
    uint32_t row;
@@ -208,7 +205,7 @@ static void
 finish_row(const struct gp_tally *tally, struct gp_rows *rows, uint32_t row)
 {
    const struct doubts *doubts = &tally->spans->doubts[row];
-   const double limit_ticks = MAX_DOUBTFUL_SHARE * (double)doubts->ticks;
+   const double limit_ticks = GP_TOLERANCE * (double)doubts->ticks;
 
    if (doubts->num_lost_pairs || (double)(doubts->ticks - doubts->sampled_ticks) > limit_ticks)
       rows->flags[row] |= GPUPROF_FLAG_LOST;

@@ -76,9 +76,7 @@ gpuprof_capture_decode_trace(const struct gpuprof_capture *capture,
                          : capture->trace.decode(capture, 0, capture->info.num_trace_pieces,
                                                  &visitor, data, &totals);
 
-   if (!result && caller_totals) {
-      totals.struct_size = caller_totals->struct_size;
-      memcpy(caller_totals, &totals, MIN2(totals.struct_size, sizeof(totals)));
-   }
+   if (!result && caller_totals)
+      gp_return_desc(caller_totals, &totals);
    return result;
 }

@@ -299,12 +299,12 @@ gpuprof_writer_add_reports(struct gpuprof_writer *writer,
    struct gpuprof_reports rest;
    gp_copy_desc(&rest, caller_reports);
 
-   if (gp_writer_check_plan(writer))
-      return -EINVAL;
+   int result = check_monitored(writer);
+   if (result)
+      return result;
 
    const uint32_t report_B = writer->plan->layout.sample_size_B;
    struct gp_file_reports header = {.gap = {rest.flags, rest.starts_run}};
-   int result = check_monitored(writer);
 
    while (!result && (rest.num_reports || header.gap.flags || header.gap.starts_run)) {
       const int64_t num_fitting = gp_writer_get_room_B(writer, sizeof(header)) / report_B;

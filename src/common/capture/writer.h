@@ -58,6 +58,7 @@ gp_writer_get_file_room_B(const struct gpuprof_writer *writer, size_t head_B);
 int
 gp_writer_fail_full(struct gpuprof_writer *writer);
 
+/* What follows could be misread without the chunk that failed, so the file ends here. */
 int
 gp_writer_fail_no_memory(struct gpuprof_writer *writer);
 

@@ -28,14 +28,6 @@ find_source(const struct gpuprof_writer *writer, uint32_t index, struct source *
    return 0;
 }
 
-/* What follows could be misread without the chunk that failed, so the file ends here. */
-static int
-fail_no_memory(struct gpuprof_writer *writer)
-{
-   writer->error = -ENOMEM;
-   return gp_fail_no_memory(writer->log);
-}
-
 int
 gpuprof_writer_add_pc_source(struct gpuprof_writer *writer,
                              const struct gpuprof_pc_source *caller_source)
@@ -56,7 +48,7 @@ gpuprof_writer_add_pc_source(struct gpuprof_writer *writer,
 
    struct source *source = gp_array_add(&writer->pc_sources, struct source);
    if (!source)
-      return fail_no_memory(writer);
+      return gp_writer_fail_no_memory(writer);
 
    source->stored = (struct gp_file_pc_source){
       .head.source = index,
@@ -116,7 +108,7 @@ store_code_once(struct gpuprof_writer *writer, const struct gpuprof_code_desc *d
    const int found = gp_map_add(&writer->pc_codes, key, sizeof(key), writer->num_codes);
 
    if (found < 0)
-      return fail_no_memory(writer);
+      return gp_writer_fail_no_memory(writer);
 
    *index = found;
    return *index == writer->num_codes ? gpuprof_writer_add_code(writer, desc) : 0;
@@ -133,7 +125,7 @@ write_load(struct gpuprof_writer *writer, struct source *source, const struct gp
          return result;
    }
    if (gp_pc_loads_add(&source->loads, load))
-      return fail_no_memory(writer);
+      return gp_writer_fail_no_memory(writer);
 
    const struct gp_file_pc_load stored = {
       .head = source->stored.head,
@@ -168,7 +160,7 @@ gpuprof_writer_load_pc_code(struct gpuprof_writer *writer, uint32_t index,
 
    struct gp_pc_load load = {.id = desc.id, .load_address = desc.load_address};
    if (find_instructions(&desc, &load))
-      return fail_no_memory(writer);
+      return gp_writer_fail_no_memory(writer);
 
    result = store_code_once(writer, &desc, &load.code);
    return result ? result : write_load(writer, source, &load);

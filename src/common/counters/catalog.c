@@ -159,20 +159,21 @@ gp_catalog_load_text(struct gpuprof_catalog *catalog, const char *origin, const 
    return result;
 }
 
-/* text has room for GP_MAX_TEXT_B and a terminator. */
+/* text has room for GP_MAX_COUNTER_FILE_B and a terminator. */
 static int
 read_text(const struct gpuprof_log *log, const char *path, char *text)
 {
    FILE *file = fopen(path, "re");
-   const size_t size_B = file ? fread(text, 1, GP_MAX_TEXT_B + 1, file) : 0;
+   const size_t size_B = file ? fread(text, 1, GP_MAX_COUNTER_FILE_B + 1, file) : 0;
    const int error = !file || ferror(file) ? errno : 0;
    if (file)
       fclose(file);
 
    if (error)
       return gp_fail(log, -error, "cannot read the counter file %s: %s", path, strerror(error));
-   if (size_B > GP_MAX_TEXT_B)
-      return gp_fail(log, -E2BIG, "%s: a counter file is at most %u bytes", path, GP_MAX_TEXT_B);
+   if (size_B > GP_MAX_COUNTER_FILE_B)
+      return gp_fail(log, -E2BIG, "%s: a counter file is at most %u bytes", path,
+                     GP_MAX_COUNTER_FILE_B);
    if (memchr(text, '\0', size_B))
       return gp_fail(log, -EINVAL, "%s: it is UTF-16 or binary; save it as UTF-8", path);
 
@@ -183,7 +184,7 @@ read_text(const struct gpuprof_log *log, const char *path, char *text)
 int
 gpuprof_catalog_load_file(struct gpuprof_catalog *catalog, const char *path)
 {
-   char *text = malloc(GP_MAX_TEXT_B + 1);
+   char *text = malloc(GP_MAX_COUNTER_FILE_B + 1);
    if (!text)
       return gp_fail_no_memory(&catalog->chip->log);
 

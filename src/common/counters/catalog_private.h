@@ -17,9 +17,9 @@
 #include "common/counters/counter_file.h"
 #include "common/counters/syntax.h"
 
-#define GP_MAX_FILES       32
-#define GP_MAX_DEFINITIONS 4096
-#define GP_MAX_TEXT_B      (1 << 20)
+#define GP_MAX_FILES          32
+#define GP_MAX_DEFINITIONS    4096
+#define GP_MAX_COUNTER_FILE_B (1 << 20)
 
 /* Which definition of which file. */
 struct gp_reference {

@@ -448,10 +448,18 @@ gp_compiler_init(struct gp_compiler *compiler, const struct gpuprof_catalog *cat
    *compiler = (struct gp_compiler){.catalog = catalog, .log = log};
 }
 
-void
-gp_compiler_finish(struct gp_compiler *compiler)
+struct gp_terms
+gp_compiler_finish_keeping_terms(struct gp_compiler *compiler)
 {
    for (unsigned i = 0; i < ARRAY_SIZE(compiler->compiled); i++)
       free(compiler->compiled[i]);
-   gp_terms_finish(&compiler->terms);
+   return compiler->terms;
+}
+
+void
+gp_compiler_finish(struct gp_compiler *compiler)
+{
+   struct gp_terms terms = gp_compiler_finish_keeping_terms(compiler);
+
+   gp_terms_finish(&terms);
 }

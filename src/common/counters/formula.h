@@ -39,4 +39,8 @@ gp_compile(struct gp_compiler *compiler, struct gp_reference reference);
 void
 gp_compiler_finish(struct gp_compiler *compiler);
 
+/* The same, but the caller gets the terms. */
+struct gp_terms
+gp_compiler_finish_keeping_terms(struct gp_compiler *compiler);
+
 #endif

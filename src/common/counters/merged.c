@@ -68,12 +68,6 @@ gp_catalog_create_merged(const struct gp_counter_file *const *sets, uint32_t num
    return 0;
 }
 
-const struct gpuprof_counter_info *
-gp_merged_get_counter(const struct gpuprof_catalog *merged, const struct gp_input *input)
-{
-   return &gp_catalog_get_definition(merged, (struct gp_reference){0, input->event.id})->info;
-}
-
 int
 gp_merged_find_in_set(const struct gpuprof_catalog *merged, const struct gp_input *input,
                       const struct gp_counter_file *set)
@@ -81,7 +75,8 @@ gp_merged_find_in_set(const struct gpuprof_catalog *merged, const struct gp_inpu
    if (input->kind != GP_INPUT_COUNTER)
       return -ENOENT;
 
-   const struct gpuprof_counter_info *info = gp_merged_get_counter(merged, input);
+   const struct gpuprof_counter_info *info =
+      &gp_catalog_get_definition(merged, (struct gp_reference){0, input->event.id})->info;
    const int index = gp_map_find_name(&set->names, info->name);
 
    return index >= 0 &&
@@ -108,8 +103,6 @@ gp_merged_compile_set(const struct gpuprof_catalog *merged, const struct gp_inpu
          result = -ENOMEM;
    }
 
-   *terms = compiler.terms;
-   compiler.terms = (struct gp_terms){0};
-   gp_compiler_finish(&compiler);
+   *terms = gp_compiler_finish_keeping_terms(&compiler);
    return result;
 }

@@ -16,11 +16,9 @@ gp_catalog_create_merged(const struct gp_counter_file *const *sets, uint32_t num
                          const struct gpuprof_catalog *users, uint32_t first_user_file,
                          struct gpuprof_catalog **out);
 
-/* The counter behind an input of the kind GP_INPUT_COUNTER, as the first set that has it does. */
-const struct gpuprof_counter_info *
-gp_merged_get_counter(const struct gpuprof_catalog *merged, const struct gp_input *input);
-
-/* The place of that counter in a set, or -ENOENT. A namesake in another unit is another counter. */
+/* The place in a set of the counter behind an input, or -ENOENT. A namesake in another unit is
+ * another counter.
+ */
 int
 gp_merged_find_in_set(const struct gpuprof_catalog *merged, const struct gp_input *input,
                       const struct gp_counter_file *set);

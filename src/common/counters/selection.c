@@ -223,9 +223,7 @@ resolve(struct gp_selection *selection, const struct gpuprof_catalog *catalog, c
    if (probe)
       *probe = resolver.progress;
 
-   selection->terms = resolver.compiler.terms;
-   resolver.compiler.terms = (struct gp_terms){0};
-   gp_compiler_finish(&resolver.compiler);
+   selection->terms = gp_compiler_finish_keeping_terms(&resolver.compiler);
    gp_map_finish(&resolver.counters);
    gp_map_finish(&resolver.groups);
    gp_map_finish(&resolver.events);
