@@ -32,6 +32,13 @@ intel_chip(const struct gpuprof_chip *chip)
    return (const struct intel_chip *)chip;
 }
 
+/* For bounds on how fast counters run. A description that lacks it gets one above any GPU's. */
+static inline double
+intel_chip_get_max_clock_hz(const struct intel_chip *chip)
+{
+   return chip->desc.max_clock_hz ? (double)chip->desc.max_clock_hz : 3e9;
+}
+
 #define INTEL_L3_BANKS_PER_NODE 4
 
 /* Take a description's topology from a struct drm_i915_query_topology_info, which both kinds of

@@ -48,6 +48,7 @@ struct intel_kernel {
 };
 
 extern const struct intel_kernel intel_i915, intel_xe;
+extern const struct gp_monitor_ops intel_monitor_ops;
 
 static inline const struct intel_kernel *
 intel_get_kernel(const struct intel_chip *chip)

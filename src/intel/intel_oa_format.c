@@ -62,6 +62,16 @@ const struct intel_oa_format intel_oa_formats[INTEL_OA_NUM_FORMATS] = {
 };
 /* clang-format on */
 
+const struct intel_oa_format *
+intel_oa_find_format(const char *name)
+{
+   for (uint32_t i = 0; i < INTEL_OA_NUM_FORMATS; i++) {
+      if (strcmp(intel_oa_formats[i].name, name) == 0)
+         return &intel_oa_formats[i];
+   }
+   return NULL;
+}
+
 uint32_t
 intel_oa_get_signals(const struct intel_oa_format *format, uint8_t time_shift,
                      struct gp_signal signals[INTEL_OA_MAX_SIGNALS])

@@ -61,6 +61,10 @@ struct intel_oa_format {
 
 extern const struct intel_oa_format intel_oa_formats[INTEL_OA_NUM_FORMATS];
 
+/* NULL for a name that is none of theirs. */
+const struct intel_oa_format *
+intel_oa_find_format(const char *name);
+
 /* Whether the media unit writes it, and not the render one. */
 static inline bool
 intel_oa_is_media(const struct intel_oa_format *format)

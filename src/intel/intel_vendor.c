@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "intel/files/intel_files.h"
 #include "intel/intel_chip.h"
+#include "intel/intel_kernel.h"
 #include "intel/metrics/intel_metrics.h"
-
-extern const struct gp_format *const intel_formats[];
-extern const struct gp_query_ops intel_query_ops;
-extern const struct gp_monitor_ops intel_monitor_ops;
+#include "intel/query/intel_query.h"
 
 const struct gp_vendor intel_vendor = {
    .name = "intel",

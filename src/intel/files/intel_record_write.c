@@ -30,12 +30,11 @@ struct writer {
 static uint32_t
 get_format_id(const struct intel_chip *chip, const char *name)
 {
-   for (uint32_t i = 0; i < INTEL_OA_NUM_FORMATS; i++) {
-      const struct intel_oa_format *format = &intel_oa_formats[i];
-      if (strcmp(format->name, name) == 0)
-         return chip->desc.kernel == GPUPROF_INTEL_XE ? format->xe_id : format->i915_id;
-   }
-   return 0;
+   const struct intel_oa_format *format = intel_oa_find_format(name);
+
+   if (!format)
+      return 0;
+   return chip->desc.kernel == GPUPROF_INTEL_XE ? format->xe_id : format->i915_id;
 }
 
 const char *
@@ -95,7 +94,7 @@ put_device(struct writer *writer)
 {
    const struct gpuprof_intel_chip_desc *desc = &writer->chip->desc;
    const struct gp_set *set = &writer->capture->layout.set;
-   const bool is_media = strcmp(set->format, intel_oa_formats[INTEL_OA_MPEC8U32_B8_C8].name) == 0;
+   const bool is_media = intel_oa_is_media(intel_oa_find_format(set->format));
    struct intel_record_device device = {
       .timestamp_hz = desc->timestamp_hz,
       .pci_device_id = desc->pci_device_id,
@@ -292,8 +291,7 @@ intel_record_write(const struct gpuprof_capture *capture, const struct gp_new_fi
    if (!result && strcmp(capture->layout.set.name, INTEL_BASIC_SET) == 0) {
       gp_log(&capture->log, GPUPROF_LOG_INFO,
              "gpuprof reads %s, but IGT's tools do not know its set, " INTEL_BASIC_SET
-             "; for them, record "
-             "one of theirs with --metrics",
+             "; for them, record one of theirs with --metrics",
              file->path);
    }
    return result;

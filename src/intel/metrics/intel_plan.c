@@ -22,15 +22,6 @@
 #define DEFAULT_PERIOD_NS  125000
 #define LONG_RUN_PERIOD_NS 1000000
 
-/* For a description that lacks it. */
-#define ASSUMED_MAX_CLOCK_HZ 3e9
-
-static double
-get_max_clock_hz(const struct intel_chip *chip)
-{
-   return chip->desc.max_clock_hz ? chip->desc.max_clock_hz : ASSUMED_MAX_CLOCK_HZ;
-}
-
 static double
 get_period_ns(const struct intel_chip *chip, int exponent)
 {
@@ -64,7 +55,7 @@ get_wrap_ns(const struct intel_plan *hw)
       per_clock = chip->num_eus;
    else if (hw->format == &intel_oa_formats[INTEL_OA_PEC64U64])
       per_clock = 1;
-   return (double)UINT32_MAX * NS_PER_S / (per_clock * get_max_clock_hz(chip));
+   return (double)UINT32_MAX * NS_PER_S / (per_clock * intel_chip_get_max_clock_hz(chip));
 }
 
 static int
@@ -72,9 +63,9 @@ choose_exponent(struct intel_plan *hw, const struct gpuprof_plan_desc *desc)
 {
    const struct intel_chip *chip = hw->chip;
    const double wrap_ns = get_wrap_ns(hw);
-   const double asked_ns = desc->interval_ns
-                              ? desc->interval_ns
-                              : (double)desc->interval_clocks * NS_PER_S / get_max_clock_hz(chip);
+   const double asked_ns = desc->interval_ns ? desc->interval_ns
+                                             : (double)desc->interval_clocks * NS_PER_S /
+                                                  intel_chip_get_max_clock_hz(chip);
 
    if (!asked_ns) {
       /* A query needs reports only to see the wraps. */
@@ -211,7 +202,7 @@ intel_plan_init(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc,
       return result;
 
    const double period_ns = get_period_ns(hw->chip, hw->exponent);
-   const double period_clocks = period_ns * get_max_clock_hz(hw->chip) / NS_PER_S;
+   const double period_clocks = period_ns * intel_chip_get_max_clock_hz(hw->chip) / NS_PER_S;
    const uint32_t perfcnt_B = desc->for_queries ? INTEL_NUM_PERFCNT * sizeof(uint64_t) : 0;
    plan->layout = (struct gp_layout){
       .sample_size_B = hw->format->size_B + perfcnt_B,

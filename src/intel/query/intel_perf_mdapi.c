@@ -146,15 +146,6 @@ gpuprof_mdapi_get_mesa_size_B(const struct gpuprof_chip *chip)
    return chip->vendor == &intel_vendor ? get_layout(intel_chip(chip), true)->size_B : 0;
 }
 
-/* Ponte Vecchio leaves the last two A slots empty, so B and C are placed from the end. */
-static uint32_t
-get_slot(const struct mdapi_layout *layout, uint32_t counter, uint32_t num_counters)
-{
-   if (layout->num_counters > num_counters && counter >= num_counters - INTEL_NUM_B_AND_C)
-      return counter + layout->num_counters - num_counters;
-   return counter;
-}
-
 /* Rounding up undoes the rounding down of gp_ticks_to_ns(). */
 static uint64_t
 ns_to_ticks(const struct intel_chip *chip, uint64_t ns)
@@ -165,8 +156,7 @@ ns_to_ticks(const struct intel_chip *chip, uint64_t ns)
 }
 
 static struct mdapi_parts
-get_parts(const struct intel_chip *chip, const struct mdapi_layout *layout,
-          const struct gp_totals *totals)
+get_parts(const struct intel_chip *chip, const struct gp_totals *totals)
 {
    const uint32_t num_signals = intel_result_get_num_oa_signals(chip->platform);
    const uint32_t num_counters = num_signals - INTEL_SIGNAL_COUNTERS;
@@ -191,7 +181,7 @@ get_parts(const struct intel_chip *chip, const struct mdapi_layout *layout,
       .trailer.errors = info.errors,
    };
    for (uint32_t i = 0; i < num_counters; i++)
-      parts.counters[get_slot(layout, i, num_counters)] = totals->values[INTEL_SIGNAL_COUNTERS + i];
+      parts.counters[i] = totals->values[INTEL_SIGNAL_COUNTERS + i];
    return parts;
 }
 
@@ -206,7 +196,7 @@ intel_perf_query_result_write_mdapi(void *data, size_t size_B, const struct inte
                      chip->base.info.name, layout->size_B, size_B);
    }
 
-   struct mdapi_parts parts = get_parts(chip, layout, totals);
+   struct mdapi_parts parts = get_parts(chip, totals);
    struct mdapi_span spans[MAX_SPANS];
    const uint32_t num_spans = get_spans(layout, &parts, spans);
 
@@ -233,18 +223,16 @@ repair_delta(uint64_t delta, uint64_t max)
 }
 
 static void
-read_values(const struct intel_plan *plan, const struct mdapi_layout *layout,
-            const struct mdapi_parts *parts, uint64_t *values)
+read_values(const struct intel_plan *plan, const struct mdapi_parts *parts, uint64_t *values)
 {
    const uint32_t num_signals = intel_result_get_num_oa_signals(plan->chip->platform);
-   const uint32_t num_counters = num_signals - INTEL_SIGNAL_COUNTERS;
 
    values[INTEL_SIGNAL_GPU_CLOCK] = parts->clocks;
    for (uint32_t i = INTEL_SIGNAL_COUNTERS; i < num_signals; i++) {
       const struct gp_signal *signal = &plan->signals[i];
-      const uint32_t slot = get_slot(layout, i - INTEL_SIGNAL_COUNTERS, num_counters);
 
-      values[i] = repair_delta(parts->counters[slot], gp_signal_get_max(signal));
+      values[i] =
+         repair_delta(parts->counters[i - INTEL_SIGNAL_COUNTERS], gp_signal_get_max(signal));
       /* Haswell's clock is one of its counters. */
       if (signal->low.offset_B == plan->format->clock.offset_B)
          values[INTEL_SIGNAL_GPU_CLOCK] = values[i];
@@ -342,7 +330,7 @@ add_parts(struct gpuprof_result *result, const struct mdapi_layout *layout,
    struct intel_query_info info = read_info(parts);
    struct gp_totals query = {.values = (uint64_t[GP_MAX_TOTALS]){0}};
 
-   read_values(plan, layout, parts, query.values);
+   read_values(plan, parts, query.values);
    if (from_driver) {
       query.begin_ticks = begin_ticks;
       query.values[INTEL_SIGNAL_GPU_TIME] = get_elapsed_ticks(plan, begin_ticks, end_ticks);

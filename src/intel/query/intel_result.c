@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* For a chip whose highest clock is unknown. */
-#define ASSUMED_MAX_CLOCK_HZ UINT64_C(3000000000)
-
 /* A7 is summed over the EUs on every platform, so no counter of its width runs much faster. */
 #define SIGNAL_A7 (INTEL_SIGNAL_COUNTERS + 7)
 
@@ -31,12 +28,11 @@ intel_result_get_num_oa_signals(const struct intel_platform *platform)
 uint64_t
 intel_result_get_wrap_ticks(const struct intel_plan *plan)
 {
-   const struct gpuprof_intel_chip_desc *desc = &plan->chip->desc;
-   const uint64_t clock_hz = desc->max_clock_hz ? desc->max_clock_hz : ASSUMED_MAX_CLOCK_HZ;
    const uint64_t clocks =
       MIN2(gp_signal_get_max(&plan->signals[INTEL_SIGNAL_GPU_CLOCK]),
            gp_signal_get_max(&plan->signals[SIGNAL_A7]) / MAX2(plan->chip->num_eus, 1));
-   const double ticks = (double)clocks / (double)clock_hz * (double)desc->timestamp_hz;
+   const double ticks = (double)clocks / intel_chip_get_max_clock_hz(plan->chip) *
+                        (double)plan->chip->desc.timestamp_hz;
 
    return ticks < 0x1p63 ? (uint64_t)ticks : UINT64_MAX;
 }
