@@ -6,10 +6,10 @@
 #include <errno.h>
 #include <i915_drm.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "common/desc.h"
 #include "common/log.h"
+#include "util/ascii.h"
 
 #define MAX_EUS_PER_SUBSLICE     16
 #define L3_NODES_PER_COPY_ENGINE 2
@@ -199,20 +199,15 @@ intel_chip_from_bytes(const void *bytes, size_t size_B, const struct gpuprof_log
    return gpuprof_chip_create_intel(&desc, log, out);
 }
 
-static bool
-is_named(const char *name, size_t length, const char *candidate)
-{
-   return strlen(candidate) == length && strncasecmp(name, candidate, length) == 0;
-}
-
 int
 intel_chip_from_name(const char *name, const struct gpuprof_log *log, struct gpuprof_chip **out)
 {
    const size_t length = strcspn(name, "-");
-   const bool wants_xe = strcasecmp(name + length, XE_SUFFIX) == 0;
+   const bool wants_xe = gp_ascii_equals(name + length, XE_SUFFIX);
    const struct intel_platform *platform = intel_platforms;
 
-   while (!is_named(name, length, platform->family) && !is_named(name, length, platform->name)) {
+   while (!gp_ascii_matches(name, length, platform->family) &&
+          !gp_ascii_matches(name, length, platform->name)) {
       if (++platform == intel_platforms + intel_num_platforms)
          return -ENOENT;
    }

@@ -168,7 +168,9 @@ gpuprof_intel_get_clocks(const struct gpuprof_plan *plan, int drm_fd, struct gpu
    /* On xe, zeroes name the first render engine. */
    const struct intel_stream stream = {intel_plan(gpuprof_plan_get_pass(plan, 0)), drm_fd};
 
-   return stream.plan ? read_clocks(&stream, out) : -EINVAL;
+   return stream.plan
+             ? read_clocks(&stream, out)
+             : gp_fail(&plan->chip->log, -EINVAL, "%s is not an Intel GPU", plan->chip->info.name);
 }
 
 const struct gp_monitor_ops intel_monitor_ops = {

@@ -207,8 +207,18 @@ intel_perf_query_result_write_mdapi(void *data, size_t size_B, const struct inte
 }
 
 int
+intel_check_mdapi(const struct gpuprof_chip *chip)
+{
+   return chip->vendor == &intel_vendor
+             ? 0
+             : gp_fail(&chip->log, -ENOTSUP, "%s has no MDAPI structs", chip->info.name);
+}
+
+int
 gpuprof_result_write_mdapi(const struct gpuprof_result *result, void *data, size_t size_B)
 {
+   if (intel_check_mdapi(result->plan->chip))
+      return -ENOTSUP;
    return intel_perf_query_result_write_mdapi(data, size_B, intel_chip(result->plan->chip),
                                               &result->totals);
 }
@@ -295,7 +305,8 @@ lacks_counters(const struct intel_plan *plan, const struct mdapi_layout *layout)
 void
 gpuprof_result_set_mesa_version(struct gpuprof_result *result, uint32_t major, uint32_t minor)
 {
-   const uint16_t verx10 = intel_chip(result->plan->chip)->platform->verx10;
+   const struct intel_plan *plan = intel_plan(result->plan);
+   const uint16_t verx10 = plan ? plan->chip->platform->verx10 : 0;
    const bool is_after_24_1 = major > 24 || (major == 24 && minor > 1);
 
    result->driver_faults =
@@ -361,6 +372,9 @@ int
 gpuprof_result_add_mdapi(struct gpuprof_result *result, const void *data, size_t size_B,
                          uint64_t begin_ticks, uint64_t end_ticks)
 {
+   if (intel_check_mdapi(result->plan->chip))
+      return -ENOTSUP;
+
    const struct intel_chip *chip = intel_chip(result->plan->chip);
    const uint32_t usual_size_B = get_layout(chip, false)->size_B;
    const struct mdapi_layout *layout = get_layout(chip, size_B != usual_size_B);

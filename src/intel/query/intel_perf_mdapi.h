@@ -114,6 +114,10 @@ _Static_assert(offsetof(struct intel_mdapi_gen9, trailer.errors) == 0x29c &&
                   offsetof(struct intel_mdapi_xe2, trailer.errors) == 0x36c,
                "errors");
 
+/* Returns -ENOTSUP, logged, for another vendor's chip. */
+int
+intel_check_mdapi(const struct gpuprof_chip *chip);
+
 /* As gpuprof_result_write_mdapi(), for totals that have outlived their plan. */
 int
 intel_perf_query_result_write_mdapi(void *data, size_t size_B, const struct intel_chip *chip,

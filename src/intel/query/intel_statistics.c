@@ -7,6 +7,7 @@
 
 #include "common/log.h"
 #include "intel/query/intel_batch.h"
+#include "intel/query/intel_perf_mdapi.h"
 #include "registers/intel_mi.h"
 
 /* In the order of struct gpuprof_mdapi_statistics. Mesa, too, puts the last but one last again. */
@@ -68,8 +69,8 @@ gpuprof_mdapi_write_statistics(const struct gpuprof_chip *chip, const void *quer
                                void *data, size_t size_B)
 {
    const uint32_t needed_B = gpuprof_mdapi_get_statistics_size_B(chip);
-   if (!needed_B)
-      return gp_fail(&chip->log, -ENOTSUP, "%s has no MDAPI structs", chip->info.name);
+   if (intel_check_mdapi(chip))
+      return -ENOTSUP;
    if (size_B < needed_B) {
       return gp_fail(&chip->log, -ENOSPC,
                      "the pipeline statistics of %s need %" PRIu32 " bytes, but the buffer has %zu",
