@@ -15,6 +15,8 @@ struct gp_query_ops {
                     enum gpuprof_query_point point, enum gpuprof_queue queue, uint32_t *commands);
    int (*add_query)(struct gpuprof_result *result, const void *query_memory,
                     const struct gpuprof_reports *batches, uint32_t num_batches);
+   /* Before later is added to the totals, take in its vendor_data. NULL if the vendor has none. */
+   void (*add_vendor_data)(struct gp_totals *totals, const struct gp_totals *later);
 };
 
 /* Disassemble both ends of a query, or give their sizes if the vendor cannot. */

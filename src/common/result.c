@@ -50,8 +50,11 @@ gpuprof_result_reset(struct gpuprof_result *result)
 void
 gp_result_add(struct gpuprof_result *result, const struct gp_totals *query)
 {
+   const struct gp_query_ops *ops = result->plan->chip->vendor->query;
    struct gp_totals *totals = &result->totals;
 
+   if (ops->add_vendor_data)
+      ops->add_vendor_data(totals, query);
    for (uint32_t i = 0; query->values && i < result->plan->layout.num_signals; i++)
       totals->values[i] += query->values[i];
    if (!totals->num_queries++)
@@ -84,9 +87,10 @@ gpuprof_result_add_result(struct gpuprof_result *result, const struct gpuprof_re
       return gp_fail(&result->plan->chip->log, -EINVAL, "the results are of different plans");
 
    if (other->totals.num_queries) {
+      const uint32_t num_queries = result->totals.num_queries + other->totals.num_queries;
+
       gp_result_add(result, &other->totals);
-      result->totals.num_queries += other->totals.num_queries - 1;
-      memcpy(result->totals.vendor_data, other->totals.vendor_data, GP_VENDOR_DATA_B);
+      result->totals.num_queries = num_queries;
    }
    return 0;
 }

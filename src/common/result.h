@@ -32,9 +32,7 @@ struct gpuprof_result {
    uint64_t values[];
 };
 
-/* Add what one more query counted. Its vendor_data is left to the vendor, and so are its
- * values if they are NULL.
- */
+/* Add what one more query counted. If its values are NULL, they are left to the vendor. */
 void
 gp_result_add(struct gpuprof_result *result, const struct gp_totals *query);
 

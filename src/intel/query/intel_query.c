@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "intel/query/intel_batch.h"
+#include "intel/query/intel_result.h"
 #include "registers/intel_mi.h"
 
 #define MEMORY(member)   offsetof(struct intel_query_memory, member)
@@ -106,4 +107,5 @@ const struct gp_query_ops intel_query_ops = {
    .get_size_B = get_size_B,
    .emit = emit,
    .add_query = intel_query_read,
+   .add_vendor_data = intel_result_add_info,
 };

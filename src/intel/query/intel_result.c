@@ -47,10 +47,10 @@ intel_result_get_info(const struct gp_totals *totals)
 }
 
 void
-intel_result_add(struct gpuprof_result *result, struct gp_totals *query,
-                 struct intel_query_info info)
+intel_result_add_info(struct gp_totals *totals, const struct gp_totals *later)
 {
-   const struct intel_query_info earlier = intel_result_get_info(&result->totals);
+   const struct intel_query_info earlier = intel_result_get_info(totals);
+   struct intel_query_info info = intel_result_get_info(later);
 
    info.num_intervals += earlier.num_intervals;
    info.events |= earlier.events;
@@ -58,17 +58,23 @@ intel_result_add(struct gpuprof_result *result, struct gp_totals *query,
    info.split |= earlier.split;
    info.overrun |= earlier.overrun;
    info.frequency_changed |= earlier.frequency_changed;
-   if (result->totals.num_queries && info.core_hz != earlier.core_hz)
+   if (totals->num_queries && info.core_hz != earlier.core_hz)
       info.frequency_changed = true;
-   memcpy(result->totals.vendor_data, &info, sizeof(info));
+   memcpy(totals->vendor_data, &info, sizeof(info));
 
    if (info.overrun || (info.errors & ERRORS_OF_LOSS))
-      query->flags |= GPUPROF_FLAG_LOST;
+      totals->flags |= GPUPROF_FLAG_LOST;
    if (info.errors & INTEL_QUERY_INCONSISTENT)
-      query->flags |= GPUPROF_FLAG_WRAPPED;
+      totals->flags |= GPUPROF_FLAG_WRAPPED;
    if (info.frequency_changed)
-      query->flags |= GPUPROF_FLAG_UNSTABLE_CLOCK;
+      totals->flags |= GPUPROF_FLAG_UNSTABLE_CLOCK;
+}
 
+void
+intel_result_add(struct gpuprof_result *result, struct gp_totals *query,
+                 struct intel_query_info info)
+{
+   memcpy(query->vendor_data, &info, sizeof(info));
    query->duration_ticks = query->values[INTEL_SIGNAL_GPU_TIME];
    gp_result_add(result, query);
 }

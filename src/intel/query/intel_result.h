@@ -54,7 +54,11 @@ intel_result_get_wrap_ticks(const struct intel_plan *plan);
 struct intel_query_info
 intel_result_get_info(const struct gp_totals *totals);
 
-/* Add one query, with the flags that follow from its info. */
+/* The add_vendor_data of struct gp_query_ops. It also sets the flags that follow from the info. */
+void
+intel_result_add_info(struct gp_totals *totals, const struct gp_totals *later);
+
+/* Add one query. */
 void
 intel_result_add(struct gpuprof_result *result, struct gp_totals *query,
                  struct intel_query_info info);

@@ -156,6 +156,36 @@ repairs_and_sums(struct fixture *fixture)
 }
 
 static void
+results_add_up_as_their_queries(struct fixture *fixture)
+{
+   const struct intel_query_info infos[] = {
+      {.core_hz = 300, .num_intervals = 2, .errors = INTEL_QUERY_REPORT_LOST, .split = true},
+      {.core_hz = 900, .num_intervals = 3},
+   };
+   uint64_t direct[MAX_QWORDS] = {0}, summed[MAX_QWORDS] = {0};
+   struct gpuprof_result *part, *sum;
+
+   assert_int_equal(gpuprof_result_create(fixture->plan, &part), 0);
+   assert_int_equal(gpuprof_result_create(fixture->plan, &sum), 0);
+   for (uint32_t i = 0; i < ARRAY_SIZE(infos); i++) {
+      struct gp_totals query = {.values = (uint64_t[GP_MAX_TOTALS]){10, 20, 30}};
+
+      intel_result_add(fixture->result, &query, infos[i]);
+      gpuprof_result_reset(part);
+      intel_result_add(part, &query, infos[i]);
+      assert_int_equal(gpuprof_result_add_result(sum, part), 0);
+   }
+
+   write_struct(fixture, direct);
+   assert_int_equal(gpuprof_result_write_mdapi(sum, summed, sizeof(summed)), 0);
+   assert_memory_equal(direct, summed, sizeof(direct));
+   assert_int_equal(summed[get_shape(fixture).status + 2] >> 32, 5);
+   assert_int_equal(gpuprof_result_get_flags(sum), GPUPROF_FLAG_LOST | GPUPROF_FLAG_UNSTABLE_CLOCK);
+   gpuprof_result_destroy(part);
+   gpuprof_result_destroy(sum);
+}
+
+static void
 stored_doubts(struct fixture *fixture)
 {
    const struct shape shape = get_shape(fixture);
@@ -295,6 +325,7 @@ main(void)
       CHIP_TEST(places_and_round_trip),
       CHIP_TEST(repairs_and_sums),
       CHIP_TEST(stored_doubts),
+      CHIP_TEST(results_add_up_as_their_queries),
       cmocka_unit_test(mesas_struct_on_dg2_and_mtl),
       CHIP_TEST(newer_mesa),
       CHIP_TEST(statistics),
