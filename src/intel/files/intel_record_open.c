@@ -15,6 +15,9 @@
 #include "intel/files/intel_record.h"
 #include "util/clock.h"
 
+/* The command streamer's timestamps wrap after 36 bits, which is about once an hour. */
+#define TIMESTAMP_MASK ((UINT64_C(1) << 36) - 1)
+
 struct loader {
    struct gpuprof_capture *capture;
    struct intel_recording *recording;
@@ -258,20 +261,20 @@ name_what_is_missing(const struct loader *loader)
    }
 }
 
-/* Where the reports' time counts double, a recorder may give that rate and not the command
- * streamer's (get_device_oa_timestamp_frequency in IGT's recorders). The correlations tell which.
+/* Where the reports' time counts double, IGT's recorders give that rate and not the command
+ * streamer's (get_device_oa_timestamp_frequency). Only correlations can show a file to differ.
  */
 static uint64_t
 get_timestamp_hz(const struct loader *loader, const struct gpuprof_clocks *first,
                  const struct gpuprof_clocks *last)
 {
-   const uint64_t stated_hz = loader->device.timestamp_hz,
-                  slow_hz = stated_hz >> loader->time_shift;
-   const double ticks = (double)(last->gpu_ticks - first->gpu_ticks);
+   const uint64_t stated_hz = loader->device.timestamp_hz;
+   const double ticks = (double)((last->gpu_ticks - first->gpu_ticks) & TIMESTAMP_MASK);
    const double seconds = (double)(last->cpu_ns - first->cpu_ns) / NS_PER_S;
 
-   const bool is_slow = fabs(ticks - (double)slow_hz * seconds) < 0.1 * ticks;
-   return is_slow && !loader->has_notes ? slow_hz : stated_hz;
+   if (loader->has_notes || fabs(ticks - (double)stated_hz * seconds) < 0.1 * ticks)
+      return stated_hz;
+   return MAX2(stated_hz >> loader->time_shift, 1);
 }
 
 /* The first two correlations nearly always give the same rate as the first and the last. */
@@ -287,9 +290,8 @@ begin_survey(struct loader *loader)
       result = intel_record_next_entry(capture, &cursor, GP_ENTRY_CLOCKS, &clocks[i]);
    gp_array_finish(&cursor.buffer);
 
-   capture->timestamp_hz = clocks[1].kind
-                              ? get_timestamp_hz(loader, &clocks[0].clocks, &clocks[1].clocks)
-                              : loader->device.timestamp_hz;
+   capture->timestamp_hz =
+      get_timestamp_hz(loader, &clocks[0].clocks, &clocks[clocks[1].kind ? 1 : 0].clocks);
    return result ? result : gp_survey_begin(&loader->survey, capture, loader->device.max_clock_hz);
 }
 

@@ -204,6 +204,16 @@ class Time(command.TestCase):
             self.assertEqual(self.totals(self.write(head(dg2, hz=hz) + body))["GpuTime"],
                              "1000000000")
 
+    def test_a_doubled_rate_across_a_wrap_or_with_one_correlation(self):
+        dg2 = oa.DEVICES["dg2"]
+        ticks = [2**36 - oa.HZ // 2, 2**36 + oa.HZ // 2]
+        samples = b"".join(record(oa.SAMPLE, oa.report(tick, {"A4": tick}, device=dg2))
+                           for tick in ticks)
+        for hz, closing in [(oa.HZ, correlation(ticks[1])), (2 * oa.HZ, correlation(ticks[1])),
+                            (2 * oa.HZ, b"")]:
+            data = head(dg2, hz=hz) + correlation(ticks[0]) + samples + closing
+            self.assertEqual(self.totals(self.write(data))["GpuTime"], "1000000000")
+
 
 class Contexts(command.TestCase):
     def test_many(self):
