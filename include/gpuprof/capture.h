@@ -211,7 +211,9 @@ gpuprof_capture_get_clocks(const struct gpuprof_capture *capture, uint32_t index
 GPUPROF_API int
 gpuprof_capture_export(const struct gpuprof_capture *capture, const char *path, bool force);
 
-/** Whether a capture of the plan could be exported to the path: -ENOTSUP, with the reason, if not.
+/**
+ * Whether a capture of the plan could be exported to the path, going by its extension alone.
+ * Returns -EINVAL if that is of no format, and -ENOTSUP if the format cannot hold it.
  */
 GPUPROF_API int
 gpuprof_plan_check_export(const struct gpuprof_plan *plan, const char *path);
@@ -242,8 +244,7 @@ struct gpuprof_range {
    enum gpuprof_range_kind kind;
    /** How many labels are around it. */
    uint32_t depth;
-   /** A frame's or submit's number. Labels count from 0, and so do draws and dispatches together.
-    */
+   /** A frame's or submit's number. Labels count from 0, as do draws and dispatches together. */
    uint64_t index;
    /** Its own label or the innermost around it, else pipeline_name, else the hash, else "". */
    const char *name;
@@ -321,7 +322,11 @@ struct gpuprof_batch {
    const struct gpuprof_range *const *ranges;
 };
 
-/** Returns -ENOENT for a counter that is unknown, or needs an event that was not captured. */
+/**
+ * desc may be NULL, for the samples of the captured counters. Returns -ENOENT for a counter that is
+ * unknown or needs an event that was not captured, and -ENODATA or -ENOTSUP for rows or counters of
+ * a kind that the capture does not have. Each thread needs a reader of its own.
+ */
 GPUPROF_API int
 gpuprof_reader_create(const struct gpuprof_capture *capture, const struct gpuprof_reader_desc *desc,
                       struct gpuprof_reader **out);
@@ -330,7 +335,7 @@ gpuprof_reader_create(const struct gpuprof_capture *capture, const struct gpupro
 GPUPROF_API const struct gpuprof_counter_info *
 gpuprof_reader_get_counter(const struct gpuprof_reader *reader, uint32_t index);
 
-/** The next samples, valid until the reader is used again. *out is NULL after the last. */
+/** The next rows, valid until the reader is used again. *out is NULL after the last. */
 GPUPROF_API int
 gpuprof_reader_next(struct gpuprof_reader *reader, const struct gpuprof_batch **out);
 

@@ -72,7 +72,8 @@ gpuprof_catalog_load_file(struct gpuprof_catalog *catalog, const char *path);
 /**
  * Add the chip's metric sets, from the one oa-*.xml file that it needs. The folder is searched
  * recursively; NULL is the one that gpuprof was built with, which need not exist. For a vendor
- * without such files this does nothing. Call it before loading counter files.
+ * without such files this does nothing. Call it before loading counter files, creating a plan or
+ * taking an info.
  *
  * A folder without that file is only warned about, and the file itself may be named in its place.
  * An error in the file is logged with its line, and leaves the built-in sets alone.

@@ -71,10 +71,14 @@ struct gpuprof_code_desc {
    uint64_t load_address;
 };
 
+/** It holds as a pipeline does. Returns -EINVAL for one that is empty or over 1 GiB. */
 GPUPROF_API int
 gpuprof_writer_add_code(struct gpuprof_writer *writer, const struct gpuprof_code_desc *desc);
 
-/** Give a copy to a capture that lacks it. Returns -ENOEXEC if it is not a GPU's code object. */
+/**
+ * Give a copy to a capture that lacks it, before any reader is created. The infos of its other
+ * code objects may move. Returns -ENOEXEC if it is not a GPU's code object.
+ */
 GPUPROF_API int
 gpuprof_capture_add_code(struct gpuprof_capture *capture, const struct gpuprof_code_desc *desc);
 
@@ -98,7 +102,7 @@ gpuprof_capture_get_code(const struct gpuprof_capture *capture, uint32_t index);
 GPUPROF_API const char *
 gpuprof_capture_get_code_target(const struct gpuprof_capture *capture, uint32_t index);
 
-/** Copy that code object's elf_size_B bytes. */
+/** Copy that code object's elf_size_B bytes. Returns -ENOENT past the last. */
 GPUPROF_API int
 gpuprof_capture_read_code(const struct gpuprof_capture *capture, uint32_t index, void *elf);
 

@@ -33,11 +33,12 @@ struct gpuprof_filter_desc {
 };
 
 /**
- * Set the filter, once, before any reader is created. This reads the whole capture. Its info and
- * contexts then count only the samples that pass, and it can no longer be exported.
+ * Set the filter, once, before any reader is created. This reads the whole capture. Its info, which
+ * must be asked for again, and its contexts then count only the samples that pass, and it can no
+ * longer be exported.
  *
- * Returns -ENOTSUP if the capture lacks the times or names, and -ENODATA if nothing passes. After
- * a failure the capture has no filter.
+ * Returns -ENOTSUP if the capture lacks the times or names, and -ENODATA if nothing passes; it then
+ * has no filter. Returns -EBUSY if it has one already.
  */
 GPUPROF_API int
 gpuprof_capture_set_filter(struct gpuprof_capture *capture, const struct gpuprof_filter_desc *desc);

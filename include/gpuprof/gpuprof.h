@@ -12,13 +12,18 @@
  *
  * Throughout the API:
  *
- *  - A function that returns int gives 0 or a negative errno. On failure it leaves its outputs
- *    untouched and logs one error, with the cause and the fix.
- *  - An object must outlive those created from it. Destroying NULL does nothing.
- *  - Threads may share an object that they pass as const. Otherwise the caller serialises.
+ *  - Unless it says otherwise, a function that returns int gives 0 or a negative errno, and logs
+ * one error, with the cause and the fix. A failure creates nothing, and leaves the pointer for a
+ * new object untouched; other outputs then mean nothing.
+ *  - What a function creates or opens is the caller's, to destroy or close. Given NULL, those do
+ *    nothing. An object must outlive those created from it.
+ *  - Structs, strings and arrays that are passed in are not kept. The data of a callback is.
+ *  - Threads may share an object that they pass as const, and then call its log at the same time.
+ *    Otherwise the caller serialises.
  *  - A struct that the caller fills starts with struct_size, its sizeof. Later releases append
- *    members, for which zero keeps the old behaviour.
- *  - A struct that the library returns by pointer lives as long as its object, and may grow.
+ *    members, for which zero keeps the old behaviour. The few without one never change.
+ *  - A struct or string that the library returns by pointer lives as long as its object, and
+ *    such a struct may grow.
  */
 
 #ifndef GPUPROF_H

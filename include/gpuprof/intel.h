@@ -61,11 +61,14 @@ GPUPROF_API int
 gpuprof_intel_add_config(const struct gpuprof_plan *plan, int drm_fd, const char *guid,
                          uint64_t *config_id);
 
-/** The report format to open the plan's OA stream with, as the chip's kernel driver numbers it. */
+/**
+ * The report format to open the plan's OA stream with, as the chip's kernel driver numbers it. It
+ * is 0 for another vendor's plan, and for one of several passes: ask a pass.
+ */
 GPUPROF_API uint64_t
 gpuprof_intel_get_oa_format(const struct gpuprof_plan *plan);
 
-/** A configuration outlives its process unless it is removed. */
+/** A configuration outlives its process unless it is removed, with the plan that added it. */
 GPUPROF_API void
 gpuprof_intel_remove_config(const struct gpuprof_plan *plan, int drm_fd, uint64_t config_id);
 
@@ -81,7 +84,10 @@ gpuprof_mdapi_get_size_B(const struct gpuprof_chip *chip);
 GPUPROF_API uint32_t
 gpuprof_mdapi_get_mesa_size_B(const struct gpuprof_chip *chip);
 
-/** Returns -ENOSPC, having written nothing, if the buffer is smaller than the struct. */
+/**
+ * Write the chip's struct. Returns -ENOSPC, having written nothing, if the buffer is smaller. This
+ * and the next return -ENOTSUP for another vendor's result.
+ */
 GPUPROF_API int
 gpuprof_result_write_mdapi(const struct gpuprof_result *result, void *data, size_t size_B);
 
@@ -135,8 +141,8 @@ GPUPROF_API uint32_t
 gpuprof_mdapi_get_statistics_size_B(const struct gpuprof_chip *chip);
 
 /**
- * Turn a statistics query's memory into that struct. Returns -ENODATA if the query has not ended,
- * and -ENOSPC if the buffer is too small, having written nothing.
+ * Turn a statistics query's memory into that struct. Returns -ENODATA, in silence, if the query has
+ * not ended, and -ENOSPC if the buffer is too small, having written nothing.
  */
 GPUPROF_API int
 gpuprof_mdapi_write_statistics(const struct gpuprof_chip *chip, const void *query_memory,

@@ -39,7 +39,7 @@ struct gpuprof_clocks {
 GPUPROF_API int
 gpuprof_monitor_open(const struct gpuprof_plan *plan, int drm_fd, struct gpuprof_monitor **out);
 
-/** It polls as readable when there are reports. */
+/** A descriptor that polls as readable when there are reports. It stays the monitor's. */
 GPUPROF_API int
 gpuprof_monitor_get_fd(const struct gpuprof_monitor *monitor);
 
@@ -59,6 +59,7 @@ gpuprof_monitor_read_until(struct gpuprof_monitor *monitor, uint64_t gpu_ticks,
 GPUPROF_API bool
 gpuprof_monitor_has_passed(const struct gpuprof_monitor *monitor, uint64_t gpu_ticks);
 
+/** The time now, for gpuprof_writer_add_clocks(). */
 GPUPROF_API int
 gpuprof_monitor_get_clocks(const struct gpuprof_monitor *monitor, struct gpuprof_clocks *out);
 

@@ -50,6 +50,7 @@ GPUPROF_API int
 gpuprof_writer_create_for_pc_samples(const struct gpuprof_writer_desc *desc,
                                      const struct gpuprof_log *log, struct gpuprof_writer **out);
 
+/** Returns -EINVAL for a writer that has a plan. */
 GPUPROF_API int
 gpuprof_writer_add_pc_source(struct gpuprof_writer *writer, const struct gpuprof_pc_source *source);
 
@@ -65,6 +66,7 @@ gpuprof_writer_load_pc_code(struct gpuprof_writer *writer, uint32_t source,
 GPUPROF_API int
 gpuprof_writer_unload_pc_code(struct gpuprof_writer *writer, uint32_t source, uint64_t id);
 
+/** Add it before the records that were taken in it. */
 GPUPROF_API int
 gpuprof_writer_add_pc_dispatch(struct gpuprof_writer *writer, uint32_t source,
                                const struct gpuprof_pc_dispatch *dispatch);
@@ -167,7 +169,10 @@ struct gpuprof_pc_sample {
    uint64_t correlation;
 };
 
-/** Returns -ENODEV for an unknown target, and -ENODATA for a record that is marked invalid. */
+/**
+ * Decode one record of GPUPROF_PC_RECORD_B bytes. out_size_B is the sizeof of *out. Returns -ENODEV
+ * for an unknown target, and -ENODATA for a record that is marked invalid, both in silence.
+ */
 GPUPROF_API int
 gpuprof_pc_decode(const char *target, enum gpuprof_pc_method method, const void *record,
                   struct gpuprof_pc_sample *out, size_t out_size_B);

@@ -59,8 +59,7 @@ struct gpuprof_plan_desc {
    const struct gpuprof_trace_desc *trace;
    /** With for_queries: counters that cannot run together take as few passes as possible. */
    bool allow_passes;
-   /** With allow_passes, instead of a list: every counter that queries can measure, each name once.
-    */
+   /** With allow_passes, instead of a list: every counter that queries can measure, once. */
    bool all_counters;
    /**
     * With allow_passes: of the metric sets that have a counter, use only those that compute it as

@@ -66,14 +66,15 @@ gpuprof_query_emit(const struct gpuprof_plan *plan, const struct gpuprof_query_d
 GPUPROF_API int
 gpuprof_result_create(const struct gpuprof_plan *plan, struct gpuprof_result **out);
 
+/** Make it empty again. */
 GPUPROF_API void
 gpuprof_result_reset(struct gpuprof_result *result);
 
 /**
  * Add a query that has run. The periodic reports taken meanwhile, if the driver has them, leave
  * other contexts out and follow counters through several wraps. They may start earlier and end
- * later. Returns -ENODATA, in silence, if the query has not ended, and -EIO if the GPU wrote no
- * counters. The result is then unchanged.
+ * later; reports is an array of num_batches. Returns -ENODATA, in silence, if the query has not
+ * ended, and -EIO if the GPU wrote no counters. The result is then unchanged.
  */
 GPUPROF_API int
 gpuprof_result_add_query(struct gpuprof_result *result, const void *query_memory,
@@ -83,7 +84,7 @@ gpuprof_result_add_query(struct gpuprof_result *result, const void *query_memory
 GPUPROF_API uint64_t
 gpuprof_result_get_duration_ns(const struct gpuprof_result *result);
 
-/** Add all that another result of the same plan holds. */
+/** Add all that another result holds. Returns -EINVAL if that is of another plan. */
 GPUPROF_API int
 gpuprof_result_add_result(struct gpuprof_result *result, const struct gpuprof_result *other);
 

@@ -3,6 +3,9 @@
 /**
  * A writer appends to a .gpuprof file. What a call has added survives the death of the process.
  * The calls block on I/O, so make them away from the application's threads.
+ *
+ * Once the file is full, or a chunk could not be made or written, every later call returns the same
+ * error in silence, and the file reads as truncated. A refused argument changes nothing.
  */
 
 #ifndef GPUPROF_WRITER_H
@@ -73,8 +76,7 @@ enum gpuprof_range_kind {
 struct gpuprof_range_desc {
    size_t struct_size;
    enum gpuprof_range_kind kind;
-   /** A frame's or submit's number. Labels count from 0, and so do draws and dispatches together.
-    */
+   /** A frame's or submit's number. Labels count from 0, as do draws and dispatches together. */
    uint64_t index;
    /** What the driver knows to be wrong with it, as enum gpuprof_flag bits. */
    uint32_t flags;
@@ -91,6 +93,10 @@ struct gpuprof_range_desc {
    uint32_t groups[3];
 };
 
+/**
+ * Returns -EEXIST if the file exists and force is not set, -EBUSY if another process is writing it,
+ * and -ERANGE for a size limit with no room for one sample. A failure leaves no file behind.
+ */
 GPUPROF_API int
 gpuprof_writer_create(const struct gpuprof_plan *plan, const struct gpuprof_writer_desc *desc,
                       struct gpuprof_writer **out);
@@ -142,7 +148,10 @@ gpuprof_writer_keep_frames(struct gpuprof_writer *writer, const struct gpuprof_s
 GPUPROF_API int
 gpuprof_writer_drop_frames(struct gpuprof_writer *writer, uint64_t end);
 
-/** Mark the file as complete and free the writer, which is gone even if this fails. */
+/**
+ * Mark the file as complete and free the writer, which is gone even if this fails. Having reached
+ * the size limit is no failure here.
+ */
 GPUPROF_API int
 gpuprof_writer_close(struct gpuprof_writer *writer);
 

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "common/capture/capture.h"
+#include "common/capture/filter.h"
 #include "common/desc.h"
 #include "common/log.h"
 
@@ -23,6 +23,8 @@ gp_capture_add_code(struct gpuprof_capture *capture, const struct gpuprof_code_i
 
    code->info = *info;
    code->info.index = capture->info.num_codes++;
+   if (capture->filter)
+      capture->filter->info.num_codes++;
    code->info.name = name;
    code->info.elf_size_B = 0;
    return code;

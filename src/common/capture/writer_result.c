@@ -58,7 +58,7 @@ write_range(struct gpuprof_writer *writer, const struct gp_file_range *head,
                        result->plan->layout.num_signals * sizeof(totals->values[0])) ||
        gp_array_append(tail, totals->vendor_data, sizeof(totals->vendor_data)) ||
        append_text(tail, range->label) || append_text(tail, range->pipeline_name))
-      return gp_fail_no_memory(writer->log);
+      return gp_writer_fail_no_memory(writer);
    if (gp_writer_get_room_B(writer, sizeof(*head) + tail->size_B) < 0)
       return gp_writer_fail_full(writer);
 
