@@ -5,9 +5,9 @@
  */
 
 #include <errno.h>
-#include <strings.h>
 
 #include "amd/ac_family.h"
+#include "util/ascii.h"
 
 #define TIMESTAMP_KHZ    100000
 #define SHADER_CLOCK_KHZ 2000000
@@ -31,7 +31,7 @@ find_family(const char *name)
 {
    for (uint32_t i = 0; i < ac_num_families; i++) {
       const struct ac_family *family = &ac_families[i];
-      if (strcasecmp(name, family->name) == 0 || strcasecmp(name, family->target) == 0)
+      if (gp_ascii_equals(name, family->name) || gp_ascii_equals(name, family->target))
          return family;
    }
    return NULL;
@@ -41,7 +41,7 @@ static const struct harvested_board *
 find_harvested_board(const char *name)
 {
    for (unsigned i = 0; i < ARRAY_SIZE(harvested_boards); i++) {
-      if (strcasecmp(name, harvested_boards[i].name) == 0)
+      if (gp_ascii_equals(name, harvested_boards[i].name))
          return &harvested_boards[i];
    }
    return NULL;

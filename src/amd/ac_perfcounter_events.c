@@ -3,10 +3,10 @@
 /* The names of the blocks, and what is known about their events. */
 
 #include <errno.h>
-#include <strings.h>
 
 #include "amd/ac_family.h"
 #include "amd/ac_perfcounter.h"
+#include "util/ascii.h"
 
 #define NONE (-1)
 
@@ -112,8 +112,8 @@ int
 ac_block_find_id(const char *name)
 {
    for (int id = 0; id < AC_NUM_BLOCK_IDS; id++) {
-      if ((blocks[id].name && strcasecmp(name, blocks[id].name) == 0) ||
-          (blocks[id].other_name && strcasecmp(name, blocks[id].other_name) == 0))
+      if ((blocks[id].name && gp_ascii_equals(name, blocks[id].name)) ||
+          (blocks[id].other_name && gp_ascii_equals(name, blocks[id].other_name)))
          return id;
    }
    return -ENOENT;

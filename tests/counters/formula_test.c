@@ -187,6 +187,28 @@ test_locale_does_not_matter(void **state)
    assert_true(evaluate((double[]){9}, NULL) == 1.5);
 }
 
+static void
+test_chips_are_found_in_any_locale(void **state)
+{
+   const char *known;
+   uint32_t num_failed = 0;
+
+   if (!setlocale(LC_ALL, "tr_TR"))
+      skip();
+
+   for (uint32_t i = 0; (known = gpuprof_chip_get_known_name(i)); i++) {
+      struct gpuprof_chip *chip = NULL;
+      char name[64] = "";
+
+      for (size_t j = 0; known[j]; j++)
+         name[j] = known[j] == 'i' ? 'I' : known[j];
+      num_failed += gpuprof_chip_create_from_name(name, NULL, &chip) != 0;
+      gpuprof_chip_destroy(chip);
+   }
+   setlocale(LC_ALL, "C");
+   assert_int_equal(num_failed, 0);
+}
+
 static struct gp_column event_columns[NUM_EVENTS];
 
 static void
@@ -277,6 +299,7 @@ main(void)
       CATALOG_TEST(test_references_nest_to_the_limit),
       CATALOG_TEST(test_size_limits),
       CATALOG_TEST(test_locale_does_not_matter),
+      cmocka_unit_test(test_chips_are_found_in_any_locale),
       CATALOG_TEST(test_random_formulas_match_a_naive_evaluator),
    };
    return cmocka_run_group_tests(tests, NULL, NULL);

@@ -126,11 +126,30 @@ a_map_keeps_each_key_its_first_index(void **state)
    gp_map_finish(&names);
 }
 
+static void
+inserting_and_removing_move_the_rest(void **state)
+{
+   struct gp_array array = {0};
+
+   gp_array_remove(&array, 0, 0);
+   assert_int_equal(gp_array_insert(&array, 0, "ad", 2), 0);
+   assert_int_equal(gp_array_insert(&array, 1, "bc", 2), 0);
+   assert_int_equal(gp_array_insert(&array, 4, "e", 2), 0);
+   assert_string_equal(array.data, "abcde");
+
+   gp_array_remove(&array, 1, 3);
+   assert_string_equal(array.data, "ae");
+   assert_non_null(gp_array_get(&array, char, 2));
+   assert_null(gp_array_get(&array, char, 3));
+   gp_array_finish(&array);
+}
+
 int
 main(void)
 {
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(growing_keeps_elements_in_order),
+      cmocka_unit_test(inserting_and_removing_move_the_rest),
       cmocka_unit_test(an_impossible_size_leaves_the_array_alone),
       cmocka_unit_test(a_large_array_sorts_stably_in_a_file_or_without_one),
       cmocka_unit_test(a_file_that_cannot_grow_goes_back_to_the_heap),

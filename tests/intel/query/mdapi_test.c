@@ -317,6 +317,29 @@ statistics(struct fixture *fixture)
    assert_int_equal(values[size_B / 8], 0);
 }
 
+static void
+another_vendors_result(void **state)
+{
+   const struct gpuprof_plan_desc desc = {sizeof(desc), "Waves", .for_queries = true};
+   struct fixture amd = {0};
+   uint64_t qwords[MAX_QWORDS] = {0};
+
+   if (gpuprof_chip_create_from_name("navi21", NULL, &amd.chip))
+      skip();
+   assert_int_equal(gpuprof_catalog_create(amd.chip, &amd.catalog), 0);
+   assert_int_equal(gpuprof_plan_create(amd.catalog, &desc, &amd.plan), 0);
+   assert_int_equal(gpuprof_result_create(amd.plan, &amd.result), 0);
+
+   gpuprof_result_set_mesa_version(amd.result, 25, 0);
+   assert_int_equal(gpuprof_result_write_mdapi(amd.result, qwords, sizeof(qwords)), -ENOTSUP);
+   assert_int_equal(gpuprof_result_add_mdapi(amd.result, qwords, 672, 0, 0), -ENOTSUP);
+
+   gpuprof_result_destroy(amd.result);
+   gpuprof_plan_destroy(amd.plan);
+   gpuprof_catalog_destroy(amd.catalog);
+   gpuprof_chip_destroy(amd.chip);
+}
+
 int
 main(void)
 {
@@ -329,6 +352,7 @@ main(void)
       cmocka_unit_test(mesas_struct_on_dg2_and_mtl),
       CHIP_TEST(newer_mesa),
       CHIP_TEST(statistics),
+      cmocka_unit_test(another_vendors_result),
    };
 
    return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "amd/code/ac_code_map.h"
+#include "common/capture/filter.h"
 #include "objects.h"
 #include "unit.h"
 
@@ -220,6 +222,16 @@ offer_bytes(struct gpuprof_capture *capture, const struct object *object, size_t
 }
 
 static void
+test_a_filtered_capture_counts_added_code(void **state)
+{
+   struct fixture *fixture = *state;
+
+   fixture->capture->filter = calloc(1, sizeof(struct gp_filter));
+   add(fixture, SIZE_B, 0, BASE);
+   assert_int_equal(gpuprof_capture_get_info(fixture->capture)->num_codes, 1);
+}
+
+static void
 test_other_files_are_refused(void **state)
 {
    struct fixture *fixture = *state;
@@ -275,6 +287,7 @@ main(void)
       TEST(test_pipelines_hold_from_their_job),
       TEST(test_pipelines_interleave),
       TEST(test_high_bits),
+      TEST(test_a_filtered_capture_counts_added_code),
       TEST(test_other_files_are_refused),
       TEST(test_damaged_headers_stay_inside_the_file),
    };
