@@ -247,6 +247,9 @@ describe_tallied_range(struct gpuprof_reader *reader, uint32_t row)
    const struct gp_rows *rows = &reader->rows;
    const bool is_frame = reader->tally->desc.rows == GPUPROF_ROWS_FRAMES;
    const double end_ns = capture->timestamp_hz ? (double)reader->time_ns[row] : NAN;
+   const double begin_ns = capture->timestamp_hz && rows->begin_ticks[row] <= rows->ticks[row]
+                              ? (double)gp_tally_get_time_ns(reader->tally, rows->begin_ticks[row])
+                              : NAN;
 
    reader->tallied_ranges[row] = (struct gpuprof_range){
       .kind = is_frame ? GPUPROF_RANGE_FRAME : GPUPROF_RANGE_SUBMIT,
@@ -258,7 +261,7 @@ describe_tallied_range(struct gpuprof_reader *reader, uint32_t row)
       .has_submit = !is_frame,
       .frame = rows->frames[row],
       .submit = is_frame ? 0 : rows->ids[row],
-      .begin_ns = NAN,
+      .begin_ns = begin_ns,
       .end_ns = end_ns,
       .duration_ns = reader->duration_ns[row],
    };

@@ -22,36 +22,10 @@ struct slow_frame {
 
 struct stages {
    struct timeline *timeline;
-   /* Of struct span, for the submits that have only an end; and the first that no frame has had. */
-   struct gp_array submits;
-   size_t next_submit;
    uint64_t num_untimed;
    /* Of struct slow_frame, in their order. */
    struct gp_array slow_frames;
 };
-
-/* The ranges of OA reports have only an end and a length, and a frame's length leaves out the time
- * between its submits.
- */
-static double
-infer_begin_ns(struct stages *stages, const struct gpuprof_range *range)
-{
-   struct span span = {range->end_ns - range->duration_ns, range->end_ns};
-
-   if (range->kind == GPUPROF_RANGE_SUBMIT)
-      *(struct span *)must(gp_array_add_large(&stages->submits, struct span)) = span;
-
-   while (range->kind == GPUPROF_RANGE_FRAME &&
-          stages->next_submit < gp_array_count(&stages->submits, struct span)) {
-      const struct span *submit = gp_array_at(&stages->submits, struct span, stages->next_submit);
-
-      if (submit->end_ns > span.end_ns)
-         break;
-      span.begin_ns = fmin(span.begin_ns, submit->begin_ns);
-      stages->next_submit++;
-   }
-   return span.begin_ns;
-}
 
 static void
 list_slow_frames(struct stages *stages)
@@ -162,7 +136,8 @@ add_range(struct stages *stages, const struct cursor *cursor)
       [GPUPROF_RANGE_DISPATCH] = "Dispatches",
    };
    const struct gpuprof_range *range = cursor->range;
-   const double begin_ns = isnan(range->begin_ns) ? infer_begin_ns(stages, range) : range->begin_ns;
+   const double begin_ns =
+      isnan(range->begin_ns) ? range->end_ns - range->duration_ns : range->begin_ns;
    struct timeline *timeline = stages->timeline;
    char text[VALUE_TEXT_B];
 
@@ -234,7 +209,6 @@ perfetto_write_ranges(struct timeline *timeline)
       say("%s: left out %" PRIu64 " range%s whose time is not known; see --view ranges",
           timeline->input->path, stages.num_untimed, plural(stages.num_untimed));
    }
-   gp_array_finish(&stages.submits);
    gp_array_finish(&stages.slow_frames);
    return status;
 }

@@ -271,8 +271,7 @@ view_ranges(const struct view_input *input, struct table *table)
    static const struct choice results = {GPUPROF_ROWS_SAMPLES, GPUPROF_ROWS_SAMPLES};
    const struct gpuprof_capture_info *info = gpuprof_capture_get_info(input->capture);
    const bool has_marked_results = info->has_labels || info->has_draws;
-   const bool lacks_times =
-      *info->report_format && (!info->has_results || strcmp(info->format, "mdapi") == 0);
+   const bool lacks_times = strcmp(info->format, "mdapi") == 0;
    const struct choice *choice = input->per               ? &choices[input->per]
                                  : info->num_trace_pieces ? &marked
                                  : has_marked_results     ? &results

@@ -43,6 +43,13 @@ class Sampling(AnvCase):
         self.assert_says(result, "3 jobs of submits 0-4")
         self.assert_shares(dict(zip([0, 2, 4], threads_by_job(result.trace))))
 
+    def test_ranges_have_their_begins(self):
+        self.assert_says(self.capture(compute("--submits 3 --pause 20")), "3 jobs")
+        rows = list(self.ranges("submit").values())
+        for row, later in zip(rows, rows[1:]):
+            end_ns = int(row["begin_ns"]) + int(row["duration_ns"])
+            self.assertGreater(int(later["begin_ns"]) - end_ns, 19e6)
+
     def test_submit_range(self):
         result = self.capture(compute("--submits 6 --pause 40"), submits="2-3")
         self.assert_says(result, "2 jobs of submits 2-3")

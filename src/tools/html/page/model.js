@@ -88,16 +88,5 @@ function unpackRanges(capture) {
       else if (begin != null && length != null)
          [range.begin, range.end] = [begin, begin + length];
    }
-
-   /* A frame of OA reports has only an end, and its length leaves out the time between submits. */
-   const submits = ranges.filter(range => range.kind === "submit" && range.end != null);
-   let next = 0;
-
-   for (const frame of ranges.filter(range => range.kind === "frame" && range.end != null)) {
-      for (; next < submits.length && submits[next].end <= frame.end; next++) {
-         if (frame.begin_ns == null && capture.ranges.rows.length === capture.ranges.total)
-            frame.begin = Math.min(frame.begin, submits[next].begin);
-      }
-   }
    return ranges;
 }
