@@ -137,8 +137,9 @@ class Totals(IrisCase):
         rows = self.rows("frame")
         self.assertEqual([flags_of(row) for row in rows], [{"multipass"}] * 4)
 
-        configs = [line.words[3] for line in result.trace
-                   if line.words[1:3] == ["stream", "changed"]]
+        # A configuration is added just before the stream changes to it.
+        names = [line.words[4] for line in result.trace if line.words[1:4:2] == ["config", "added"]]
+        configs = [name for name in names if name.startswith("uuid=67707570")]
         self.assertNotEqual(configs[0], configs[1])
         self.assertEqual(configs[:4], configs[:2] * 2)
         for counter in counters:

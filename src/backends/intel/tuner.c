@@ -14,46 +14,56 @@
 #include "backends/message.h"
 #include "registers/xe_drm.h"
 
-/* i915 keeps a buffer for each configuration that a stream has had, until it is closed (Linux
- * drivers/gpu/drm/i915/i915_perf.c, get_oa_vma()), so they cannot be made anew for each turn. Their
- * names are fixed, so that the next run replaces what a killed one has left. Whoever has the stream
- * has the OA unit, so no other process is using them.
+/* A stream keeps its configuration alive, so that can be taken back at once, and a killed process
+ * leaves none. But i915 keeps a buffer for each that a stream has had, until it is closed (Linux
+ * drivers/gpu/drm/i915/i915_perf.c, get_oa_vma()). So after this many, they stay and are reused.
  */
-#define GUID_FORMAT "67707570-726f-4660-8000-%012zx"
+#define MAX_PASSING_CONFIGS 256
+
+/* The names are fixed, so that the next run replaces what a killed one has left. Whoever has the
+ * stream has the OA unit, so no other process is using them.
+ */
+#define GUID_FORMAT "67707570-726f-4660-8000-%012tx"
 
 struct config {
    char *set_name;
+   /* 0 while it is not with the kernel. */
    uint64_t id;
 };
 
-static int
-find_or_add_config(struct gp_intel_tuner *tuner, const struct gpuprof_plan *pass,
-                   struct config *out)
+static struct config *
+find_config(struct gp_intel_tuner *tuner, const char *set_name)
 {
-   const char *set_name = gpuprof_plan_get_info(pass)->set_name;
-
    gp_array_foreach(&tuner->configs, struct config, config) {
-      if (!strcmp(config->set_name, set_name)) {
-         *out = *config;
-         return 0;
-      }
+      if (!strcmp(config->set_name, set_name))
+         return config;
    }
 
+   char *copy = strdup(set_name);
+   struct config *config = copy ? gp_array_add(&tuner->configs, struct config) : NULL;
+   if (config)
+      config->set_name = copy;
+   else
+      free(copy);
+   return config;
+}
+
+static int
+add_config(struct gp_intel_tuner *tuner, const struct gpuprof_plan *pass, struct config *config)
+{
    char guid[64];
-   snprintf(guid, sizeof(guid), GUID_FORMAT, gp_array_count(&tuner->configs, struct config));
 
-   const int result = gpuprof_intel_add_config(pass, tuner->drm_fd, guid, &out->id);
-   if (result)
-      return result;
+   snprintf(guid, sizeof(guid), GUID_FORMAT, config - (struct config *)tuner->configs.data);
+   tuner->num_added_configs++;
+   return gpuprof_intel_add_config(pass, tuner->drm_fd, guid, &config->id);
+}
 
-   out->set_name = strdup(set_name);
-   if (out->set_name && !gp_array_append(&tuner->configs, out, sizeof(*out)))
-      return 0;
-
-   free(out->set_name);
-   gpuprof_intel_remove_config(pass, tuner->drm_fd, out->id);
-   gp_set_error(-ENOMEM, "%m");
-   return -ENOMEM;
+static void
+remove_config(const struct gp_intel_tuner *tuner, struct config *config)
+{
+   if (config->id)
+      gpuprof_intel_remove_config(tuner->lasting_pass, tuner->drm_fd, config->id);
+   config->id = 0;
 }
 
 static int
@@ -75,29 +85,29 @@ gp_intel_tuner_is_set(const struct gp_intel_tuner *tuner, const struct gpuprof_p
 int
 gp_intel_tuner_set(struct gp_intel_tuner *tuner, const struct gpuprof_plan *pass)
 {
-   struct config config;
-
    if (gp_intel_tuner_is_set(tuner, pass))
       return 0;
 
-   const int result = find_or_add_config(tuner, pass, &config);
-   if (result)
-      return result;
+   struct config *config = find_config(tuner, gpuprof_plan_get_info(pass)->set_name);
+   if (!config)
+      return gp_set_error(-ENOMEM, "%m");
 
-   tuner->set_name = NULL;
-   if (configure_stream(tuner, config.id) < 0) {
-      return gp_set_error(-errno, "the kernel refused to change the metric set to %s: %m",
-                          config.set_name);
+   int result = config->id ? 0 : add_config(tuner, pass, config);
+   if (!result && configure_stream(tuner, config->id) < 0) {
+      result = gp_set_error(-errno, "the kernel refused to change the metric set to %s: %m",
+                            config->set_name);
    }
-   tuner->set_name = config.set_name;
-   return 0;
+   if (tuner->num_added_configs <= MAX_PASSING_CONFIGS)
+      remove_config(tuner, config);
+   tuner->set_name = result ? NULL : config->set_name;
+   return result;
 }
 
 void
 gp_intel_tuner_forget(struct gp_intel_tuner *tuner)
 {
    gp_array_foreach(&tuner->configs, struct config, config) {
-      gpuprof_intel_remove_config(tuner->lasting_pass, tuner->drm_fd, config->id);
+      remove_config(tuner, config);
       free(config->set_name);
    }
    gp_array_finish(&tuner->configs);

@@ -20,8 +20,9 @@ struct gp_intel_tuner {
    /* What the stream counts; NULL if that is unknown. */
    const char *set_name;
 
-   /* Those that are with the kernel. */
+   /* One for each set that it has counted. */
    struct gp_array configs;
+   uint32_t num_added_configs;
 };
 
 /* Whether the stream counts this pass already. */
@@ -32,7 +33,7 @@ gp_intel_tuner_is_set(const struct gp_intel_tuner *tuner, const struct gpuprof_p
 int
 gp_intel_tuner_set(struct gp_intel_tuner *tuner, const struct gpuprof_plan *pass);
 
-/* Take the configurations back from the kernel. The stream counts on. */
+/* Take back the configurations that are with the kernel. The stream counts on. */
 void
 gp_intel_tuner_forget(struct gp_intel_tuner *tuner);
 

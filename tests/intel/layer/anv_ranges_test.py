@@ -112,6 +112,11 @@ class Ranges(RangesCase):
             self.assertEqual(self.total(name), (alone[name], {"multipass"}))
         self.assertEqual([flags_of(row) for row in self.rows("frame")], [{"multipass"}] * 6)
 
+    def test_a_killed_program_leaves_no_pass_with_the_kernel(self):
+        result = self.capture(compute("--submits 4 --kill"), per="submit", metrics=metrics(),
+                              counters="Sampler00Busy,Counter1")
+        self.assert_left_no_config(result)
+
     def test_pass_changes_only_after_pending_work(self):
         def capture(counters):
             result = self.capture(words("dispatch=900 submit " * 6), per="draw", inject="slow=5",
@@ -130,6 +135,18 @@ class RangesOnSecondMesa(Ranges):
 
 class RangesOnXe(RangesOnSecondMesa):
     chip = "tgl-xe"
+
+    def test_a_long_run_stops_making_configurations(self):
+        """The kernel keeps a buffer for each until the stream is closed."""
+        def count_added(num_submits):
+            result = self.capture(compute(f"--submits {num_submits}"), per="submit",
+                                  metrics=metrics(), counters="Sampler00Busy,Counter1")
+            self.assert_says(result, f"{num_submits} jobs")
+            self.assert_gave_back(result)
+            return sum(line.words[:2] == ["#", "config"] and line.words[3] == "added"
+                       for line in result.trace)
+
+        self.assertEqual(count_added(270), count_added(280))
 
 
 class Draws(RangesCase):

@@ -115,18 +115,6 @@ open_stream(struct gp_iris_counters *counters)
    return watch.has_stream ? 0 : fail_unsupported(gpu);
 }
 
-static int
-tune(struct gp_iris_counters *counters, const struct gpuprof_plan *pass)
-{
-   const int result = gp_intel_tuner_set(&counters->tuner, pass);
-
-   /* The stream keeps its configuration alive, so a killed process need leave none behind. */
-   if (gpuprof_plan_get_info(counters->gpu->plan)->num_passes == 1)
-      gp_intel_tuner_forget(&counters->tuner);
-   counters->pass = pass;
-   return result;
-}
-
 int
 gp_iris_counters_acquire(struct gp_iris_counters *counters, const struct gpuprof_plan *pass)
 {
@@ -137,8 +125,8 @@ gp_iris_counters_acquire(struct gp_iris_counters *counters, const struct gpuprof
          return 0;
       result = open_stream(counters);
    }
-   if (!result && pass != counters->pass)
-      result = tune(counters, pass);
+   if (!result)
+      result = gp_intel_tuner_set(&counters->tuner, pass);
    if (result)
       gp_iris_counters_release(counters);
    return result;
@@ -162,6 +150,5 @@ gp_iris_counters_abandon(struct gp_iris_counters *counters)
 
    gp_intel_tuner_forget(&counters->tuner);
    counters->anchor = 0;
-   counters->pass = NULL;
    counters->gpu->is_claimed = false;
 }

@@ -19,8 +19,6 @@ struct gp_iris_counters {
    /* The driver keeps its stream for as long as any query exists. 0 without the unit. */
    GLuint anchor;
    struct gp_intel_tuner tuner;
-   /* What the stream counts. */
-   const struct gpuprof_plan *pass;
 };
 
 /* Check that the context can give totals. */

@@ -231,7 +231,7 @@ begin_totals(struct iris *iris, const struct gp_labels *labels)
 {
    const struct gpuprof_plan *pass = gp_get_job_pass(iris->gpu->plan, &iris->submit.desc);
 
-   if (pass != iris->counters.pass)
+   if (!gp_intel_tuner_is_set(&iris->counters.tuner, pass))
       gp_iris_pending_collect(&iris->pending, true);
    if (gp_iris_counters_acquire(&iris->counters, pass)) {
       gp_session_fail();
