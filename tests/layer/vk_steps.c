@@ -85,14 +85,16 @@ create_pool(void)
 }
 
 static void
-create_objects(void)
+create_from(const VkInstanceCreateInfo *instance, const VkDeviceCreateInfo *device)
 {
-   create_pool();
+   VkPhysicalDevice gpu;
 
-   const VkSemaphoreTypeCreateInfo timeline = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
-                                               .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
-   const VkSemaphoreCreateInfo gate = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &timeline};
-   SUCCEED(vkCreateSemaphore(current.handle, &gate, NULL, &current.gate));
+   current = (struct device){0};
+   SUCCEED(vkCreateInstance(instance, NULL, &current.instance));
+   SUCCEED(vkEnumeratePhysicalDevices(current.instance, &(uint32_t){1}, &gpu));
+   SUCCEED(vkCreateDevice(gpu, device, NULL, &current.handle));
+   vkGetDeviceQueue(current.handle, 0, 0, &current.queue);
+   create_pool();
 }
 
 static void
@@ -116,14 +118,25 @@ create(void)
                                       .pQueueCreateInfos = &queue,
                                       .enabledExtensionCount = !!extension,
                                       .ppEnabledExtensionNames = &extension};
-   VkPhysicalDevice gpu;
+   const VkSemaphoreTypeCreateInfo timeline = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                               .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+   const VkSemaphoreCreateInfo gate = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &timeline};
 
-   current = (struct device){0};
-   SUCCEED(vkCreateInstance(&instance, NULL, &current.instance));
-   SUCCEED(vkEnumeratePhysicalDevices(current.instance, &(uint32_t){1}, &gpu));
-   SUCCEED(vkCreateDevice(gpu, &device, NULL, &current.handle));
-   vkGetDeviceQueue(current.handle, 0, 0, &current.queue);
-   create_objects();
+   create_from(&instance, &device);
+   SUCCEED(vkCreateSemaphore(current.handle, &gate, NULL, &current.gate));
+}
+
+/* Vulkan 1.0, with no extension. Such a device cannot be gated. */
+static void
+create_oldest(void)
+{
+   const VkInstanceCreateInfo instance = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO};
+   const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                          .queueCount = 1, .pQueuePriorities = &(float){1}};
+   const VkDeviceCreateInfo device = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                      .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue};
+
+   create_from(&instance, &device);
 }
 
 static void
@@ -458,6 +471,7 @@ main(int argc, char **argv)
       void (*take)(void);
    } steps[] = {
       {"create", create},
+      {"create-1.0", create_oldest},
       {"destroy", destroy},
       {"swap", swap},
       {"work", submit_work},

@@ -144,18 +144,12 @@ create_below(PFN_vkCreateDevice create, const struct gp_vk_request *request,
       return create(request->physical_device, request->info, allocator, out);
 
    VkDeviceCreateInfo info = *request->info;
-   const char **names =
-      gp_vk_reserve_alloc((info.enabledExtensionCount + request->num_extensions) * sizeof(*names));
-   if (!names)
-      return VK_ERROR_OUT_OF_HOST_MEMORY;
-
-   for (uint32_t i = 0; i < info.enabledExtensionCount; i++)
-      names[i] = info.ppEnabledExtensionNames[i];
-   for (uint32_t i = 0; i < request->num_extensions; i++)
-      names[info.enabledExtensionCount++] = request->extensions[i];
+   const char **names = gp_vk_join_names(info.ppEnabledExtensionNames, &info.enabledExtensionCount,
+                                         request->extensions, request->num_extensions);
    info.ppEnabledExtensionNames = names;
 
-   const VkResult result = create(request->physical_device, &info, allocator, out);
+   const VkResult result =
+      names ? create(request->physical_device, &info, allocator, out) : VK_ERROR_OUT_OF_HOST_MEMORY;
    gp_vk_reserve_free(names);
    return result;
 }

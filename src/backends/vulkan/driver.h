@@ -18,7 +18,7 @@ struct gp_vk_request {
    const VkDeviceCreateInfo *info;
    /* Set from prepare() on. */
    const struct gp_options *options;
-   /* Those that prepare() wants enabled as well. */
+   /* Those that prepare() wants enabled, whether or not the program does. */
    const char *const *extensions;
    uint32_t num_extensions;
 };

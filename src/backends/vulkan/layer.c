@@ -33,6 +33,23 @@ gp_vk_has_name(const char *const *names, uint32_t count, const char *name)
    return false;
 }
 
+const char **
+gp_vk_join_names(const char *const *names, uint32_t *count, const char *const *more,
+                 uint32_t num_more)
+{
+   const char **all = gp_vk_reserve_alloc((*count + num_more) * sizeof(*all));
+   if (!all)
+      return NULL;
+
+   for (uint32_t i = 0; i < *count; i++)
+      all[i] = names[i];
+   for (uint32_t i = 0; i < num_more; i++) {
+      if (!gp_vk_has_name(all, *count, more[i]))
+         all[(*count)++] = more[i];
+   }
+   return all;
+}
+
 PFN_vkVoidFunction
 gp_vk_find_hook(const struct gp_vk_hook *hooks, const char *name)
 {
@@ -51,19 +68,31 @@ gp_vk_find_hook_among(const struct gp_vk_hook *const *lists, const char *name)
    return hook;
 }
 
-static PFN_vkGetPhysicalDeviceProperties2
-find_properties2(const struct gp_vk_instance *instance, const VkInstanceCreateInfo *info)
+static bool
+is_version_1_0(const VkInstanceCreateInfo *info)
 {
-   const char *name = NULL;
+   return !info->pApplicationInfo || info->pApplicationInfo->apiVersion < VK_API_VERSION_1_1;
+}
 
-   if (info->pApplicationInfo && info->pApplicationInfo->apiVersion >= VK_API_VERSION_1_1)
-      name = "vkGetPhysicalDeviceProperties2";
-   else if (gp_vk_has_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
-                           VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME))
-      name = "vkGetPhysicalDeviceProperties2KHR";
-   return name ? (PFN_vkGetPhysicalDeviceProperties2)instance->GetInstanceProcAddr(instance->handle,
-                                                                                   name)
-               : NULL;
+/* A GPU's PCI address and VK_KHR_performance_query both need this extension, or Vulkan 1.1. The
+ * loader leaves it out for a driver that lacks it.
+ */
+static VkResult
+create_below(PFN_vkCreateInstance create, const VkInstanceCreateInfo *theirs,
+             const VkAllocationCallbacks *allocator, VkInstance *out)
+{
+   static const char *const extension = VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME;
+   if (!is_version_1_0(theirs))
+      return create(theirs, allocator, out);
+
+   VkInstanceCreateInfo info = *theirs;
+   const char **names =
+      gp_vk_join_names(info.ppEnabledExtensionNames, &info.enabledExtensionCount, &extension, 1);
+   info.ppEnabledExtensionNames = names;
+
+   const VkResult result = names ? create(&info, allocator, out) : VK_ERROR_OUT_OF_HOST_MEMORY;
+   gp_vk_reserve_free(names);
+   return result;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
@@ -87,7 +116,7 @@ create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *a
    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
 
    const VkResult result =
-      ((PFN_vkCreateInstance)get(NULL, "vkCreateInstance"))(info, allocator, out);
+      create_below((PFN_vkCreateInstance)get(NULL, "vkCreateInstance"), info, allocator, out);
    if (result != VK_SUCCESS) {
       gp_vk_reserve_free(gp_vk_registry_remove(&instances, &instance));
       return result;
@@ -101,7 +130,9 @@ create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *a
 #define LOAD(name) instance->khr_next.name = (PFN_vk##name)get(*out, "vk" #name);
    GP_KHR_INSTANCE_FUNCTIONS(LOAD)
 #undef LOAD
-   instance->GetPhysicalDeviceProperties2 = find_properties2(instance, info);
+   instance->GetPhysicalDeviceProperties2 = is_version_1_0(info)
+                                               ? instance->khr_next.GetPhysicalDeviceProperties2KHR
+                                               : instance->khr_next.GetPhysicalDeviceProperties2;
 
    gp_vk_registry_move(&instances, &instance, *out);
    return VK_SUCCESS;

@@ -108,7 +108,7 @@ typedef void(VKAPI_PTR *PFN_vkCmdEndRendering2KHR)(VkCommandBuffer, const void *
 struct gp_vk_instance {
    VkInstance handle;
    PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
-   /* NULL if the program's version of Vulkan lacks it. */
+   /* Under the name that the program's version of Vulkan has for it. */
    PFN_vkGetPhysicalDeviceProperties2 GetPhysicalDeviceProperties2;
    GP_VK_INSTANCE_FUNCTIONS(GP_VK_DECLARE_FUNCTION)
    /* What VK_KHR_performance_query passes on, each alias under its own name. */
@@ -187,6 +187,13 @@ gp_vk_find_struct(const void *chain, VkStructureType type)
 
 bool
 gp_vk_has_name(const char *const *names, uint32_t count, const char *name);
+
+/* Those names, and then any of the others that they lack. *count is updated. Returns memory for
+ * gp_vk_reserve_free(), or NULL.
+ */
+const char **
+gp_vk_join_names(const char *const *names, uint32_t *count, const char *const *more,
+                 uint32_t num_more);
 
 /* NULL if the list has none of that name. */
 PFN_vkVoidFunction

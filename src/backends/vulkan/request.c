@@ -30,17 +30,14 @@ gp_vk_request_has_extension(const struct gp_vk_request *request, const char *nam
    return found;
 }
 
-/* Where Vulkan cannot say which slot the GPU is in, any of its model will do. */
 static bool
-may_be_device(const drmDevice *candidate, const struct gp_vk_request *request)
+is_device(const drmDevice *candidate, const struct gp_vk_request *request)
 {
    if (candidate->bustype != DRM_BUS_PCI ||
        !(candidate->available_nodes & BITFIELD_BIT(DRM_NODE_RENDER)) ||
        candidate->deviceinfo.pci->vendor_id != request->properties.vendorID ||
        candidate->deviceinfo.pci->device_id != request->properties.deviceID)
       return false;
-   if (!request->instance->GetPhysicalDeviceProperties2)
-      return true;
 
    const drmPciBusInfo *theirs = candidate->businfo.pci;
    VkPhysicalDevicePCIBusInfoPropertiesEXT ours = {
@@ -61,21 +58,15 @@ gp_vk_request_find_node(const struct gp_vk_request *request, char **out)
    const char *name = request->properties.deviceName, *node_path = NULL;
    int result = 0;
 
-   for (int i = 0; i < count; i++) {
-      if (!may_be_device(candidates[i], request))
-         continue;
-      if (node_path)
-         result = gp_set_error(
-            -ENOTSUP,
-            "several GPUs are \"%s\", and a Vulkan 1.0 program gives no way to tell which it uses",
-            name);
-      node_path = candidates[i]->nodes[DRM_NODE_RENDER];
+   for (int i = 0; i < count && !node_path; i++) {
+      if (is_device(candidates[i], request))
+         node_path = candidates[i]->nodes[DRM_NODE_RENDER];
    }
 
    if (!node_path)
       result = gp_set_error(
          -ENODEV, "\"%s\" has no render node here; virtualised drivers are not supported", name);
-   else if (!result && !(*out = strdup(node_path)))
+   else if (!(*out = strdup(node_path)))
       result = gp_set_error(-ENOMEM, "%m");
    drmFreeDevices(candidates, MAX2(count, 0));
    return result;

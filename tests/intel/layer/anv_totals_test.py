@@ -155,6 +155,11 @@ class TotalsOnSecondMesa(Totals):
 class TotalsOnXe(TotalsOnSecondMesa):
     chip = "tgl-xe"
 
+    def test_vulkan_1_0_gets_what_the_profiling_lock_needs(self):
+        result = self.capture(steps("create-1.0 work wait destroy"), env=self.validation())
+        self.assert_says(result, "1 job")
+        self.assert_valid(result)
+
 
 class Everywhere(AnvCase):
     per = "submit"

@@ -65,11 +65,9 @@ void
 gp_radv_carriers_prepare(struct gp_vk_request *request)
 {
    static const char *const extension = VK_AMD_BUFFER_MARKER_EXTENSION_NAME;
-   const VkDeviceCreateInfo *info = request->info;
 
    gp_amdgpu_hook_track_addresses();
-   if (!gp_vk_has_name(info->ppEnabledExtensionNames, info->enabledExtensionCount, extension) &&
-       gp_vk_request_has_extension(request, extension)) {
+   if (gp_vk_request_has_extension(request, extension)) {
       request->extensions = &extension;
       request->num_extensions = 1;
    }
@@ -147,19 +145,11 @@ try_out(struct gp_radv_carriers *carriers, struct gp_radv_queue *queue)
    return 0;
 }
 
-static bool
-can_carry(const struct gp_vk_request *request)
-{
-   return request->num_extensions ||
-          gp_vk_has_name(request->info->ppEnabledExtensionNames,
-                         request->info->enabledExtensionCount, VK_AMD_BUFFER_MARKER_EXTENSION_NAME);
-}
-
 static int
 set_up(struct gp_radv_carriers *carriers, const struct gp_vk_request *request,
        struct gp_radv_queue *queue)
 {
-   if (!can_carry(request))
+   if (!request->num_extensions)
       return gp_set_error(-ENOTSUP, "the driver lacks " VK_AMD_BUFFER_MARKER_EXTENSION_NAME);
 
    const int result = create_buffer(carriers);
