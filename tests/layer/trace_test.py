@@ -178,9 +178,18 @@ class TraceTest(LayerCase):
         self.assertEqual([row["name"] for row in self.ranges("dispatch")], ["outer", "queue"])
 
     def test_labels_are_not_joined_across_submits_outside_the_capture(self):
-        self.assert_says(self.trace(scene("label-gaps"), trigger="go"), "2 jobs")
+        self.assertIn("2 jobs", messages(self.trace(scene("label-gaps"), trigger="go"))[-1])
         self.assertEqual([(row["name"], row["waves"]) for row in self.ranges("label")],
                          [("frame", "1"), ("early", "1"), ("frame", "3"), ("late", "3")])
+
+    def test_labels_of_two_queues_are_not_joined(self):
+        self.play("twin-queues")
+        self.assertEqual([row["waves"] for row in self.ranges("label")], ["1", "2", "4", "8"])
+
+    def test_a_label_that_never_ends_is_reported(self):
+        warning, closing = messages(self.trace(scene("unbalanced")))
+        self.assertIn('"open" never ended', warning)
+        self.assertIn("wrote", closing)
 
     def test_pipelines_that_share_a_shader_keep_their_names(self):
         self.play("names")

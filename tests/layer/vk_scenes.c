@@ -430,6 +430,21 @@ play_queue_labels(void)
    EXT(QueueEndDebugUtilsLabelEXT)(stage.queue);
 }
 
+/* Two queues of a family take turns, each inside a label of the same name. */
+static void
+play_twin_queues(void)
+{
+   use_family(1, 0);
+   for (uint32_t i = 0; i < 4; i++) {
+      vkGetDeviceQueue(stage.device, 1, i % 2, &stage.queue);
+      if (i < 2)
+         EXT(QueueBeginDebugUtilsLabelEXT)(stage.queue, LABEL("job"));
+      SUBMIT(end(dispatch(begin(NULL), 1 << i)));
+      if (i >= 2)
+         EXT(QueueEndDebugUtilsLabelEXT)(stage.queue);
+   }
+}
+
 static void
 play_many_labels(void)
 {
@@ -546,6 +561,7 @@ main(int argc, char **argv)
       {"subpass-labels", play_subpass_labels},
       {"subpasses", play_subpasses},
       {"suspended", play_suspended, true},
+      {"twin-queues", play_twin_queues},
       {"unbalanced", play_unbalanced},
    };
 

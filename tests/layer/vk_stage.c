@@ -38,10 +38,6 @@ create_instance(void)
 
    SUCCEED(vkCreateInstance(&info, NULL, &stage.instance));
    SUCCEED(vkEnumeratePhysicalDevices(stage.instance, &(uint32_t){1}, &stage.gpu));
-
-   /* Validation knows only the families that were asked for. */
-   vkGetPhysicalDeviceQueueFamilyProperties(stage.gpu, &(uint32_t){2},
-                                            (VkQueueFamilyProperties[2]){0});
 }
 
 static bool
@@ -81,16 +77,21 @@ create_device(bool has_dynamic_rendering, const char *extension)
    const VkPhysicalDeviceVulkan13Features features = {
       TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES), &older, .synchronization2 = true,
       .dynamicRendering = has_dynamic_rendering, .maintenance4 = true};
+
+   /* Validation knows only the families that were asked for. */
+   VkQueueFamilyProperties families[2] = {0};
+   uint32_t num_families = ARRAY_SIZE(families);
+   vkGetPhysicalDeviceQueueFamilyProperties(stage.gpu, &num_families, families);
+
    const VkDeviceQueueCreateInfo queues[] = {
       {TYPE(DEVICE_QUEUE_CREATE_INFO), NULL, 0, 0, 1, &(float){1}},
-      {TYPE(DEVICE_QUEUE_CREATE_INFO), NULL, 0, 1, 1, &(float){1}},
+      {TYPE(DEVICE_QUEUE_CREATE_INFO), NULL, 0, 1, MIN2(families[1].queueCount, 2),
+       (float[]){1, 1}},
    };
-   uint32_t num_families;
-   vkGetPhysicalDeviceQueueFamilyProperties(stage.gpu, &num_families, NULL);
 
    const VkDeviceCreateInfo info = {TYPE(DEVICE_CREATE_INFO),
                                     &features,
-                                    .queueCreateInfoCount = MIN2(ARRAY_SIZE(queues), num_families),
+                                    .queueCreateInfoCount = num_families,
                                     .pQueueCreateInfos = queues,
                                     .enabledExtensionCount = num_extensions,
                                     .ppEnabledExtensionNames = extensions};

@@ -40,7 +40,7 @@ struct gp_amdgpu_notes {
 
    /* For --per draw without carriers: the whole job is this draw or dispatch, unless it is NULL. */
    const struct gp_ledger_work *work;
-   /* For --per: any number that no other queue or context has. */
+   /* Any number that no other queue or context has. */
    uint64_t queue;
    /* The old ones were open during the last job too. */
    struct gp_labels queue_labels;

@@ -88,6 +88,11 @@ void
 gp_amdgpu_tracer_copy(struct gp_amdgpu_tracer *tracer, amdgpu_device_handle device,
                       const struct gp_amdgpu_request *request, struct gp_amdgpu_copy *copy)
 {
+   /* A file tells only kinds of queue apart, so a reader would join the labels of two. */
+   uint64_t *last_queue = &tracer->last_queues[request->desc.queue];
+   request->notes->follows_unseen_work |= *last_queue != request->notes->queue;
+   *last_queue = request->notes->queue;
+
    struct copying copying = {.copy = copy};
    copying.markers = (struct gp_amdgpu_markers){
       .chip = tracer->chip,

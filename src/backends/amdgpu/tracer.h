@@ -15,6 +15,8 @@ struct gp_amdgpu_tracer {
    const struct gpuprof_chip *chip;
    struct gp_amdgpu_pipeline_ids ids;
    uint32_t num_buffers;
+   /* For each enum gpuprof_queue, the notes' queue of its last job. */
+   uint64_t last_queues[GPUPROF_QUEUE_COMPUTE + 1];
    bool has_told_of_failure;
    bool has_told_of_calls;
    bool has_told_of_code;

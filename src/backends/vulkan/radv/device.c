@@ -20,6 +20,7 @@ struct radv_device {
    struct gp_amdgpu_sighting kernel_objects;
    struct gp_radv_queue *queues;
    struct gp_radv_carriers *carriers;
+   const struct gp_options *options;
 };
 
 static struct gp_radv_queue *
@@ -62,6 +63,7 @@ prepare(struct gp_vk_device *device, struct gp_vk_request *request)
    if (needs_notes(request->options))
       gp_radv_carriers_prepare(request);
 
+   radv->options = request->options;
    device->driver_data = radv;
    gp_amdgpu_watch_begin(&radv->kernel_objects);
    return 0;
@@ -81,10 +83,30 @@ abandon(struct gp_vk_device *device)
    destroy(device->driver_data);
 }
 
+/* A trace has an end for every label in every job, so its reader cannot tell. */
+static void
+report_open_label(const struct gp_vk_device *device)
+{
+   for (uint32_t i = 0; i < device->num_queues; i++) {
+      const char *text = gp_labels_next(&device->queues[i].open_labels, NULL);
+
+      if (text || (text = gp_labels_next(&device->queues[i].command_labels, NULL))) {
+         gp_message(
+            "unbalanced labels: \"%.200s\" never ended, so the trace ends it with its last job",
+            text);
+         return;
+      }
+   }
+}
+
 static void
 finish(struct gp_vk_device *device)
 {
    struct radv_device *radv = device->driver_data;
+
+   /* --label has a report of its own. Once the selection is over, labels are not followed. */
+   if (radv->options->trace && !radv->options->label && gp_session_is_selecting())
+      report_open_label(device);
 
    for (uint32_t i = 0; i < device->num_queues; i++)
       gp_radv_queue_finish(&radv->queues[i]);
