@@ -91,12 +91,6 @@ plan_init(struct gpuprof_plan *plan, const struct gpuprof_plan_desc *desc,
    return 0;
 }
 
-static uint32_t
-get_pass_capacity(const struct gpuprof_chip *chip, const struct gp_event *event)
-{
-   return ac_query_is_free(chip, event) ? GP_TAKES_NO_COUNTER : ac_query_get_capacity(chip, event);
-}
-
 static void
 plan_finish(struct gpuprof_plan *plan)
 {
@@ -233,7 +227,7 @@ const struct gp_vendor ac_vendor = {
    .default_counters = "cache",
    .check_event = ac_query_check_event,
    .count_instances = ac_query_count_instances,
-   .get_pass_capacity = get_pass_capacity,
+   .get_pass_capacity = ac_query_get_capacity,
 
    .plan_init = plan_init,
    .plan_finish = plan_finish,

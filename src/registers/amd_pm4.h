@@ -27,7 +27,6 @@
 #define PKT_COUNT_G(header)             PM4_GET(header, 16, 14)
 #define PKT3_IT_OPCODE_G(header)        PM4_GET(header, 8, 8)
 #define PKT3_PREDICATE_G(header)        PM4_GET(header, 0, 1)
-#define PKT3_SHADER_TYPE_G(header)      PM4_GET(header, 1, 1)
 #define PKT3_RESET_FILTER_CAM_G(header) PM4_GET(header, 2, 1)
 
 /* Padding of a single dword. */
@@ -108,36 +107,26 @@
 #define PKT3_UPDATE_DB_SUMMARIZER_TIMEOUT         0xef /* gfx12 */
 
 /* Register apertures, in bytes. SET_*_REG: (register - aperture) / 4, then the values. */
-#define SI_CONFIG_REG_OFFSET       0x08000
-#define SI_CONFIG_REG_END          0x0b000
-#define SI_SH_REG_OFFSET           0x0b000
-#define SI_SH_REG_END              0x0c000
-#define SI_CONTEXT_REG_OFFSET      0x28000
-#define SI_CONTEXT_REG_END         0x30000
-#define CIK_UCONFIG_REG_OFFSET     0x30000
-#define CIK_UCONFIG_REG_END        0x40000
-#define SI_UCONFIG_PERF_REG_OFFSET 0x34000
-#define SI_UCONFIG_PERF_REG_END    0x38000
-#define SET_REG_OFFSET(x)          PM4_SET(x, 0, 16)
-#define SET_REG_OFFSET_G(x)        PM4_GET(x, 0, 16)
-
-/* CONTEXT_CONTROL: load enables, shadow enables. */
-#define CC0_UPDATE_LOAD_ENABLES(x)     PM4_SET(x, 31, 1)
-#define CC0_UPDATE_LOAD_ENABLES_G(x)   PM4_GET(x, 31, 1)
-#define CC1_UPDATE_SHADOW_ENABLES(x)   PM4_SET(x, 31, 1)
-#define CC1_UPDATE_SHADOW_ENABLES_G(x) PM4_GET(x, 31, 1)
+#define SI_CONFIG_REG_OFFSET    0x08000
+#define SI_CONFIG_REG_END       0x0b000
+#define SI_SH_REG_OFFSET        0x0b000
+#define SI_SH_REG_END           0x0c000
+#define SI_CONTEXT_REG_OFFSET   0x28000
+#define SI_CONTEXT_REG_END      0x30000
+#define CIK_UCONFIG_REG_OFFSET  0x30000
+#define CIK_UCONFIG_REG_END     0x40000
+#define SI_UCONFIG_PERF_REG_END 0x38000
+#define SET_REG_OFFSET_G(x)     PM4_GET(x, 0, 16)
 
 /* WRITE_DATA: control, address (or register / 4) low and high, then the data. */
 #define WRITE_DATA_DST_SEL(x)   PM4_SET(x, 8, 4)
 #define WRITE_DATA_DST_SEL_G(x) PM4_GET(x, 8, 4)
 #define WRITE_DATA_DST_REG      0
-#define WRITE_DATA_DST_MEM_GRBM 1
 #define WRITE_DATA_DST_TC_L2    2
 #define WRITE_DATA_DST_GDS      3
 #define WRITE_DATA_DST_MEM      5
 #define WRITE_DATA_WR_ONE_ADDR  (1u << 16)
 #define WRITE_DATA_WR_CONFIRM   (1u << 20)
-#define WRITE_DATA_ENGINE_PFP   (1u << 30)
 
 /* COPY_DATA: control, source (or register / 4, or value) low and high, destination low and high. */
 #define COPY_DATA_SRC_SEL(x)    PM4_SET(x, 0, 4)
@@ -146,7 +135,6 @@
 #define COPY_DATA_DST_SEL_G(x)  PM4_GET(x, 8, 4)
 #define COPY_DATA_REG           0
 #define COPY_DATA_SRC_MEM       1
-#define COPY_DATA_DST_MEM_GRBM  1
 #define COPY_DATA_TC_L2         2
 #define COPY_DATA_GDS           3
 #define COPY_DATA_PERF          4
@@ -156,7 +144,6 @@
 #define COPY_DATA_TIMESTAMP     9
 #define COPY_DATA_COUNT_SEL     (1u << 16) /* 64 bits, not 32 */
 #define COPY_DATA_WR_CONFIRM    (1u << 20)
-#define COPY_DATA_ENGINE_PFP    (1u << 30)
 
 /* WAIT_REG_MEM: control, address (or register / 4) low and high, reference, mask, poll interval. */
 #define WAIT_REG_MEM_FUNCTION(x)      PM4_SET(x, 0, 3)
@@ -172,21 +159,16 @@
 #define WAIT_REG_MEM_MEM_SPACE_G(x)   PM4_GET(x, 4, 2)
 #define WAIT_REG_MEM_SPACE_REG        0
 #define WAIT_REG_MEM_SPACE_MEM        1
-#define WAIT_REG_MEM_PFP              (1u << 8)
 #define WAIT_REG_MEM_ACE_OFFLOAD      (1u << 31) /* beside the poll interval */
 
 /* EVENT_WRITE: event, then an address for those that write. RELEASE_MEM opens the same way. */
-#define EVENT_TYPE(x)    PM4_SET(x, 0, 6)
-#define EVENT_TYPE_G(x)  PM4_GET(x, 0, 6)
-#define EVENT_INDEX(x)   PM4_SET(x, 8, 4)
-#define EVENT_INDEX_G(x) PM4_GET(x, 8, 4)
+#define EVENT_TYPE(x)   PM4_SET(x, 0, 6)
+#define EVENT_TYPE_G(x) PM4_GET(x, 0, 6)
+#define EVENT_INDEX(x)  PM4_SET(x, 8, 4)
 
-#define EVENT_INDEX_OTHER               0
-#define EVENT_INDEX_PIXEL_PIPE_STAT     1
-#define EVENT_INDEX_SAMPLE_PIPELINESTAT 2
-#define EVENT_INDEX_PARTIAL_FLUSH       4
-#define EVENT_INDEX_END_OF_PIPE         5
-#define EVENT_INDEX_SHADER_DONE         6
+#define EVENT_INDEX_OTHER         0
+#define EVENT_INDEX_PARTIAL_FLUSH 4
+#define EVENT_INDEX_END_OF_PIPE   5
 
 #define V_028A90_CACHE_FLUSH_TS               0x04
 #define V_028A90_CS_PARTIAL_FLUSH             0x07
@@ -219,58 +201,25 @@
 #define V_028A90_PIXEL_PIPE_STAT_DUMP         0x39
 
 /* RELEASE_MEM: event and cache actions, selects, address low and high, data low and high, 0. */
-#define RELEASE_MEM_GLM_WB                     (1u << 12)
-#define RELEASE_MEM_GLM_INV                    (1u << 13)
-#define RELEASE_MEM_GLV_INV                    (1u << 14)
-#define RELEASE_MEM_GL1_INV                    (1u << 15)
-#define RELEASE_MEM_GL2_INV                    (1u << 20)
-#define RELEASE_MEM_GL2_WB                     (1u << 21)
-#define RELEASE_MEM_PWS_ENABLE                 (1u << 31) /* gfx11+ */
 #define EOP_DST_SEL(x)                         PM4_SET(x, 16, 2)
-#define EOP_DST_SEL_G(x)                       PM4_GET(x, 16, 2)
-#define EOP_DST_SEL_MEM                        0
 #define EOP_DST_SEL_TC_L2                      1
 #define EOP_INT_SEL(x)                         PM4_SET(x, 24, 3)
-#define EOP_INT_SEL_G(x)                       PM4_GET(x, 24, 3)
-#define EOP_INT_SEL_NONE                       0
 #define EOP_INT_SEL_SEND_DATA_AFTER_WR_CONFIRM 3
 #define EOP_DATA_SEL(x)                        PM4_SET(x, 29, 3)
 #define EOP_DATA_SEL_G(x)                      PM4_GET(x, 29, 3)
 #define EOP_DATA_SEL_DISCARD                   0
 #define EOP_DATA_SEL_VALUE_32BIT               1
-#define EOP_DATA_SEL_VALUE_64BIT               2
 #define EOP_DATA_SEL_TIMESTAMP                 3
-#define EOP_DATA_SEL_GDS                       5
 
 /* ACQUIRE_MEM: control, size low and high, base low and high, poll interval, GCR_CNTL. */
-#define ACQUIRE_MEM_ENGINE_ME            (1u << 31)
-#define ACQUIRE_MEM_PWS_ENA2             (1u << 17) /* gfx11+, as are the other PWS fields */
-#define ACQUIRE_MEM_PWS_STAGE_SEL(x)     PM4_SET(x, 11, 3)
-#define ACQUIRE_MEM_PWS_STAGE_SEL_G(x)   PM4_GET(x, 11, 3)
-#define ACQUIRE_MEM_PWS_STAGE_CP_PFP     4
-#define ACQUIRE_MEM_PWS_STAGE_CP_ME      5
-#define ACQUIRE_MEM_PWS_COUNTER_SEL(x)   PM4_SET(x, 14, 2)
-#define ACQUIRE_MEM_PWS_COUNTER_SEL_G(x) PM4_GET(x, 14, 2)
-#define ACQUIRE_MEM_PWS_COUNTER_TS       0
-#define ACQUIRE_MEM_PWS_COUNT(x)         PM4_SET(x, 18, 6)
-#define ACQUIRE_MEM_PWS_COUNT_G(x)       PM4_GET(x, 18, 6)
-#define ACQUIRE_MEM_PWS_ENA              (1u << 31) /* in place of the poll interval */
+#define ACQUIRE_MEM_PWS_ENA (1u << 31) /* in place of the poll interval */
 
-#define GCR_CNTL_GLI_INV_ALL (1u << 0)
-#define GCR_CNTL_GLM_WB      (1u << 4)
-#define GCR_CNTL_GLM_INV     (1u << 5)
-#define GCR_CNTL_GLK_WB      (1u << 6)
-#define GCR_CNTL_GLK_INV     (1u << 7)
-#define GCR_CNTL_GLV_INV     (1u << 8)
-#define GCR_CNTL_GL1_INV     (1u << 9)
-#define GCR_CNTL_GL2_INV     (1u << 14)
-#define GCR_CNTL_GL2_WB      (1u << 15)
+#define GCR_CNTL_GL2_WB (1u << 15)
 
 /* INDIRECT_BUFFER: address low and high, control. The size is in dwords. */
 #define IB_CONTROL_SIZE(x)   PM4_SET(x, 0, 20)
 #define IB_CONTROL_SIZE_G(x) PM4_GET(x, 0, 20)
 #define IB_CONTROL_CHAIN     (1u << 20)
-#define IB_CONTROL_PRE_ENA   (1u << 21)
 #define IB_CONTROL_VALID     (1u << 23)
 
 /* PERF_COUNTER_WINDOW: one of these. PAL's gfx11 field has two bits, so it starts with 3 there. */
@@ -307,7 +256,6 @@
 #define TC_OP_ATOMIC_XOR       0x17
 #define TC_OP_ATOMIC_64BIT     0x20 /* added to any of the above */
 #define TC_OP_ATOMIC_NO_RETURN 0x40 /* likewise */
-#define ATOMIC_COMMAND(x)      PM4_SET(x, 8, 4)
 #define ATOMIC_COMMAND_G(x)    PM4_GET(x, 8, 4)
 #define ATOMIC_COMMAND_LOOP    1
 
@@ -317,7 +265,6 @@
 #define DMA_DATA_SRC_SEL(x)      PM4_SET(x, 29, 2)
 #define DMA_DATA_SRC_SEL_G(x)    PM4_GET(x, 29, 2)
 #define DMA_DATA_SEL_ADDR        0
-#define DMA_DATA_SEL_GDS         1
 #define DMA_DATA_DST_NOWHERE     2
 #define DMA_DATA_SRC_DATA        2
 #define DMA_DATA_SEL_ADDR_TC_L2  3
@@ -328,13 +275,11 @@
 #define DMA_DATA_NO_WR_CONFIRM   (1u << 31)
 
 /* SET_BASE: index, address low and high. */
-#define SET_BASE_INDEX(x)           PM4_SET(x, 0, 4)
 #define SET_BASE_INDEX_G(x)         PM4_GET(x, 0, 4)
 #define SET_BASE_INDIRECT_ARGUMENTS 1
 
 /* DRAW_INDIRECT_MULTI, DRAW_INDEX_INDIRECT_MULTI: the fourth dword after the header. */
 #define DRAW_MULTI_COUNT_INDIRECT_ENABLE (1u << 30)
-#define DRAW_MULTI_DRAW_INDEX_ENABLE     (1u << 31)
 
 /* The last dword of a draw, VGT_DRAW_INITIATOR. This draw may share waves with the next. */
 #define DRAW_INITIATOR_NOT_EOP (1u << 5)
@@ -355,9 +300,7 @@
  */
 #define R_00B810_COMPUTE_START_X        0x0b810
 #define R_00B81C_COMPUTE_NUM_THREAD_X   0x0b81c
-#define COMPUTE_NUM_THREAD_FULL(x)      PM4_SET(x, 0, 13)
 #define COMPUTE_NUM_THREAD_FULL_G(x)    PM4_GET(x, 0, 13)
-#define COMPUTE_NUM_THREAD_PARTIAL(x)   PM4_SET(x, 16, 16)
 #define COMPUTE_NUM_THREAD_PARTIAL_G(x) PM4_GET(x, 16, 16)
 #define R_028B54_VGT_SHADER_STAGES_EN   0x28b54
 #define R_028A98_VGT_SHADER_STAGES_EN   0x28a98    /* gfx12 */

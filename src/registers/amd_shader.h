@@ -43,10 +43,8 @@
 #define PGM_RSRC2_HS_LDS_SIZE_GFX9       0x01ff0000u
 #define PGM_RSRC2_HS_LDS_SIZE            0x07fc0000u
 
-/* Each graphics stage has a block of registers, with its user data at the same place. */
-#define SPI_SHADER_STAGE_STRIDE_B     0x100
-#define SPI_SHADER_USER_DATA_OFFSET_B 0x30
-#define SPI_SHADER_NUM_USER_DATA      32
+/* The user data of the graphics stages. */
+#define SPI_SHADER_NUM_USER_DATA 32
 
 #define R_00B130_SPI_SHADER_USER_DATA_VS_0 0xb130
 #define R_00B230_SPI_SHADER_USER_DATA_GS_0 0xb230

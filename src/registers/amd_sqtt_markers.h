@@ -53,13 +53,11 @@
 #define RGP_LAYOUT_TRANSITION_DW 2
 
 /* All but a pop go on with the text's size in bytes, padded to whole words, and the text. */
-#define RGP_USER_EVENT_TYPE        0x000ff000u
-#define RGP_USER_EVENT_TRIGGER     0
-#define RGP_USER_EVENT_POP         1
-#define RGP_USER_EVENT_PUSH        2
-#define RGP_USER_EVENT_OBJECT_NAME 3
+#define RGP_USER_EVENT_TYPE    0x000ff000u
+#define RGP_USER_EVENT_TRIGGER 0
+#define RGP_USER_EVENT_POP     1
+#define RGP_USER_EVENT_PUSH    2
 
-#define RGP_GENERAL_API_DW     1
 #define RGP_GENERAL_API_TYPE   0x07ffff80u
 #define RGP_GENERAL_API_IS_END 0x08000000u
 

@@ -22,7 +22,6 @@ struct kfd_ioctl_get_version_args {
    uint32_t major_version, minor_version;
 };
 
-#define KFD_IOC_QUEUE_TYPE_COMPUTE     0 /* PM4 */
 #define KFD_IOC_QUEUE_TYPE_COMPUTE_AQL 2
 
 struct kfd_ioctl_create_queue_args {
@@ -95,15 +94,7 @@ struct kfd_ioctl_acquire_vm_args {
    uint32_t drm_fd, gpu_id;
 };
 
-#define KFD_IOC_ALLOC_MEM_FLAGS_VRAM       (1u << 0)
-#define KFD_IOC_ALLOC_MEM_FLAGS_GTT        (1u << 1)
-#define KFD_IOC_ALLOC_MEM_FLAGS_USERPTR    (1u << 2)
-#define KFD_IOC_ALLOC_MEM_FLAGS_DOORBELL   (1u << 3)
-#define KFD_IOC_ALLOC_MEM_FLAGS_MMIO_REMAP (1u << 4)
-#define KFD_IOC_ALLOC_MEM_FLAGS_COHERENT   (1u << 26)
-#define KFD_IOC_ALLOC_MEM_FLAGS_PUBLIC     (1u << 29)
-#define KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE (1u << 30)
-#define KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE   (1u << 31)
+#define KFD_IOC_ALLOC_MEM_FLAGS_USERPTR (1u << 2)
 
 struct kfd_ioctl_alloc_memory_of_gpu_args {
    uint64_t va_addr, size, handle, mmap_offset;

@@ -196,8 +196,8 @@ skipped_work_takes_its_packets_with_it(void **state)
    assert_int_equal(check_copy(0), 3 + 2);
 
    const struct gp_amdgpu_work *works = bench.works.data;
-   assert_true(works[0].is_skippable && !works[0].is_predicated);
-   assert_true(!works[1].is_skippable && works[1].is_predicated);
+   assert_true(works[0].is_skippable);
+   assert_true(!works[1].is_skippable);
 }
 
 static void
@@ -278,21 +278,15 @@ dispatches_give_their_groups(void **state)
 }
 
 static void
-indirect_draws_give_their_registers(void **state)
+indirect_draws_are_work(void **state)
 {
    PACKET(PKT3_DRAW_INDIRECT, 0, 0x4c + 2, 0, 2);
-   PACKET(PKT3_DRAW_INDEX_INDIRECT_MULTI, 0, 0x10c + 8, 0x10c + 10,
-          (0x10c + 9) | DRAW_MULTI_DRAW_INDEX_ENABLE, 1, 0, 0, 20, 0);
+   PACKET(PKT3_DRAW_INDEX_INDIRECT_MULTI, 0, 0x10c + 8, 0x10c + 10, 0, 1, 0, 0, 20, 0);
    check_copy(0);
 
    const struct gp_amdgpu_work *works = bench.works.data;
-   assert_int_equal(works[0].vertex_offset_register, 2);
-   assert_int_equal(works[0].instance_offset_register, -1);
-   assert_int_equal(works[0].draw_index_register, -1);
-   assert_int_equal(works[1].kind, GP_AMDGPU_WORK_DRAW_INDEXED);
-   assert_int_equal(works[1].vertex_offset_register, 8);
-   assert_int_equal(works[1].instance_offset_register, 10);
-   assert_int_equal(works[1].draw_index_register, 9);
+   assert_true(works[0].kind == GP_AMDGPU_WORK_DRAW && works[0].is_indirect);
+   assert_true(works[1].kind == GP_AMDGPU_WORK_DRAW_INDEXED && works[1].is_indirect);
 }
 
 static void
@@ -538,7 +532,7 @@ main(void)
       TEST(merged_draws_are_not_parted),
       TEST(the_hiz_workaround_stays_behind_its_draw),
       TEST(dispatches_give_their_groups),
-      TEST(indirect_draws_give_their_registers),
+      TEST(indirect_draws_are_work),
       TEST(malformed_commands_are_refused),
       TEST(commands_that_cannot_move_are_refused),
       TEST(writable_ibs_are_copied_unless_patched),

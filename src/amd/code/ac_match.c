@@ -128,11 +128,10 @@ ac_match_destroy(struct ac_match *match)
    free(match);
 }
 
-int
+void
 ac_match_begin_piece(struct ac_match *match, const struct gpuprof_trace_piece *piece)
 {
    ac_code_map_begin_job(match->map, piece->job);
-   return 0;
 }
 
 int

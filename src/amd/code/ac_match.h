@@ -23,7 +23,7 @@ ac_match_create(const struct gpuprof_capture *capture, const struct gpuprof_trac
 void
 ac_match_destroy(struct ac_match *match);
 
-int
+void
 ac_match_begin_piece(struct ac_match *match, const struct gpuprof_trace_piece *piece);
 
 /* Takes every marker, in order, and heeds those that load and unload code. */

@@ -243,10 +243,10 @@ begin_piece(struct ac_decoder *decoder, const struct gp_piece *piece)
               get_path(decoder), capture->trace.target, decoder->reader.format->name);
    }
 
-   result = decoder->match ? ac_match_begin_piece(decoder->match, &piece->info) : 0;
-   if (!result && decoder->visitor->begin_piece)
-      result = decoder->visitor->begin_piece(decoder->data, &piece->info);
-   return result;
+   if (decoder->match)
+      ac_match_begin_piece(decoder->match, &piece->info);
+   return decoder->visitor->begin_piece ? decoder->visitor->begin_piece(decoder->data, &piece->info)
+                                        : 0;
 }
 
 static int

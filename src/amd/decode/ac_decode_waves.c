@@ -103,7 +103,7 @@ finish_steps(struct ac_decoder *decoder, struct gpuprof_wave *wave)
    steps->is_complete = timed->state == AC_TIMED_RUNNING && wave->end != GPUPROF_UNKNOWN_TIME;
    if (steps->is_complete && ac_decoder_is_gfx9(decoder))
       ac_timing_end_gfx9(timed);
-   else if (steps->is_complete && ac_timing_end_gfx10(timing, timed, wave->end))
+   else if (steps->is_complete && ac_timing_end_gfx10(timed, wave->end))
       return gp_fail_no_memory(&decoder->capture->log);
 
    steps->steps = timed->steps.data;

@@ -56,7 +56,7 @@ ac_timed_wave_reset(struct ac_timed_wave *wave, enum ac_timed_state state, uint6
 }
 
 bool
-ac_timing_reserve_step(struct ac_timing *timing, struct ac_timed_wave *wave)
+ac_timed_wave_reserve_step(struct ac_timed_wave *wave)
 {
    if (!gp_array_add_large(&wave->steps, struct ac_step))
       return false;

@@ -124,13 +124,13 @@ void
 ac_timing_end_gfx9(struct ac_timed_wave *wave);
 
 int
-ac_timing_end_gfx10(struct ac_timing *timing, struct ac_timed_wave *wave, uint64_t time);
+ac_timing_end_gfx10(struct ac_timed_wave *wave, uint64_t time);
 
 /* The rest is what those share. */
 
 /* Make room for another step. Returns false if out of memory. */
 bool
-ac_timing_reserve_step(struct ac_timing *timing, struct ac_timed_wave *wave);
+ac_timed_wave_reserve_step(struct ac_timed_wave *wave);
 
 /* Give the address to the first jump that has none. */
 void
@@ -157,11 +157,10 @@ ac_timed_wave_get_last(const struct ac_timed_wave *wave)
 
 /* Pointers to the wave's steps do not survive this. NULL if out of memory. */
 static inline struct ac_step *
-ac_timing_add_step(struct ac_timing *timing, struct ac_timed_wave *wave, uint64_t time,
-                   enum ac_step_category category)
+ac_timed_wave_add_step(struct ac_timed_wave *wave, uint64_t time, enum ac_step_category category)
 {
    if (unlikely(wave->steps.size_B + sizeof(struct ac_step) > wave->steps.capacity_B) &&
-       !ac_timing_reserve_step(timing, wave))
+       !ac_timed_wave_reserve_step(wave))
       return NULL;
 
    struct ac_step *step = (void *)((char *)wave->steps.data + wave->steps.size_B);

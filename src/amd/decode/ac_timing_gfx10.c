@@ -29,8 +29,7 @@ leave_barrier(struct ac_timed_wave *wave, uint64_t time)
 
 /* What the sequencer does itself has waited since the step before. */
 static inline int
-add_wait(struct ac_timing *timing, struct ac_timed_wave *wave, uint64_t time,
-         enum ac_step_category category)
+add_wait(struct ac_timed_wave *wave, uint64_t time, enum ac_step_category category)
 {
    if (wave->state != AC_TIMED_RUNNING)
       return 0;
@@ -38,7 +37,7 @@ add_wait(struct ac_timing *timing, struct ac_timed_wave *wave, uint64_t time,
 
    const struct ac_step *last = ac_timed_wave_get_last(wave);
    const uint32_t stall = last ? ac_clocks_between(ac_step_get_end(last), time) : 0;
-   struct ac_step *step = ac_timing_add_step(timing, wave, time - stall, category);
+   struct ac_step *step = ac_timed_wave_add_step(wave, time - stall, category);
    if (!step)
       return -ENOMEM;
 
@@ -59,7 +58,7 @@ add_issue(struct ac_timing *timing, struct ac_timed_wave *wave, uint64_t time,
    leave_barrier(wave, time);
 
    const uint32_t stall = wave->is_stalled ? ac_clocks_between(wave->ready_time, time) : 0;
-   struct ac_step *step = ac_timing_add_step(timing, wave, time - stall, op->category);
+   struct ac_step *step = ac_timed_wave_add_step(wave, time - stall, op->category);
    if (!step)
       return -ENOMEM;
 
@@ -86,7 +85,7 @@ add_instruction(struct ac_timing *timing, const struct ac_token *token)
    if (wave->state == AC_TIMED_IN_TRAP && op->traits & AC_OP_ENDS_TRAP)
       ac_timed_wave_end_trap(wave, token->time + 1);
    else if (op->category == AC_STEP_IMMED || op->traits & AC_OP_BARRIER)
-      return add_wait(timing, wave, token->time, op->category);
+      return add_wait(wave, token->time, op->category);
    else if (op->category != AC_OP_IGNORED)
       return add_issue(timing, wave, token->time, op);
    return 0;
@@ -130,7 +129,7 @@ add_to_many(struct ac_timing *timing, const struct ac_token *token)
       if (token->kind == AC_TOKEN_READY)
          set_ready(timing, wave, token->time);
       else
-         result = add_wait(timing, wave, token->time, AC_STEP_IMMED);
+         result = add_wait(wave, token->time, AC_STEP_IMMED);
    }
    return result;
 }
@@ -150,7 +149,7 @@ add_token(struct ac_timing *timing, const struct ac_token *token)
    case AC_TOKEN_INST:
       return add_instruction(timing, token);
    case AC_TOKEN_IMMED:
-      return add_wait(timing, wave, token->time, AC_STEP_IMMED);
+      return add_wait(wave, token->time, AC_STEP_IMMED);
    case AC_TOKEN_PC:
       wave = &timing->waves[ac_get_bits(token->bits, PC_SLOT)];
       ac_timed_wave_set_pc(wave, ac_get_bits(token->bits, PC_ADDRESS));
@@ -172,11 +171,11 @@ ac_timing_add_gfx10(struct ac_timing *timing, const struct ac_token *token,
 }
 
 int
-ac_timing_end_gfx10(struct ac_timing *timing, struct ac_timed_wave *wave, uint64_t time)
+ac_timing_end_gfx10(struct ac_timed_wave *wave, uint64_t time)
 {
    const struct ac_step *last = ac_timed_wave_get_last(wave);
    const uint32_t duration = last ? ac_clocks_between(ac_step_get_end(last), time) : 0;
-   struct ac_step *step = ac_timing_add_step(timing, wave, time - duration, AC_STEP_MESSAGE);
+   struct ac_step *step = ac_timed_wave_add_step(wave, time - duration, AC_STEP_MESSAGE);
    if (!step)
       return -ENOMEM;
 

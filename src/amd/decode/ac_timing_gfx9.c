@@ -32,7 +32,7 @@ end_by(struct ac_step *step, uint64_t time)
 }
 
 static int
-add_immediate(struct ac_timing *timing, struct ac_timed_wave *wave, uint64_t time)
+add_immediate(struct ac_timed_wave *wave, uint64_t time)
 {
    struct ac_step *step = ac_timed_wave_get_last(wave);
    uint64_t start = time;
@@ -47,7 +47,7 @@ add_immediate(struct ac_timing *timing, struct ac_timed_wave *wave, uint64_t tim
          start = MIN2(ac_step_get_end(step), time);
       }
       wave->next_pending += wave->next_pending == ac_timed_wave_count(wave);
-      step = ac_timing_add_step(timing, wave, start, AC_STEP_IMMED);
+      step = ac_timed_wave_add_step(wave, start, AC_STEP_IMMED);
       if (!step)
          return -ENOMEM;
    }
@@ -61,10 +61,10 @@ add_immediate(struct ac_timing *timing, struct ac_timed_wave *wave, uint64_t tim
  * and the stall lies before that.
  */
 static inline int
-add_attempt(struct ac_timing *timing, struct ac_timed_wave *wave, uint64_t time, bool is_stalled)
+add_attempt(struct ac_timed_wave *wave, uint64_t time, bool is_stalled)
 {
    const uint32_t stall = ac_clocks_between(wave->ready_time, time) * wave->is_stalled;
-   struct ac_step *step = ac_timing_add_step(timing, wave, time, AC_STEP_UNKNOWN);
+   struct ac_step *step = ac_timed_wave_add_step(wave, time, AC_STEP_UNKNOWN);
    if (!step)
       return -ENOMEM;
 
@@ -91,9 +91,9 @@ add_issue(struct ac_timing *timing, const struct ac_token *token)
          continue;
 
       if (unlikely((slots >> bit & 3) == 3))
-         result = add_immediate(timing, wave, time);
+         result = add_immediate(wave, time);
       else
-         result = add_attempt(timing, wave, time, slots >> bit & 1);
+         result = add_attempt(wave, time, slots >> bit & 1);
    }
    return result;
 }

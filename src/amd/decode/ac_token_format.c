@@ -206,7 +206,6 @@ static const struct ac_op_range gfx12_ops[] = {
 
 const struct ac_token_format ac_gfx9_tokens = {
    TABLES(gfx9),
-   .major = 9,
    .start = {.sa = {5, 1}, .cu = {6, 4}, .slot = {10, 4}, .simd = {14, 2}},
    .end = {.sa = {5, 1}, .cu = {6, 4}, .slot = {10, 4}, .simd = {14, 2}},
    .start_pipe = {16, 2},
@@ -219,26 +218,17 @@ const struct ac_token_format ac_gfx9_tokens = {
 };
 
 static const struct ac_token_format gfx10_tokens = {
-   TABLES(gfx10),           GFX10_FIELDS,         .major = 10,           .header_dp_rate = {28, 4},
-   .stamp_value = {16, 48}, .stamp_mask = 0xc000, .stamp_delta = 0x4000, .stamp_realtime = 0x8000,
-   .misc_loss = 0x10000,
+   TABLES(gfx10),        GFX10_FIELDS,          .header_dp_rate = {28, 4}, .stamp_value = {16, 48},
+   .stamp_mask = 0xc000, .stamp_delta = 0x4000, .stamp_realtime = 0x8000,  .misc_loss = 0x10000,
 };
 
 static const struct ac_token_format gfx11_tokens = {
-   TABLES(gfx11),
-   GFX10_FIELDS,
-   .major = 11,
-   .base = &gfx10_tokens,
-   .header_dp_rate = {28, 3},
-   .stamp_value = {12, 36},
-   .stamp_mask = 0x200,
-   .stamp_realtime = 0x200,
-   .stamp_loss = 0x100,
+   TABLES(gfx11),           GFX10_FIELDS,        .base = &gfx10_tokens,   .header_dp_rate = {28, 3},
+   .stamp_value = {12, 36}, .stamp_mask = 0x200, .stamp_realtime = 0x200, .stamp_loss = 0x100,
 };
 
 static const struct ac_token_format gfx12_tokens = {
    TABLES(gfx12),
-   .major = 12,
    .base = &gfx11_tokens,
    .start = {.sa = {7, 1}, .simd = {8, 2}, .cu = {10, 4}, .slot = {15, 5}},
    .end = {.sa = {8, 1}, .simd = {9, 2}, .cu = {11, 4}, .slot = {15, 5}},

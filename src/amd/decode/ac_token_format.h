@@ -110,8 +110,6 @@ struct ac_program_regs {
 
 struct ac_token_format {
    const char *name;
-   /* 9 for gfx9, and so on. */
-   uint32_t major;
 
    /* A format has all of its base's encodings and instruction types. Later rows win. */
    const struct ac_token_format *base;

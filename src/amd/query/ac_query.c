@@ -8,6 +8,7 @@
 
 #include "amd/ac_generation.h"
 #include "common/log.h"
+#include "common/vendor.h"
 #include "registers/amd_perfmon.h"
 
 /* GRBM_PERF_SEL_COUNT, which gives a query its $clocks. */
@@ -39,8 +40,8 @@ ac_query_count_instances(const struct gpuprof_chip *base, const struct gp_event 
    return block ? ac_block_get_num_instances(chip, block) : 0;
 }
 
-bool
-ac_query_is_free(const struct gpuprof_chip *base, const struct gp_event *event)
+static bool
+is_clock_event(const struct gp_event *event)
 {
    return event->id == clock_event.id && strcmp(event->block, clock_event.block) == 0;
 }
@@ -60,6 +61,8 @@ ac_query_get_capacity(const struct gpuprof_chip *base, const struct gp_event *ev
    const struct ac_query_block *block =
       ac_chip_get_query_block(ac_chip(base), ac_block_find_id(event->block));
 
+   if (is_clock_event(event))
+      return GP_TAKES_NO_COUNTER;
    if (!has_total(ac_chip(base), event))
       return 0;
    return ac_query_block_for_event(block, event->id)->num_slots - (block->id == AC_BLOCK_GRBM);
@@ -146,7 +149,7 @@ is_wanted(const struct gp_event *signal, const struct gp_event *events, uint32_t
       if (events[i].id == signal->id && gp_event_covers(&events[i], signal))
          return true;
    }
-   return ac_query_is_free(NULL, signal);
+   return is_clock_event(signal);
 }
 
 static int
@@ -213,7 +216,7 @@ describe_layout(struct ac_query *query)
    for (uint32_t i = 0; i < count; i++) {
       counters[signals[i].low.offset_B].signal = i;
       signals[i].low = (struct gp_field){i * sizeof(uint64_t), sizeof(uint64_t)};
-      if (ac_query_is_free(NULL, &signals[i].event))
+      if (is_clock_event(&signals[i].event))
          query->layout.set.clock_signal = i;
    }
    return 0;

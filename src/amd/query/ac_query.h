@@ -76,14 +76,10 @@ uint32_t
 ac_query_count_instances(const struct gpuprof_chip *base, const struct gp_event *event);
 
 /* How many different event ids of the event's block fit in a pass that has this one, whatever their
- * instances. 0 for an event that cannot be queried.
+ * instances. 0 for an event that cannot be queried, and GP_TAKES_NO_COUNTER for the clocks.
  */
 uint32_t
 ac_query_get_capacity(const struct gpuprof_chip *base, const struct gp_event *event);
-
-/* Whether every query has the event already. */
-bool
-ac_query_is_free(const struct gpuprof_chip *base, const struct gp_event *event);
 
 uint32_t
 ac_query_get_select(const struct ac_query *query, const struct ac_query_selects *selects,

@@ -46,17 +46,11 @@ enum gp_amdgpu_work_kind {
 struct gp_amdgpu_work {
    enum gp_amdgpu_work_kind kind;
    bool is_indirect;
-   /* The GPU may leave it out, but runs what is emitted around it regardless. */
-   bool is_predicated;
    /* The GPU may skip it together with what is emitted around it. */
    bool is_skippable;
    /* For a direct dispatch or mesh draw. */
    bool has_groups;
    uint32_t groups[3];
-   /* For an indirect draw: which of the vertex shader's user-data registers get these, or -1. */
-   int vertex_offset_register;
-   int instance_offset_register;
-   int draw_index_register;
    /* Never NULL. It lasts until the callback returns. */
    const struct gp_amdgpu_binding *binding;
 };

@@ -2,7 +2,6 @@
 
 #include "backends/amdgpu/ib_work.h"
 
-#include "registers/amd_shader.h"
 #include "util/macros.h"
 
 #define RELEASE_MEM_DW 8
@@ -14,9 +13,7 @@ struct work_packet {
    uint8_t kind;
    bool is_indirect;
    uint8_t groups_at;
-   /* The register of the vertex offset, followed by that of the instance offset. */
-   uint8_t offsets_at;
-   uint8_t draw_index_at;
+
    /* The initiator of a draw that may be merged with the next. */
    uint8_t not_eop_at;
 };
@@ -28,12 +25,10 @@ static const struct work_packet work_packets[256] = {
    [PKT3_DRAW_INDEX_AUTO] = {3, GP_AMDGPU_WORK_DRAW, .not_eop_at = 2},
    [PKT3_DRAW_INDEX_2] = {6, GP_AMDGPU_WORK_DRAW_INDEXED, .not_eop_at = 5},
    [PKT3_DRAW_INDEX_OFFSET_2] = {5, GP_AMDGPU_WORK_DRAW_INDEXED, .not_eop_at = 4},
-   [PKT3_DRAW_INDIRECT] = {5, GP_AMDGPU_WORK_DRAW, true, .offsets_at = 2},
-   [PKT3_DRAW_INDEX_INDIRECT] = {5, GP_AMDGPU_WORK_DRAW_INDEXED, true, .offsets_at = 2},
-   [PKT3_DRAW_INDIRECT_MULTI] = {10, GP_AMDGPU_WORK_DRAW, true, .offsets_at = 2,
-                                 .draw_index_at = 4},
-   [PKT3_DRAW_INDEX_INDIRECT_MULTI] = {10, GP_AMDGPU_WORK_DRAW_INDEXED, true, .offsets_at = 2,
-                                       .draw_index_at = 4},
+   [PKT3_DRAW_INDIRECT] = {5, GP_AMDGPU_WORK_DRAW, true},
+   [PKT3_DRAW_INDEX_INDIRECT] = {5, GP_AMDGPU_WORK_DRAW_INDEXED, true},
+   [PKT3_DRAW_INDIRECT_MULTI] = {10, GP_AMDGPU_WORK_DRAW, true},
+   [PKT3_DRAW_INDEX_INDIRECT_MULTI] = {10, GP_AMDGPU_WORK_DRAW_INDEXED, true},
    [PKT3_DISPATCH_MESH_DIRECT] = {5, GP_AMDGPU_WORK_DRAW_MESH, .groups_at = 1},
    [PKT3_DISPATCH_MESH_INDIRECT_MULTI] = {9, GP_AMDGPU_WORK_DRAW_MESH, true},
    [PKT3_DISPATCH_DIRECT] = {5, GP_AMDGPU_WORK_DISPATCH, .groups_at = 1},
@@ -76,15 +71,6 @@ gp_amdgpu_work_get_trailer_size_dw(const uint32_t *next, uint32_t available_dw)
    return RELEASE_MEM_DW;
 }
 
-/* A packet names an SH register; 0, which is no user data, stands for none. */
-static int
-get_user_data_index(uint32_t location)
-{
-   const int offset_B = SET_REG_OFFSET_G(location) * sizeof(uint32_t) % SPI_SHADER_STAGE_STRIDE_B;
-   const int index = (offset_B - SPI_SHADER_USER_DATA_OFFSET_B) / (int)sizeof(uint32_t);
-   return index >= 0 && index < SPI_SHADER_NUM_USER_DATA ? index : -1;
-}
-
 /* A dispatch gives where each dimension ends, in groups or in threads. */
 static void
 count_dispatch_groups(const struct gp_amdgpu_shader_state *state, uint32_t initiator,
@@ -114,21 +100,11 @@ gp_amdgpu_work_parse(const uint32_t *packet, struct gp_amdgpu_shader_state *stat
    *out = (struct gp_amdgpu_work){
       .kind = form->kind,
       .is_indirect = form->is_indirect,
-      .is_predicated = PKT3_PREDICATE_G(packet[0]),
       .has_groups = form->groups_at,
-      .vertex_offset_register = -1,
-      .instance_offset_register = -1,
-      .draw_index_register = -1,
    };
 
    for (unsigned i = 0; out->has_groups && i < 3; i++)
       out->groups[i] = packet[form->groups_at + i];
-   if (form->offsets_at) {
-      out->vertex_offset_register = get_user_data_index(packet[form->offsets_at]);
-      out->instance_offset_register = get_user_data_index(packet[form->offsets_at + 1]);
-   }
-   if (form->draw_index_at && (packet[form->draw_index_at] & DRAW_MULTI_DRAW_INDEX_ENABLE))
-      out->draw_index_register = get_user_data_index(packet[form->draw_index_at]);
 
    if (out->kind == GP_AMDGPU_WORK_DISPATCH) {
       /* It comes last, wherever that is on this queue. */

@@ -356,7 +356,7 @@ test_a_long_wave_leaves_the_heap(void **state)
    /* The first two steps repeat, and the other three end the wave. */
    for (uint32_t i = 0; i < LONG_STEPS + 3; i++) {
       const struct ac_step *like = &run.steps[i < LONG_STEPS ? i % 2 : i - LONG_STEPS + 2];
-      assert_non_null(ac_timing_add_step(&timing, timed, i, like->category));
+      assert_non_null(ac_timed_wave_add_step(timed, i, like->category));
    }
    run.wave.steps = timed->steps.data;
    run.wave.num_steps = ac_timed_wave_count(timed);

@@ -28,10 +28,9 @@ ac_match_destroy(struct ac_match *match)
 {
 }
 
-int
+void
 ac_match_begin_piece(struct ac_match *match, const struct gpuprof_trace_piece *piece)
 {
-   return 0;
 }
 
 int
