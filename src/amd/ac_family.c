@@ -22,7 +22,7 @@
  */
 /* clang-format off */
 const struct ac_family ac_families[] = {
-   /*                                                        kernel  revisions   near gl2a ea sdma  se sa  cu rb  l2  board   PCI ids */
+   /*                                                        kernel  revisions   near gl2a ea sdma  se sa  cu rb  l2  board   PCI ids         RB bug */
    {"vega10",      "gfx900",  AC_GFX9,    AC_EVENTS_NONE,       141, 0x01, 0x14,    0,  0,  0,  0,   4, 1, 16, 4, 16, 0x687f, 0x6860, 0x687f},
    {"vega12",      "gfx904",  AC_GFX9,    AC_EVENTS_NONE,       141, 0x14, 0x28,    0,  0,  0,  0,   4, 1,  5, 2,  8, 0x69af, 0x69a0, 0x69af},
    {"vega20",      "gfx906",  AC_GFX9,    AC_EVENTS_NONE,       141, 0x28, 0x32,    0,  0,  0,  0,   4, 1, 16, 4, 16, 0x66af, 0x66a0, 0x66af},
@@ -34,10 +34,10 @@ const struct ac_family ac_families[] = {
    {"navi14",      "gfx1012", AC_GFX10_1, AC_EVENTS_NAVI10,     143, 0x14, 0x28,    3,  2,  8,  2,   1, 2, 12, 8,  8, 0x7340, 0x7340, 0x734f},
    {"navi21",      "gfx1030", AC_GFX10_3, AC_EVENTS_NAVI21,     143, 0x28, 0x32,    5,  4, 16,  2,   4, 2, 10, 4, 16, 0x73bf, 0x73a0, 0x73bf},
    {"navi22",      "gfx1031", AC_GFX10_3, AC_EVENTS_NAVI22,     143, 0x32, 0x3c,    5,  2, 16,  2,   2, 2, 10, 4, 12, 0x73df, 0x73c0, 0x73df},
-   {"navi23",      "gfx1032", AC_GFX10_3, AC_EVENTS_NAVI22,     143, 0x3c, 0x46,    4,  2,  8,  2,   2, 2,  8, 4,  8, 0x73ff, 0x73e0, 0x73ff},
-   {"vangogh",     "gfx1033", AC_GFX10_3, AC_EVENTS_REMBRANDT,  144, 0x01, 0xff,    4,  4,  4,  1,   1, 1,  8, 2,  4, 0x163f, 0x163f, 0x163f},
-   {"navi24",      "gfx1034", AC_GFX10_3, AC_EVENTS_NAVI22,     143, 0x46, 0x50,    5,  2,  8,  1,   1, 2,  8, 2,  8, 0x743f, 0x7420, 0x743f},
-   {"rembrandt",   "gfx1035", AC_GFX10_3, AC_EVENTS_REMBRANDT,  146, 0x01, 0xff,    3,  4,  4,  1,   1, 2,  6, 4,  4, 0x1681, 0x164d, 0x164d},
+   {"navi23",      "gfx1032", AC_GFX10_3, AC_EVENTS_NAVI22,     143, 0x3c, 0x46,    4,  2,  8,  2,   2, 2,  8, 4,  8, 0x73ff, 0x73e0, 0x73ff, true},
+   {"vangogh",     "gfx1033", AC_GFX10_3, AC_EVENTS_REMBRANDT,  144, 0x01, 0xff,    4,  4,  4,  1,   1, 1,  8, 2,  4, 0x163f, 0x163f, 0x163f, true},
+   {"navi24",      "gfx1034", AC_GFX10_3, AC_EVENTS_NAVI22,     143, 0x46, 0x50,    5,  2,  8,  1,   1, 2,  8, 2,  8, 0x743f, 0x7420, 0x743f, true},
+   {"rembrandt",   "gfx1035", AC_GFX10_3, AC_EVENTS_REMBRANDT,  146, 0x01, 0xff,    3,  4,  4,  1,   1, 2,  6, 4,  4, 0x1681, 0x164d, 0x164d, true},
    {"raphael",     "gfx1036", AC_GFX10_3, AC_EVENTS_REMBRANDT,  149, 0x01, 0xff,    1,  2,  2,  1,   1, 1,  2, 1,  2, 0x164e, 0x164e, 0x164e},
    {"mendocino",   "gfx1036", AC_GFX10_3, AC_EVENTS_REMBRANDT,  151, 0x01, 0xff,    1,  2,  2,  1,   1, 1,  2, 1,  2, 0x1506, 0x1506, 0x1506},
    {"navi31",      "gfx1100", AC_GFX11,   AC_EVENTS_NAVI31,     145, 0x01, 0x10,    4,  4, 24,  2,   6, 2,  8, 4, 24, 0x744c, 0x744c, 0x744c},

@@ -49,6 +49,11 @@ struct ac_family {
    uint16_t pci_device_id;
    uint16_t first_pci_id;
    uint16_t last_pci_id;
+
+   /* With harvested render backends, a thread trace never sets FINISH_DONE. The chips are those of
+    * Mesa's src/amd/common/ac_gpu_info.c. Like PAL, we treat whole ones the same.
+    */
+   bool has_sqtt_rb_harvest_bug;
 };
 
 extern const struct ac_family ac_families[];

@@ -9,6 +9,10 @@
 #ifndef AMD_SHADER_H
 #define AMD_SHADER_H
 
+#include <stdint.h>
+
+#define AMD_ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
+
 /* PGM_LO has bits 8 to 39 of the address, and PGM_HI the rest. */
 #define R_00B020_SPI_SHADER_PGM_LO_PS 0xb020
 #define R_00B024_SPI_SHADER_PGM_HI_PS 0xb024

@@ -7,13 +7,13 @@
 
 #include "common/capture/capture.h"
 #include "common/log.h"
+#include "registers/amd_shader.h"
 #include "util/macros.h"
 
 /* A shader's address has 48 bits. Drivers set the register with the top 8 of them once, before a
  * trace starts, so an address may come without those.
  */
-#define ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
-#define LOW_MASK     ((UINT64_C(1) << 40) - 1)
+#define LOW_MASK ((UINT64_C(1) << 40) - 1)
 
 #define NEVER  UINT64_MAX
 #define PAGE_B 4096
@@ -231,7 +231,7 @@ ac_code_map_load(struct ac_code_map *map, uint64_t time, uint64_t id, uint64_t a
                  uint64_t size_B)
 {
    /* Some recorders repeat the size's low word as its high one. No code object needs that. */
-   const struct load load = {id, address & ADDRESS_MASK, (uint32_t)size_B, time, NEVER};
+   const struct load load = {id, address & AMD_ADDRESS_MASK, (uint32_t)size_B, time, NEVER};
 
    /* Each trace starts by announcing all that is loaded. */
    for (size_t i = 0; i < map->num_inherited; i++) {
@@ -267,7 +267,7 @@ bool
 ac_code_map_find_load(const struct ac_code_map *map, uint64_t time, uint64_t address, uint64_t *id,
                       uint64_t *load_address)
 {
-   const struct load *load = find_last_load(map, time, address & ADDRESS_MASK);
+   const struct load *load = find_last_load(map, time, address & AMD_ADDRESS_MASK);
 
    if (!load || load->unload_time <= time)
       return false;
@@ -304,7 +304,7 @@ rank_for_load(const struct object *object, const struct load *load)
    const bool has_id = info->id && !object->code->is_pipeline;
 
    if ((has_id && info->id != load->id) ||
-       (info->has_load_address && (info->load_address & ADDRESS_MASK) != load->address))
+       (info->has_load_address && (info->load_address & AMD_ADDRESS_MASK) != load->address))
       return 0;
    return 4 * has_id + 2 * info->has_load_address + has_size;
 }
@@ -358,7 +358,7 @@ choose_by_span(const struct ac_code_map *map, uint64_t address, struct choice *c
 
       const struct gp_code *code = map->objects[span->place.code].code;
       const uint64_t vaddr = span->place.vaddr + (low - span->begin);
-      const uint64_t whole = (code->info.load_address + vaddr) & ADDRESS_MASK;
+      const uint64_t whole = (code->info.load_address + vaddr) & AMD_ADDRESS_MASK;
 
       if (low < span->end && code->first_job <= map->job && (address == whole || address == low))
          offer(choice, rank_for_job(code), span->place.code, vaddr);
@@ -369,13 +369,13 @@ uint32_t
 ac_code_map_find(const struct ac_code_map *map, uint64_t time, uint64_t address,
                  struct ac_place places[AC_MAX_PLACES])
 {
-   const struct load *load = find_last_load(map, time, address & ADDRESS_MASK);
+   const struct load *load = find_last_load(map, time, address & AMD_ADDRESS_MASK);
    struct choice choice = {map->objects, places};
 
    if (!load)
-      choose_by_span(map, address & ADDRESS_MASK, &choice);
+      choose_by_span(map, address & AMD_ADDRESS_MASK, &choice);
    else if (time < load->unload_time)
-      choose_by_load(map, load, address & ADDRESS_MASK, &choice);
+      choose_by_load(map, load, address & AMD_ADDRESS_MASK, &choice);
    return choice.count;
 }
 

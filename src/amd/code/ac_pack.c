@@ -14,26 +14,15 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "amd/code/ac_target.h"
 #include "common/chip.h"
 #include "common/log.h"
+#include "registers/amd_shader.h"
 
 #define TEXT_ALIGNMENT_B 256
-#define ADDRESS_MASK     ((UINT64_C(1) << 48) - 1)
 
 /* LLVM, llvm/include/llvm/BinaryFormat/ELF.h. */
 #define OSABI_AMDGPU_PAL 65
-
-static const struct {
-   const char *target;
-   uint32_t e_flags;
-} machines[] = {
-   {"gfx900", 0x2c},  {"gfx902", 0x2d},  {"gfx904", 0x2e},  {"gfx906", 0x2f},  {"gfx908", 0x30},
-   {"gfx909", 0x31},  {"gfx90a", 0x3f},  {"gfx90c", 0x32},  {"gfx942", 0x4c},  {"gfx950", 0x4f},
-   {"gfx1010", 0x33}, {"gfx1011", 0x34}, {"gfx1012", 0x35}, {"gfx1030", 0x36}, {"gfx1031", 0x37},
-   {"gfx1032", 0x38}, {"gfx1033", 0x39}, {"gfx1034", 0x3e}, {"gfx1035", 0x3d}, {"gfx1036", 0x45},
-   {"gfx1100", 0x41}, {"gfx1101", 0x46}, {"gfx1102", 0x47}, {"gfx1103", 0x44}, {"gfx1150", 0x43},
-   {"gfx1151", 0x4a}, {"gfx1152", 0x55}, {"gfx1153", 0x58}, {"gfx1200", 0x48}, {"gfx1201", 0x4e},
-};
 
 enum section {
    STRTAB = 1,
@@ -208,13 +197,8 @@ int
 ac_pack_pipeline(const struct gpuprof_chip *chip, const struct gpuprof_pipeline_desc *desc,
                  struct gp_array *elf, uint64_t *load_address)
 {
-   struct object object = {0};
-
-   for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {
-      if (strcmp(machines[i].target, chip->info.target) == 0)
-         object.e_flags = machines[i].e_flags;
-   }
-   *load_address = desc->shaders[0].address & ADDRESS_MASK;
+   struct object object = {.e_flags = ac_get_target_machine(chip->info.target)};
+   *load_address = desc->shaders[0].address & AMD_ADDRESS_MASK;
 
    const int result = fill_sections(&object, desc) ? gp_fail_no_memory(&chip->log)
                                                    : append_object(&object, &chip->log, elf);

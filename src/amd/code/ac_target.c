@@ -79,6 +79,16 @@ ac_get_code_target(const struct gp_elf *elf)
    return elf->machine == EM_AMDGPU || elf->machine == EM_NONE ? "" : NULL;
 }
 
+uint32_t
+ac_get_target_machine(const char *target)
+{
+   for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
+      if (strcmp(targets[i].name, target) == 0)
+         return targets[i].machine;
+   }
+   return 0;
+}
+
 bool
 ac_code_runs_on(const struct gp_elf *elf, const char *target)
 {

@@ -2,9 +2,8 @@
 
 #include "amd/decode/ac_timing.h"
 
+#include "registers/amd_shader.h"
 #include "util/macros.h"
-
-#define ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
 
 /* A token can change a step only a few before the last. */
 #define RECENT_STEPS 16
@@ -78,7 +77,7 @@ ac_timed_wave_set_pc(struct ac_timed_wave *wave, uint64_t address_dw)
       struct ac_step *step = gp_array_at(&wave->steps, struct ac_step, i);
 
       if (step->sets_pc) {
-         step->next_address = address_dw * 4 & ADDRESS_MASK;
+         step->next_address = address_dw * 4 & AMD_ADDRESS_MASK;
          wave->next_jump = i + 1;
          return;
       }

@@ -9,16 +9,9 @@
 
 #include <stdio.h>
 
-/* clang-format off */
+#include "amd/ac_generation_sets.h"
 
-#define GFX10_1    BITFIELD_BIT(AC_GFX10_1)
-#define GFX10_3    BITFIELD_BIT(AC_GFX10_3)
-#define GFX10      (GFX10_1 | GFX10_3)
-#define GFX11      (BITFIELD_BIT(AC_GFX11) | BITFIELD_BIT(AC_GFX11_5))
-#define GFX12      BITFIELD_BIT(AC_GFX12)
-#define TO_GFX11   (GFX10 | GFX11)
-#define GFX10_3_ON (GFX10_3 | GFX11 | GFX12)
-#define ALL        (TO_GFX11 | GFX12)
+/* clang-format off */
 
 #define NAMES(p, select, value) #p "_PERFCOUNTER" #select "_SELECT", #p "_PERFCOUNTER" #value
 #define SLOT(p, n, select, low) {NAMES(p, n, n), select, low, (low) + 4, 64}

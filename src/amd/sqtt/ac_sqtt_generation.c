@@ -9,9 +9,6 @@
 
 #include "amd/sqtt/ac_sqtt_generation.h"
 
-#include <string.h>
-
-#include "amd/ac_family.h"
 #include "registers/amd_sqtt.h"
 
 /* clang-format off */
@@ -136,19 +133,6 @@ const struct ac_sqtt_generation *
 ac_sqtt_get_generation(const struct ac_chip *chip)
 {
    return &generations[chip->gfx_level];
-}
-
-/* The chips are Mesa's (src/amd/common/ac_gpu_info.c). Like PAL, we treat whole ones the same. */
-bool
-ac_sqtt_has_rb_harvest_bug(const struct ac_chip *chip)
-{
-   static const char *const families[] = {"navi23", "navi24", "rembrandt", "vangogh"};
-
-   for (unsigned i = 0; i < ARRAY_SIZE(families); i++) {
-      if (strcmp(chip->family->name, families[i]) == 0)
-         return true;
-   }
-   return false;
 }
 
 const char *

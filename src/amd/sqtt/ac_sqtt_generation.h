@@ -76,10 +76,6 @@ struct ac_sqtt_generation {
 const struct ac_sqtt_generation *
 ac_sqtt_get_generation(const struct ac_chip *chip);
 
-/* With harvested render backends, these chips never set FINISH_DONE. */
-bool
-ac_sqtt_has_rb_harvest_bug(const struct ac_chip *chip);
-
 /* NULL for a register that is not the thread trace's. */
 const char *
 ac_sqtt_get_reg_name(const struct ac_chip *chip, uint32_t offset);

@@ -6,6 +6,7 @@
 
 #include "amd/sqtt/ac_sqtt_packets.h"
 
+#include "amd/ac_family.h"
 #include "registers/amd_pm4.h"
 
 #define ADDRESS_OF(buffer, member) ((buffer)->gpu_address + offsetof(struct ac_sqtt_header, member))
@@ -74,7 +75,7 @@ stop_engine(struct ac_pm4 *pm4, const struct ac_sqtt *sqtt, const struct ac_sqtt
    const uint32_t status_reg = generation->results[AC_SQTT_STATUS].offset;
 
    ac_pm4_select_array(pm4, sqtt->engines[index].se, sqtt->engines[index].sa);
-   if (ac_sqtt_has_rb_harvest_bug(sqtt->chip))
+   if (sqtt->chip->family->has_sqtt_rb_harvest_bug)
       ac_pm4_wait_idle(pm4, ADDRESS_OF(buffer, idle_fence));
    else if (generation->finish_done)
       ac_pm4_wait_any_bit(pm4, status_reg, generation->finish_done);

@@ -12,11 +12,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "registers/amd_shader.h"
+
 /* The kernel's calls sign-extend an address, and packets may or may not. */
 static inline uint64_t
 gp_amdgpu_trim_address(uint64_t address)
 {
-   return address & ((UINT64_C(1) << 48) - 1);
+   return address & AMD_ADDRESS_MASK;
 }
 
 /* A way to read the GPU's memory. */
