@@ -53,6 +53,7 @@ if with_amd
     'amdgpu/shader_state.c',
     'amdgpu/slot.c',
     'amdgpu/tally.c',
+    'amdgpu/timeline.c',
     'amdgpu/tracer.c',
     'mutex.c',
     'uncached.c',

@@ -5,28 +5,9 @@
 #include <amdgpu_drm.h>
 #include <errno.h>
 
-#include "backends/message.h"
 #include "util/macros.h"
 
 #define MAX_DOUBLINGS 5
-
-int
-gp_amdgpu_share_device(int drm_fd, amdgpu_device_handle *out)
-{
-   amdgpu_device_handle device;
-   uint32_t major, minor;
-
-   const int result = amdgpu_device_initialize(drm_fd, &major, &minor, &device);
-   if (result)
-      return gp_set_error(result, "libdrm_amdgpu cannot open the driver's GPU: %m");
-   if (amdgpu_device_get_fd(device) != drm_fd) {
-      amdgpu_device_deinitialize(device);
-      return gp_set_error(-ENOTSUP, "the driver does not use the system's libdrm_amdgpu, so "
-                                    "gpuprof cannot share its address space");
-   }
-   *out = device;
-   return 0;
-}
 
 /* The buffer is valid in every job of the driver's VM, so its buffer lists stay as they are. The
  * GPU does not cache it: the CPU rewrites the IBs and reads the ring between jobs.

@@ -22,12 +22,6 @@ struct gp_amdgpu_buffer {
    bool is_bound;
 };
 
-/* Take a reference to the driver's device, whose address space it is. A failure leaves its cause
- * for gp_get_error(), and *out as it was.
- */
-int
-gp_amdgpu_share_device(int drm_fd, amdgpu_device_handle *out);
-
 /* The size is rounded up to pages. A failure leaves no buffer. */
 int
 gp_amdgpu_buffer_init(struct gp_amdgpu_buffer *buffer, amdgpu_device_handle device,

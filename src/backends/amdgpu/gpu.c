@@ -5,13 +5,13 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
 #include "backends/amdgpu/claim.h"
 #include "backends/amdgpu/pool.h"
 #include "backends/amdgpu/tally.h"
+#include "backends/amdgpu/timeline.h"
 #include "backends/amdgpu/tracer.h"
 #include "backends/config.h"
 #include "backends/message.h"
@@ -24,9 +24,6 @@
  * src/amd/vulkan/winsys/amdgpu/radv_amdgpu_cs.c). Long before it gives up, we step aside.
  */
 #define MAX_MEMORY_FAILURES 100
-
-/* Not an errno: the job was not submitted, and should be as the driver wrote it. */
-#define PASS_THROUGH 1
 
 struct gp_amdgpu_gpu {
    struct gp_sampler sampler;
@@ -43,16 +40,9 @@ struct gp_amdgpu_gpu {
 
    /* Guards all below. It is held across the CS ioctl, which puts sampled jobs in one order. */
    struct gp_mutex lock;
-   /* These three are set while there is a reference or a job. */
-   amdgpu_device_handle device;
-   int fd;
-   uint32_t timeline;
-
-   /* Each sampled job signals the next point of the timeline. */
-   uint64_t last_point;
-   struct gp_amdgpu_entity last_entity;
+   /* Connected while there is a reference or a job. */
+   struct gp_amdgpu_timeline timeline;
    unsigned num_memory_failures;
-   struct gp_array splice_memory;
    struct gp_amdgpu_claim claim;
    struct gp_amdgpu_pool pool;
    struct gp_amdgpu_tracer tracer;
@@ -76,7 +66,8 @@ may_have_failed(const struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_slot *sl
    };
 
    /* EINVAL means that the driver has destroyed the context since. */
-   return ioctl(gpu->fd, DRM_IOCTL_AMDGPU_WAIT_CS, &wait) && errno != EINVAL && errno != EINTR;
+   return ioctl(gpu->timeline.fd, DRM_IOCTL_AMDGPU_WAIT_CS, &wait) && errno != EINVAL &&
+          errno != EINTR;
 }
 
 static int
@@ -88,12 +79,10 @@ wait_job(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns)
    if (slot->is_placeholder)
       return 0;
 
-   const int64_t deadline_ns = (int64_t)(gp_get_time_ns(CLOCK_MONOTONIC) + timeout_ns);
-   const int result = amdgpu_cs_syncobj_timeline_wait(gpu->device, &gpu->timeline, &slot->point, 1,
-                                                      deadline_ns, 0, NULL);
+   const int result = gp_amdgpu_timeline_wait(&gpu->timeline, slot->point, timeout_ns);
    gpu->last_flags = result ? GPUPROF_FLAG_LOST : 0;
    if (result)
-      return result == -ETIME || result == -ENOMEM ? -EBUSY : result;
+      return result;
 
    if (gp_amdgpu_claim_has_lapsed(&gpu->claim, slot->num_pstate_lapses))
       job->desc.flags |= GPUPROF_FLAG_UNSTABLE_CLOCK;
@@ -110,7 +99,7 @@ read_clocks(const struct gp_amdgpu_gpu *gpu, struct gp_output *output)
 
    for (unsigned i = 0; i < GP_CLOCK_READINGS; i++) {
       const uint64_t before_ns = gp_get_time_ns(CLOCK_MONOTONIC);
-      if (amdgpu_query_info(gpu->device, AMDGPU_INFO_TIMESTAMP, sizeof(ticks), &ticks))
+      if (amdgpu_query_info(gpu->timeline.device, AMDGPU_INFO_TIMESTAMP, sizeof(ticks), &ticks))
          return;
 
       const uint64_t taken_ns = gp_get_time_ns(CLOCK_MONOTONIC) - before_ns;
@@ -162,7 +151,7 @@ give_back(struct gp_amdgpu_gpu *gpu)
 {
    if (!gp_amdgpu_pool_empty(&gpu->pool))
       return false;
-   gp_amdgpu_claim_release(&gpu->claim, gpu->device);
+   gp_amdgpu_claim_release(&gpu->claim, gpu->timeline.device);
    return true;
 }
 
@@ -263,39 +252,19 @@ static void
 disconnect(struct gp_amdgpu_gpu *gpu)
 {
    gp_mutex_lock(&gpu->lock);
-   if (gpu->device && give_back(gpu)) {
-      if (gpu->timeline)
-         amdgpu_cs_destroy_syncobj(gpu->device, gpu->timeline);
-      amdgpu_device_deinitialize(gpu->device);
-      gpu->device = NULL;
-      gpu->timeline = 0;
-      gpu->last_point = 0;
-   }
+   if (gpu->timeline.device && give_back(gpu))
+      gp_amdgpu_timeline_disconnect(&gpu->timeline);
    gp_mutex_unlock(&gpu->lock);
-}
-
-static int
-connect_device(struct gp_amdgpu_gpu *gpu, int drm_fd)
-{
-   int result = gp_amdgpu_share_device(drm_fd, &gpu->device);
-   if (result)
-      return result;
-
-   gpu->fd = amdgpu_device_get_fd(gpu->device);
-   result = amdgpu_cs_create_syncobj2(gpu->device, 0, &gpu->timeline);
-   if (result)
-      return gp_set_error(result, "the kernel refused a sync object: %m");
-   return 0;
 }
 
 static int
 check_connection(struct gp_amdgpu_gpu *gpu, int drm_fd)
 {
-   if (gpu->fd != drm_fd) {
+   if (gpu->timeline.fd != drm_fd) {
       return gp_set_error(
          -ENOTSUP, "this driver has another address space than the one that is profiled already");
    }
-   return gp_amdgpu_pool_check(&gpu->pool, gpu->device);
+   return gp_amdgpu_pool_check(&gpu->pool, gpu->timeline.device);
 }
 
 int
@@ -306,9 +275,9 @@ gp_amdgpu_gpu_get(int drm_fd, const struct gp_options *options, struct gp_amdgpu
    pthread_mutex_lock(&gpus_lock);
    int result = find_or_add_gpu(drm_fd, options, &gpu);
    if (gpu) {
-      if (!gpu->device) {
+      if (!gpu->timeline.device) {
          gp_mutex_lock(&gpu->lock);
-         result = connect_device(gpu, drm_fd);
+         result = gp_amdgpu_timeline_connect(&gpu->timeline, drm_fd);
          gp_mutex_unlock(&gpu->lock);
       }
       if (!result)
@@ -336,12 +305,6 @@ gp_amdgpu_gpu_put(struct gp_amdgpu_gpu *gpu)
    pthread_mutex_unlock(&gpus_lock);
 }
 
-static int
-call_kernel(const struct gp_amdgpu_gpu *gpu, union drm_amdgpu_cs *cs)
-{
-   return ioctl(gpu->fd, DRM_IOCTL_AMDGPU_CS, cs) ? -errno : 0;
-}
-
 /* Totals must learn of a gap in its turn among the jobs. */
 static void
 add_gap(const struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request,
@@ -364,34 +327,27 @@ pass_through(const struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *re
              enum gp_gap_reason reason)
 {
    add_gap(gpu, request, reason);
-   return PASS_THROUGH;
+   return GP_AMDGPU_PASS_THROUGH;
 }
 
-/* A job only ever waits for one that the kernel already has, so the order cannot deadlock. */
 static int
 submit_spliced(struct gp_amdgpu_gpu *gpu, struct gp_amdgpu_slot *slot,
                const struct gp_amdgpu_request *request)
 {
-   const bool is_in_order = !memcmp(&request->entity, &gpu->last_entity, sizeof(request->entity));
-   struct gp_amdgpu_splice splice = {
-      .after_preamble = request->has_preamble,
-      .timeline = gpu->timeline,
-      .wait_point = is_in_order ? 0 : gpu->last_point,
-      .signal_point = gpu->last_point + 1,
-   };
+   struct gp_amdgpu_splice splice = {.after_preamble = request->has_preamble};
    if (gpu->tally) {
-      if (gp_amdgpu_cutter_cut(&gpu->cutter, gpu->device, request, &slot->copy, &slot->script))
+      if (gp_amdgpu_cutter_cut(&gpu->cutter, gpu->timeline.device, request, &slot->copy,
+                               &slot->script))
          return pass_through(gpu, request, GP_GAP_NO_COPY);
    } else if (request->notes->carriers) {
-      gp_amdgpu_tracer_copy(&gpu->tracer, gpu->device, request, &slot->copy);
+      gp_amdgpu_tracer_copy(&gpu->tracer, gpu->timeline.device, request, &slot->copy);
    }
    gp_amdgpu_slot_prepare(slot, &request->desc, &splice);
 
-   union drm_amdgpu_cs spliced;
-   if (!gp_amdgpu_cs_splice(&request->cs->in, &splice, &gpu->splice_memory, &spliced.in))
+   const int result =
+      gp_amdgpu_timeline_submit(&gpu->timeline, request->cs, &request->entity, &splice);
+   if (result == GP_AMDGPU_PASS_THROUGH)
       return pass_through(gpu, request, GP_GAP_NO_MEMORY);
-
-   const int result = call_kernel(gpu, &spliced);
    if (result)
       return result;
 
@@ -399,12 +355,10 @@ submit_spliced(struct gp_amdgpu_gpu *gpu, struct gp_amdgpu_slot *slot,
       gp_amdgpu_tracer_commit(&gpu->tracer, &slot->copy);
       gp_amdgpu_copy_commit(&slot->copy, request);
    }
-   request->cs->out = spliced.out;
    slot->entity = request->entity;
-   slot->sequence = spliced.out.handle;
-   slot->point = ++gpu->last_point;
+   slot->sequence = request->cs->out.handle;
+   slot->point = gpu->timeline.last_point;
    slot->num_pstate_lapses = gpu->claim.num_lapses;
-   gpu->last_entity = slot->entity;
    gpu->num_memory_failures = 0;
    return 0;
 }
@@ -424,17 +378,15 @@ handle_refusal(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *reques
          return result;
       gpu->num_memory_failures = 0;
       return pass_through(gpu, request, GP_GAP_NO_MEMORY);
-   case -EINVAL:
-   case -ENOENT:
-   case -EOPNOTSUPP:
-      return pass_through(gpu, request, GP_GAP_REFUSED);
    default:
+      if (gp_amdgpu_is_refusal(result))
+         return pass_through(gpu, request, GP_GAP_REFUSED);
       add_gap(gpu, request, GP_GAP_FAILED);
       return result;
    }
 }
 
-/* Returns the kernel's answer, or PASS_THROUGH. */
+/* Returns the kernel's answer, or GP_AMDGPU_PASS_THROUGH. */
 static int
 sample(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request)
 {
@@ -443,12 +395,12 @@ sample(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request)
       return pass_through(gpu, request, reason);
 
    const uint64_t start_ns = gp_session_begin_excuse();
-   if (gp_amdgpu_claim_acquire(&gpu->claim, gpu->device, !gpu->tally)) {
+   if (gp_amdgpu_claim_acquire(&gpu->claim, gpu->timeline.device, !gpu->tally)) {
       gp_session_fail();
-      return PASS_THROUGH;
+      return GP_AMDGPU_PASS_THROUGH;
    }
 
-   struct gp_amdgpu_slot *slot = gp_amdgpu_pool_take(&gpu->pool, gpu->device);
+   struct gp_amdgpu_slot *slot = gp_amdgpu_pool_take(&gpu->pool, gpu->timeline.device);
    gp_session_excuse(start_ns);
    if (!slot)
       return pass_through(gpu, request, gpu->tally ? GP_GAP_NO_SLOT : GP_GAP_NO_RING);
@@ -459,28 +411,23 @@ sample(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request)
       return 0;
    }
    gp_amdgpu_pool_put(&gpu->pool, slot);
-   return result == PASS_THROUGH ? result : handle_refusal(gpu, request, result);
+   return result == GP_AMDGPU_PASS_THROUGH ? result : handle_refusal(gpu, request, result);
 }
 
 int
 gp_amdgpu_gpu_submit(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *request)
 {
-   int result = PASS_THROUGH;
+   int result = GP_AMDGPU_PASS_THROUGH;
 
    if (request->notes->probe) {
-      gp_amdgpu_find_probe(gpu->device, request);
+      gp_amdgpu_find_probe(gpu->timeline.device, request);
    } else if (gp_session_begin_job(&gpu->sampler, &request->desc)) {
       gp_mutex_lock(&gpu->lock);
       result = sample(gpu, request);
       gp_mutex_unlock(&gpu->lock);
       gp_session_end_job();
    }
-   if (result == PASS_THROUGH)
-      result = call_kernel(gpu, request->cs);
-
-   if (result)
-      errno = -result;
-   return result ? -1 : 0;
+   return gp_amdgpu_timeline_answer(&gpu->timeline, request->cs, result);
 }
 
 void

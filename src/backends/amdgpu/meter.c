@@ -6,10 +6,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
 #include "backends/amdgpu/claim.h"
 #include "backends/amdgpu/copy.h"
+#include "backends/amdgpu/timeline.h"
 #include "backends/message.h"
 #include "util/clock.h"
 
@@ -18,18 +18,10 @@
 /* For a job that is still pending when its device is destroyed. */
 #define PATIENCE_NS NS_PER_S
 
-/* Not an errno: the job was not submitted, and should be as the driver wrote it. */
-#define PASS_THROUGH 1
-
 struct gp_amdgpu_meter {
-   amdgpu_device_handle device;
-   /* Each job with queries signals its next point. */
-   uint32_t timeline;
-
    /* Guards all below and the batches. It is held across the CS ioctl. */
    pthread_mutex_t lock;
-   uint64_t last_point;
-   struct gp_amdgpu_entity last_entity;
+   struct gp_amdgpu_timeline timeline;
    struct gp_amdgpu_claim claim;
 };
 
@@ -55,17 +47,6 @@ struct expansion {
    bool is_open;
 };
 
-static int
-connect_device(struct gp_amdgpu_meter *meter, int drm_fd)
-{
-   const int result = gp_amdgpu_share_device(drm_fd, &meter->device);
-   if (result)
-      return result;
-
-   const int sync_result = amdgpu_cs_create_syncobj2(meter->device, 0, &meter->timeline);
-   return sync_result ? gp_set_error(sync_result, "the kernel refused a sync object: %m") : 0;
-}
-
 int
 gp_amdgpu_meter_create(int drm_fd, struct gp_amdgpu_meter **out)
 {
@@ -75,9 +56,9 @@ gp_amdgpu_meter_create(int drm_fd, struct gp_amdgpu_meter **out)
 
    *meter = (struct gp_amdgpu_meter){.lock = PTHREAD_MUTEX_INITIALIZER};
 
-   const int result = connect_device(meter, drm_fd);
+   const int result = gp_amdgpu_timeline_connect(&meter->timeline, drm_fd);
    if (result)
-      gp_amdgpu_meter_destroy(meter);
+      free(meter);
    else
       *out = meter;
    return result;
@@ -86,10 +67,7 @@ gp_amdgpu_meter_create(int drm_fd, struct gp_amdgpu_meter **out)
 void
 gp_amdgpu_meter_destroy(struct gp_amdgpu_meter *meter)
 {
-   if (meter->timeline)
-      amdgpu_cs_destroy_syncobj(meter->device, meter->timeline);
-   if (meter->device)
-      amdgpu_device_deinitialize(meter->device);
+   gp_amdgpu_timeline_disconnect(&meter->timeline);
    free(meter);
 }
 
@@ -97,9 +75,9 @@ int
 gp_amdgpu_meter_lock(struct gp_amdgpu_meter *meter)
 {
    pthread_mutex_lock(&meter->lock);
-   const int result = gp_amdgpu_claim_acquire_alone(&meter->claim, meter->device);
+   const int result = gp_amdgpu_claim_acquire_alone(&meter->claim, meter->timeline.device);
    if (result)
-      gp_amdgpu_claim_release(&meter->claim, meter->device);
+      gp_amdgpu_claim_release(&meter->claim, meter->timeline.device);
    pthread_mutex_unlock(&meter->lock);
    return result;
 }
@@ -108,19 +86,8 @@ void
 gp_amdgpu_meter_unlock(struct gp_amdgpu_meter *meter)
 {
    pthread_mutex_lock(&meter->lock);
-   gp_amdgpu_claim_release(&meter->claim, meter->device);
+   gp_amdgpu_claim_release(&meter->claim, meter->timeline.device);
    pthread_mutex_unlock(&meter->lock);
-}
-
-/* Returns -EBUSY if the time runs out. */
-static int
-wait_for_point(struct gp_amdgpu_meter *meter, uint64_t point, uint64_t timeout_ns)
-{
-   const int64_t deadline_ns = (int64_t)(gp_get_time_ns(CLOCK_MONOTONIC) + timeout_ns);
-   const int result = amdgpu_cs_syncobj_timeline_wait(meter->device, &meter->timeline, &point, 1,
-                                                      deadline_ns, 0, NULL);
-
-   return result == -ETIME || result == -ENOMEM ? -EBUSY : result;
 }
 
 static int
@@ -167,44 +134,11 @@ expand(const struct gp_amdgpu_batch *batch, const struct gp_amdgpu_request *requ
    if (!gp_amdgpu_cs_can_splice(&request->cs->in, &request->entity, &reason))
       return gp_set_error(-ENOTSUP, "%s", gp_gap_get_text(reason));
 
-   const int result = gp_amdgpu_copy_job(copy, batch->meter->device, request, &hooks);
+   const int result = gp_amdgpu_copy_job(copy, batch->meter->timeline.device, request, &hooks);
    if (!result && expansion.is_open)
       return gp_set_error(-ENOTSUP, "the driver split a query between two jobs");
    *end = expansion.index;
    return result;
-}
-
-static int
-call_kernel(const struct gp_amdgpu_meter *meter, union drm_amdgpu_cs *cs)
-{
-   return ioctl(amdgpu_device_get_fd(meter->device), DRM_IOCTL_AMDGPU_CS, cs) ? -errno : 0;
-}
-
-static int
-submit_copy(struct gp_amdgpu_meter *meter, const struct gp_amdgpu_request *request,
-            const struct gp_amdgpu_copy *copy)
-{
-   const bool is_in_order = !memcmp(&request->entity, &meter->last_entity, sizeof(request->entity));
-   const struct gp_amdgpu_splice splice = {
-      .copies = copy->ibs.data,
-      .timeline = meter->timeline,
-      .wait_point = is_in_order ? 0 : meter->last_point,
-      .signal_point = meter->last_point + 1,
-   };
-   union drm_amdgpu_cs spliced;
-   struct gp_array memory = {0};
-
-   const int result = gp_amdgpu_cs_splice(&request->cs->in, &splice, &memory, &spliced.in)
-                         ? call_kernel(meter, &spliced)
-                         : -ENOMEM;
-   gp_array_finish(&memory);
-   if (result)
-      return result;
-
-   request->cs->out = spliced.out;
-   meter->last_point++;
-   meter->last_entity = request->entity;
-   return 0;
 }
 
 /* The driver may hold a job back until after the lock, and sysfs may take the power state away. */
@@ -213,7 +147,7 @@ check_power_state(struct gp_amdgpu_meter *meter)
 {
    if (!meter->claim.has_context)
       return gp_set_error(-ENOLCK, "the profiling lock was released before its job could run");
-   return gp_amdgpu_claim_acquire(&meter->claim, meter->device, false);
+   return gp_amdgpu_claim_acquire(&meter->claim, meter->timeline.device, false);
 }
 
 /* Which runs were in the job is unknown, so all that are left fail. */
@@ -222,10 +156,10 @@ give_up(struct gp_amdgpu_batch *batch)
 {
    gp_message("cannot measure a performance query: %s", gp_get_error());
    gp_amdgpu_batch_close(batch);
-   return PASS_THROUGH;
+   return GP_AMDGPU_PASS_THROUGH;
 }
 
-/* Returns the kernel's answer, or PASS_THROUGH. */
+/* Returns the kernel's answer, or GP_AMDGPU_PASS_THROUGH. */
 static int
 measure(struct gp_amdgpu_batch *batch, const struct gp_amdgpu_request *request,
         struct gp_amdgpu_copy *copy)
@@ -235,17 +169,23 @@ measure(struct gp_amdgpu_batch *batch, const struct gp_amdgpu_request *request,
    if (check_power_state(batch->meter) || expand(batch, request, copy, &end))
       return give_up(batch);
    if (end == batch->num_submitted)
-      return PASS_THROUGH;
+      return GP_AMDGPU_PASS_THROUGH;
 
-   const int result = submit_copy(batch->meter, request, copy);
-   if (result == -EINVAL || result == -ENOENT || result == -EOPNOTSUPP) {
+   struct gp_amdgpu_timeline *timeline = &batch->meter->timeline;
+   struct gp_amdgpu_splice splice = {.copies = copy->ibs.data};
+   const int result = gp_amdgpu_timeline_submit(timeline, request->cs, &request->entity, &splice);
+
+   /* The driver tries again, which is better than to fail its queries. */
+   if (result == GP_AMDGPU_PASS_THROUGH)
+      return -ENOMEM;
+   if (gp_amdgpu_is_refusal(result)) {
       gp_set_error(result, "%s: %m", gp_gap_get_text(GP_GAP_REFUSED));
       return give_up(batch);
    }
    if (result)
       return result;
 
-   batch->last_point = batch->meter->last_point;
+   batch->last_point = timeline->last_point;
    while (batch->num_submitted < end)
       batch->runs[batch->num_submitted++].point = batch->last_point;
    return 0;
@@ -255,7 +195,7 @@ static int
 submit_to_batch(struct gp_amdgpu_batch *batch, const struct gp_amdgpu_request *request)
 {
    if (batch->is_closed || batch->num_submitted == batch->num_runs)
-      return PASS_THROUGH;
+      return GP_AMDGPU_PASS_THROUGH;
 
    struct gp_amdgpu_copy *copy = gp_array_add(&batch->copies, struct gp_amdgpu_copy);
    if (!copy)
@@ -272,21 +212,16 @@ submit_to_batch(struct gp_amdgpu_batch *batch, const struct gp_amdgpu_request *r
 int
 gp_amdgpu_meter_submit(struct gp_amdgpu_meter *meter, const struct gp_amdgpu_request *request)
 {
-   int result = PASS_THROUGH;
+   int result = GP_AMDGPU_PASS_THROUGH;
 
    if (request->notes->probe) {
-      gp_amdgpu_find_probe(meter->device, request);
+      gp_amdgpu_find_probe(meter->timeline.device, request);
    } else {
       pthread_mutex_lock(&meter->lock);
       result = submit_to_batch(request->notes->batch, request);
       pthread_mutex_unlock(&meter->lock);
    }
-   if (result == PASS_THROUGH)
-      result = call_kernel(meter, request->cs);
-
-   if (result)
-      errno = -result;
-   return result ? -1 : 0;
+   return gp_amdgpu_timeline_answer(&meter->timeline, request->cs, result);
 }
 
 struct gp_amdgpu_batch *
@@ -321,7 +256,7 @@ gp_amdgpu_batch_allocate(struct gp_amdgpu_batch *batch)
       size_B += ALIGN_UP(gpuprof_plan_get_query_size_B(run->plan), QUERY_ALIGNMENT_B);
    }
 
-   const int result = gp_amdgpu_buffer_init(&batch->memory, batch->meter->device, size_B);
+   const int result = gp_amdgpu_buffer_init(&batch->memory, batch->meter->timeline.device, size_B);
    if (result)
       return gp_set_error(result, "no GPU memory for the queries: %m");
    memset(batch->memory.map, 0, size_B);
@@ -348,7 +283,7 @@ gp_amdgpu_batch_put(struct gp_amdgpu_batch *batch)
       return;
 
    if (!batch->last_point ||
-       wait_for_point(batch->meter, batch->last_point, PATIENCE_NS) != -EBUSY) {
+       gp_amdgpu_timeline_wait(&batch->meter->timeline, batch->last_point, PATIENCE_NS) != -EBUSY) {
       gp_array_foreach(&batch->copies, struct gp_amdgpu_copy, copy)
          gp_amdgpu_copy_finish(copy);
       gp_amdgpu_buffer_finish(&batch->memory);
@@ -371,7 +306,7 @@ gp_amdgpu_run_read(const struct gp_amdgpu_run *run, struct gpuprof_result *resul
    if (!point)
       return is_closed ? gp_set_error(-ENODATA, "its job ran without the counters") : -EBUSY;
 
-   const int wait_result = wait_for_point(meter, point, 0);
+   const int wait_result = gp_amdgpu_timeline_wait(&meter->timeline, point, 0);
    if (wait_result == -EBUSY)
       return wait_result;
 
