@@ -142,7 +142,8 @@ gp_amdgpu_copy_reset(struct gp_amdgpu_copy *copy)
    gp_array_finish(&copy->ending);
    copy->num_unseen_calls = 0;
    gp_labels_finish(&copy->open_labels);
-   gp_amdgpu_new_code_finish(&copy->new_code);
+   gp_amdgpu_pipelines_free(copy->new_pipelines);
+   copy->new_pipelines = NULL;
 }
 
 void

@@ -21,7 +21,8 @@ struct gp_amdgpu_copy {
    uint32_t num_unseen_calls;
    /* The labels that its command buffers leave open. */
    struct gp_labels open_labels;
-   struct gp_amdgpu_new_code new_code;
+   /* Those that the capture lacks. */
+   struct gp_amdgpu_pipeline *new_pipelines;
 };
 
 /* The callbacks are as those of struct gp_amdgpu_copier_desc. */

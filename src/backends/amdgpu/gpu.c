@@ -127,7 +127,9 @@ write_job(struct gp_sampler *sampler, struct gp_job *job, struct gp_output *outp
    gp_output_count_job(output, &job->desc);
    if (output->pace)
       gp_output_add_gpu_time(output, &job->desc, gpuprof_stream_get_duration_ns(slot->stream));
-   result = gp_amdgpu_new_code_write(&slot->copy.new_code, output->writer);
+   for (const struct gp_amdgpu_pipeline *pipeline = slot->copy.new_pipelines; pipeline && !result;
+        pipeline = pipeline->next)
+      result = gpuprof_writer_add_pipeline(output->writer, &pipeline->desc);
    if (!result)
       result = gpuprof_writer_add_stream(output->writer, slot->stream, &job->desc);
    return gp_output_end_write(output, result);

@@ -2,17 +2,8 @@
 
 #include "backends/amdgpu/pipeline_ids.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
-
-/* One allocation: this, the name, then the code. */
-struct gp_amdgpu_alias {
-   struct gp_amdgpu_alias *next;
-   struct gpuprof_pipeline_desc desc;
-   struct gpuprof_shader shaders[GP_AMDGPU_MAX_SHADERS];
-   char bytes[];
-};
 
 /* What the map says of an id. A hash is a key too, once a name has it. */
 enum use {
@@ -24,28 +15,14 @@ static bool
 add_alias(struct gp_amdgpu_pipeline_ids *ids, const struct gp_amdgpu_binding *binding, uint64_t id,
           const char *name)
 {
-   size_t size_B = strlen(name) + 1;
-   for (uint32_t i = 0; i < binding->num_shaders; i++)
-      size_B += binding->shaders[i].size_B;
-
-   struct gp_amdgpu_alias *alias = malloc(sizeof(*alias) + size_B);
+   struct gp_amdgpu_pipeline *alias = gp_amdgpu_pipeline_create(binding);
    if (!alias)
       return false;
 
+   if (*name)
+      gp_amdgpu_pipeline_set_name(alias, name);
+   alias->desc.hash = id;
    alias->next = ids->new_aliases;
-   alias->desc = (struct gpuprof_pipeline_desc){
-      .struct_size = sizeof(alias->desc),
-      .hash = id,
-      .name = *name ? alias->bytes : NULL,
-      .shaders = alias->shaders,
-      .num_shaders = binding->num_shaders,
-   };
-   char *end = mempcpy(alias->bytes, name, strlen(name) + 1);
-   for (uint32_t i = 0; i < binding->num_shaders; i++) {
-      alias->shaders[i] = binding->shaders[i];
-      alias->shaders[i].code = end;
-      end = mempcpy(end, binding->shaders[i].code, binding->shaders[i].size_B);
-   }
    ids->new_aliases = alias;
    return true;
 }
@@ -75,13 +52,16 @@ gp_amdgpu_pipeline_ids_get(struct gp_amdgpu_pipeline_ids *ids,
    return use == USE_HASH ? hash : id;
 }
 
-struct gp_amdgpu_new_code
+struct gp_amdgpu_pipeline *
 gp_amdgpu_pipeline_ids_take_new(struct gp_amdgpu_pipeline_ids *ids)
 {
-   const struct gp_amdgpu_new_code code = {gp_amdgpu_shader_cache_take_new(ids->shaders),
-                                           ids->new_aliases};
+   struct gp_amdgpu_pipeline *first = ids->new_aliases, **end = &first;
+
+   while (*end)
+      end = &(*end)->next;
+   *end = gp_amdgpu_shader_cache_take_new(ids->shaders);
    ids->new_aliases = NULL;
-   return code;
+   return first;
 }
 
 void
@@ -90,36 +70,8 @@ gp_amdgpu_pipeline_ids_finish(struct gp_amdgpu_pipeline_ids *ids)
    if (!ids->shaders)
       return;
 
-   struct gp_amdgpu_new_code unwritten = gp_amdgpu_pipeline_ids_take_new(ids);
-
-   gp_amdgpu_new_code_finish(&unwritten);
+   gp_amdgpu_pipelines_free(gp_amdgpu_pipeline_ids_take_new(ids));
    gp_amdgpu_shader_cache_destroy(ids->shaders);
    gp_map_finish(&ids->known);
    ids->shaders = NULL;
-}
-
-int
-gp_amdgpu_new_code_write(const struct gp_amdgpu_new_code *code, struct gpuprof_writer *writer)
-{
-   int result = 0;
-
-   for (const struct gp_amdgpu_alias *alias = code->aliases; alias && !result; alias = alias->next)
-      result = gpuprof_writer_add_pipeline(writer, &alias->desc);
-   for (const struct gp_amdgpu_pipeline *pipeline = code->pipelines; pipeline && !result;
-        pipeline = pipeline->next)
-      result = gpuprof_writer_add_pipeline(writer, &pipeline->desc);
-   return result;
-}
-
-void
-gp_amdgpu_new_code_finish(struct gp_amdgpu_new_code *code)
-{
-   gp_amdgpu_pipelines_free(code->pipelines);
-   code->pipelines = NULL;
-
-   while (code->aliases) {
-      struct gp_amdgpu_alias *alias = code->aliases;
-      code->aliases = alias->next;
-      free(alias);
-   }
 }

@@ -10,19 +10,11 @@
 #include "backends/amdgpu/shader_cache.h"
 #include "util/map.h"
 
-struct gp_amdgpu_alias;
-
-/* The pipelines that the capture lacks. All zeroes is none. */
-struct gp_amdgpu_new_code {
-   struct gp_amdgpu_pipeline *pipelines;
-   struct gp_amdgpu_alias *aliases;
-};
-
 /* All zeroes, with the cache set, knows no pipeline. The caller serialises its use. */
 struct gp_amdgpu_pipeline_ids {
    struct gp_amdgpu_shader_cache *shaders;
    struct gp_map known;
-   struct gp_amdgpu_alias *new_aliases;
+   struct gp_amdgpu_pipeline *new_aliases;
 };
 
 /* The name is "" if it has none. Returns 0 if the binding has no shaders. */
@@ -31,17 +23,11 @@ gp_amdgpu_pipeline_ids_get(struct gp_amdgpu_pipeline_ids *ids,
                            const struct gp_amdgpu_binding *binding, const char *name);
 
 /* Hand out what was found since the last call. It may go to another thread. */
-struct gp_amdgpu_new_code
+struct gp_amdgpu_pipeline *
 gp_amdgpu_pipeline_ids_take_new(struct gp_amdgpu_pipeline_ids *ids);
 
 /* Forget every pipeline, and destroy the cache. */
 void
 gp_amdgpu_pipeline_ids_finish(struct gp_amdgpu_pipeline_ids *ids);
-
-int
-gp_amdgpu_new_code_write(const struct gp_amdgpu_new_code *code, struct gpuprof_writer *writer);
-
-void
-gp_amdgpu_new_code_finish(struct gp_amdgpu_new_code *code);
 
 #endif

@@ -182,8 +182,8 @@ gp_amdgpu_shader_cache_get_last_dword(struct gp_amdgpu_shader_cache *cache,
    return shader && shader->size_B ? shader->code[shader->size_B / sizeof(uint32_t) - 1] : 0;
 }
 
-static struct gp_amdgpu_pipeline *
-create_pipeline(const struct gp_amdgpu_binding *binding)
+struct gp_amdgpu_pipeline *
+gp_amdgpu_pipeline_create(const struct gp_amdgpu_binding *binding)
 {
    size_t size_B = sizeof(struct gp_amdgpu_pipeline);
    for (uint32_t i = 0; i < binding->num_shaders; i++)
@@ -216,7 +216,7 @@ add_pipeline(struct gp_amdgpu_shader_cache *cache, const struct gp_amdgpu_bindin
              const uint64_t *key, size_t key_size_B)
 {
    const int index = gp_array_count(&cache->pipelines, struct cached_pipeline);
-   struct gp_amdgpu_pipeline *pipeline = create_pipeline(binding);
+   struct gp_amdgpu_pipeline *pipeline = gp_amdgpu_pipeline_create(binding);
    if (!pipeline)
       return -ENOMEM;
 

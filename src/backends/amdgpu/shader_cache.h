@@ -53,6 +53,10 @@ gp_amdgpu_shader_cache_destroy(struct gp_amdgpu_shader_cache *cache);
 struct gp_amdgpu_pipeline *
 gp_amdgpu_shader_cache_take_new(struct gp_amdgpu_shader_cache *cache);
 
+/* A nameless copy of the binding's shaders. NULL if there is no memory. */
+struct gp_amdgpu_pipeline *
+gp_amdgpu_pipeline_create(const struct gp_amdgpu_binding *binding);
+
 /* Give it a copy of the name, unless it has one. Without memory it stays nameless. */
 void
 gp_amdgpu_pipeline_set_name(struct gp_amdgpu_pipeline *pipeline, const char *name);

@@ -131,5 +131,5 @@ void
 gp_amdgpu_tracer_commit(struct gp_amdgpu_tracer *tracer, struct gp_amdgpu_copy *copy)
 {
    if (tracer->ids.shaders)
-      copy->new_code = gp_amdgpu_pipeline_ids_take_new(&tracer->ids);
+      copy->new_pipelines = gp_amdgpu_pipeline_ids_take_new(&tracer->ids);
 }
