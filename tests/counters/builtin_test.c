@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+#include <locale.h>
+
 #include <gpuprof/plan.h>
 
 #include "catalogs.h"
@@ -184,6 +186,18 @@ test_every_counter_and_group_fits_every_chip(void **state)
    }
 }
 
+static void
+test_names_ignore_the_locale(void **state)
+{
+   /* In Turkish, the lower-case I is not i. */
+   if (!setlocale(LC_ALL, "tr_TR"))
+      skip();
+
+   use_chip("NAVI21");
+   assert_fits("spi:0x2d");
+   setlocale(LC_ALL, "C");
+}
+
 int
 main(void)
 {
@@ -191,6 +205,7 @@ main(void)
       CATALOG_TEST(test_events_and_formulas),
       CATALOG_TEST(test_cache_group_is_what_radv_streams),
       CATALOG_TEST(test_every_counter_and_group_fits_every_chip),
+      CATALOG_TEST(test_names_ignore_the_locale),
    };
    return cmocka_run_group_tests(tests, NULL, NULL);
 }
