@@ -53,8 +53,8 @@ ac_chip(const struct gpuprof_chip *chip)
 }
 
 /* Set the family and external_rev of a description that has only its pci_device_id and its CUs, as
- * files from other tools do. An unlisted device gets the smallest chip of its generation that has
- * room for those CUs, or else the largest.
+ * files from other tools do. Of the chips with that id, or else of all in the generation, it gets
+ * the smallest that has room for those CUs, or else the largest.
  */
 void
 ac_chip_desc_set_family(struct gpuprof_amd_chip_desc *desc, enum ac_gfx_level gfx_level);

@@ -26,8 +26,8 @@ const struct ac_family ac_families[] = {
    {"vega10",      "gfx900",  AC_GFX9,    AC_EVENTS_NONE,       141, 0x01, 0x14,    0,  0,  0,  0,   4, 1, 16, 4, 16, 0x687f, 0x6860, 0x687f},
    {"vega12",      "gfx904",  AC_GFX9,    AC_EVENTS_NONE,       141, 0x14, 0x28,    0,  0,  0,  0,   4, 1,  5, 2,  8, 0x69af, 0x69a0, 0x69af},
    {"vega20",      "gfx906",  AC_GFX9,    AC_EVENTS_NONE,       141, 0x28, 0x32,    0,  0,  0,  0,   4, 1, 16, 4, 16, 0x66af, 0x66a0, 0x66af},
-   {"raven",       "gfx902",  AC_GFX9,    AC_EVENTS_NONE,       142, 0x01, 0x81,    0,  0,  0,  0,   1, 1, 11, 2,  4, 0x15dd, 0x15dd, 0x15dd},
-   {"raven2",      "gfx909",  AC_GFX9,    AC_EVENTS_NONE,       142, 0x81, 0x90,    0,  0,  0,  0,   1, 1,  3, 1,  2, 0x15d8, 0x15d8, 0x15d8},
+   {"raven",       "gfx902",  AC_GFX9,    AC_EVENTS_NONE,       142, 0x01, 0x81,    0,  0,  0,  0,   1, 1, 11, 2,  4, 0x15dd, 0x15d8, 0x15dd},
+   {"raven2",      "gfx909",  AC_GFX9,    AC_EVENTS_NONE,       142, 0x81, 0x90,    0,  0,  0,  0,   1, 1,  3, 1,  2, 0x15d8, 0x15d8, 0x15dd},
    {"renoir",      "gfx90c",  AC_GFX9,    AC_EVENTS_NONE,       142, 0x91, 0xff,    0,  0,  0,  0,   1, 1,  8, 2,  4, 0x15e7, 0x1636, 0x164c},
    {"navi10",      "gfx1010", AC_GFX10_1, AC_EVENTS_NAVI10,     143, 0x01, 0x0a,    3,  4, 16,  2,   2, 2, 10, 8, 16, 0x731f, 0x7310, 0x731f},
    {"navi12",      "gfx1011", AC_GFX10_1, AC_EVENTS_NAVI10,     143, 0x0a, 0x14,    3,  4, 16,  2,   2, 2, 10, 8, 16, 0x7360, 0x7360, 0x7362},
@@ -98,29 +98,35 @@ has_room_for(const struct ac_family *family, const struct gpuprof_amd_chip_desc 
    return has_cus && desc->num_se <= family->num_se;
 }
 
-void
-ac_chip_desc_set_family(struct gpuprof_amd_chip_desc *desc, enum ac_gfx_level gfx_level)
+/* The smallest die that has room for the CUs, or else the largest; NULL if there is no candidate.
+ */
+static const struct ac_family *
+choose_family(const struct gpuprof_amd_chip_desc *desc, enum ac_gfx_level gfx_level,
+              bool needs_pci_id)
 {
-   const struct ac_family *listed = NULL, *tightest = NULL, *largest = NULL;
+   const struct ac_family *tightest = NULL, *largest = NULL;
 
    for (uint32_t i = 0; i < ac_num_families; i++) {
       const struct ac_family *family = &ac_families[i];
-      if (family->gfx_level != gfx_level)
+      if (family->gfx_level != gfx_level ||
+          (needs_pci_id && !has_pci_id(family, desc->pci_device_id)))
          continue;
-
-      if (has_pci_id(family, desc->pci_device_id))
-         listed = family;
       if (has_room_for(family, desc) && (!tightest || count_cus(family) < count_cus(tightest)))
          tightest = family;
       if (!largest || count_cus(family) > count_cus(largest))
          largest = family;
    }
+   return tightest ? tightest : largest;
+}
 
-   const struct ac_family *best = listed ? listed : tightest;
-   if (!best)
-      best = largest;
-   if (best) {
-      desc->family = best->kernel_family;
-      desc->external_rev = best->first_rev;
+void
+ac_chip_desc_set_family(struct gpuprof_amd_chip_desc *desc, enum ac_gfx_level gfx_level)
+{
+   const struct ac_family *listed = choose_family(desc, gfx_level, true);
+   const struct ac_family *family = listed ? listed : choose_family(desc, gfx_level, false);
+
+   if (family) {
+      desc->family = family->kernel_family;
+      desc->external_rev = family->first_rev;
    }
 }

@@ -51,7 +51,8 @@ each_revision_belongs_to_one_family(void **state)
       assert_ptr_equal(ac_family_find(family->kernel_family, family->first_rev), family);
       assert_ptr_equal(ac_family_find(family->kernel_family, family->end_rev - 1), family);
 
-      struct gpuprof_amd_chip_desc desc = {.pci_device_id = family->pci_device_id};
+      struct gpuprof_amd_chip_desc desc = {.pci_device_id = family->pci_device_id,
+                                           .cu_mask = {{BITFIELD_MASK(family->cus_per_sa)}}};
       ac_chip_desc_set_family(&desc, family->gfx_level);
       assert_ptr_equal(ac_family_find(desc.family, desc.external_rev), family);
    }
@@ -85,6 +86,25 @@ an_unlisted_board_in_a_file_is_known_by_its_cus(void **state)
    ac_chip_desc_set_family(&without_cus, AC_GFX11);
    assert_string_equal(ac_family_find(without_cus.family, without_cus.external_rev)->name,
                        "navi31");
+}
+
+/* Linux has no other ids for Raven, Picasso and Raven 2, and tells the last by its revision. */
+static void
+ravens_share_their_ids(void **state)
+{
+   assert_string_equal(identify("raven", 0x15d8), "raven");
+   assert_string_equal(identify("raven", 0x15dd), "raven");
+   assert_string_equal(identify("raven2", 0x15d8), "raven2");
+   assert_string_equal(identify("raven2", 0x15dd), "raven2");
+}
+
+static void
+hawk_point_has_the_l2_of_phoenix(void **state)
+{
+   struct ac_rgp_asic_info asic;
+
+   ac_rgp_fill_asic_info(chip_named("hawk_point1"), &asic);
+   assert_int_equal(asic.l2_size_B, 2 << 20);
 }
 
 static void
@@ -255,6 +275,8 @@ main(void)
       CHIP_TEST(a_chip_is_a_code_name_or_a_target_in_any_case),
       CHIP_TEST(each_revision_belongs_to_one_family),
       CHIP_TEST(an_unlisted_board_in_a_file_is_known_by_its_cus),
+      CHIP_TEST(ravens_share_their_ids),
+      CHIP_TEST(hawk_point_has_the_l2_of_phoenix),
       CHIP_TEST(a_file_has_the_steps_in_which_a_chip_allocates),
       CHIP_TEST(a_wait_for_idle_covers_the_whole_memory),
       CHIP_TEST(unknown_families_and_impossible_topologies_are_refused),

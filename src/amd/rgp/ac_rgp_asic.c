@@ -58,9 +58,9 @@ static const struct {
    uint32_t vgprs_per_simd;
    uint32_t l2_channel_size_B;
 } exceptions[] = {
-   {"rembrandt", 0, 512 * KIB}, {"raphael", 0, 128 * KIB}, {"mendocino", 0, 128 * KIB},
-   {"navi31", 1536, 0},         {"navi32", 1536, 0},       {"phoenix", 0, 512 * KIB},
-   {"strix_halo", 1536, 0},     {"raven2", 0, 64 * KIB},
+   {"rembrandt", 0, 512 * KIB},   {"raphael", 0, 128 * KIB}, {"mendocino", 0, 128 * KIB},
+   {"navi31", 1536, 0},           {"navi32", 1536, 0},       {"phoenix", 0, 512 * KIB},
+   {"hawk_point1", 0, 512 * KIB}, {"strix_halo", 1536, 0},   {"raven2", 0, 64 * KIB},
 };
 
 /* PAL, as above. */
