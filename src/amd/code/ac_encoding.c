@@ -31,42 +31,71 @@ enum {
 };
 
 struct encoding {
-   /* The top bits of the first dword. */
-   uint16_t prefix;
-   uint8_t prefix_bits;
+   /* The bits of the first dword that tell it. */
+   uint32_t mask;
+   uint32_t value;
    uint8_t generations;
    struct ac_op op;
    /* How many source operands lie at the bottom of the first dword, and of the second. */
    uint8_t num_sources[2];
 };
 
-/* From Mesa, src/amd/compiler/aco_assembler.cpp, and tinygrad, tinygrad/runtime/autogen/amd. The
- * first that fits counts. Those that may branch, and images, whose size varies, are left to LLVM.
- */
 /* clang-format off */
+#define TOP(prefix, bits) ~0u << (32 - (bits)), (uint32_t)(prefix) << (32 - (bits))
+#define SOPK(opcode)      TOP(0x160 | (opcode), 9)
+#define SOP2(opcode)      TOP(0x100 | (opcode), 9)
+#define VOP2(opcode)      TOP(opcode, 7)
+#define VOPD_X(opcode)    TOP(0x320 | (opcode), 10)
+#define VOPD_Y(opcode)    0xfc3e0000, 0xc8000000 | (opcode) << 17
+
+/* From Mesa, src/amd/compiler/aco_assembler.cpp and aco_opcodes.py, and tinygrad,
+ * tinygrad/runtime/autogen/amd. The first that fits counts. SOPP, which may branch, and images,
+ * whose size varies, are left to LLVM.
+ */
 static const struct encoding encodings[] = {
-   {0x17f, 9, ALL,                  {AC_OP_INVALID}},           /* SOPP */
-   {0x17e, 9, ALL,                  {AC_OP_SALU, 1},   {2}},    /* SOPC */
-   {0x17d, 9, ALL,                  {AC_OP_SALU, 1},   {1}},    /* SOP1 */
-   {0xb,   4, ALL,                  {AC_OP_SALU, 1}},           /* SOPK */
-   {0x2,   2, ALL,                  {AC_OP_SALU, 1},   {2}},    /* SOP2 */
-   {0x30,  6, GFX9,                 {AC_OP_SMEM, 2}},
-   {0x3d,  6, RDNA,                 {AC_OP_SMEM, 2}},
-   {0x0,   1, ALL,                  {AC_OP_VALU, 1},   {1}},    /* VOP1, VOP2, VOPC */
-   {0x34,  6, GFX9,                 {AC_OP_VALU, 2}},           /* VOP3, VOP3P */
-   {0x35,  6, RDNA,                 {AC_OP_VALU, 2},   {0, 3}}, /* VOP3 */
-   {0xcc,  8, RDNA,                 {AC_OP_VALU, 2},   {0, 3}}, /* VOP3P */
-   {0xcd,  8, GFX11 | GFX12,        {AC_OP_VALU, 2}},           /* VINTERP */
-   {0x32,  6, GFX11 | GFX12,        {AC_OP_VALU, 2},   {1, 1}}, /* VOPD */
-   {0x36,  6, ALL,                  {AC_OP_LDS, 2}},
-   {0xce,  8, GFX11 | GFX12,        {AC_OP_LDS, 1}},            /* LDSDIR */
-   {0x37,  6, GFX9 | GFX10 | GFX11, {AC_OP_VMEM, 2}},           /* FLAT */
-   {0x38,  6, GFX9 | GFX10 | GFX11, {AC_OP_VMEM, 2}},           /* MUBUF */
-   {0x3a,  6, GFX9 | GFX10 | GFX11, {AC_OP_VMEM, 2}},           /* MTBUF */
-   {0x31,  6, GFX12,                {AC_OP_VMEM, 3}},           /* VBUFFER */
-   {0x3b,  6, GFX12,                {AC_OP_VMEM, 3}},           /* VFLAT */
-   {0x31,  6, GFX9,                 {AC_OP_EXPORT, 2}},
-   {0x3e,  6, RDNA,                 {AC_OP_EXPORT, 2}},
+   /* These have a literal that no operand names. */
+   {SOPK(0x14),    GFX9,                  {AC_OP_SALU, 2}},         /* s_setreg_imm32_b32 */
+   {SOPK(0x15),    GFX10,                 {AC_OP_SALU, 2}},
+   {SOPK(0x13),    GFX11 | GFX12,         {AC_OP_SALU, 2}},
+   {SOP2(0x45),    GFX11 | GFX12,         {AC_OP_SALU, 2}},         /* s_fmaak_f32 */
+   {SOP2(0x46),    GFX11 | GFX12,         {AC_OP_SALU, 2}},         /* s_fmamk_f32 */
+   {VOP2(0x17),    GFX9,                  {AC_OP_VALU, 2}},         /* v_madmk_f32 */
+   {VOP2(0x18),    GFX9,                  {AC_OP_VALU, 2}},         /* v_madak_f32 */
+   {VOP2(0x24),    GFX9,                  {AC_OP_VALU, 2}},         /* v_madmk_f16 */
+   {VOP2(0x25),    GFX9,                  {AC_OP_VALU, 2}},         /* v_madak_f16 */
+   {VOP2(0x20),    GFX10,                 {AC_OP_VALU, 2}},         /* v_madmk_f32 */
+   {VOP2(0x21),    GFX10,                 {AC_OP_VALU, 2}},         /* v_madak_f32 */
+   {VOP2(0x2c),    RDNA,                  {AC_OP_VALU, 2}},         /* v_fmamk_f32 */
+   {VOP2(0x2d),    RDNA,                  {AC_OP_VALU, 2}},         /* v_fmaak_f32 */
+   {VOP2(0x37),    RDNA,                  {AC_OP_VALU, 2}},         /* v_fmamk_f16 */
+   {VOP2(0x38),    RDNA,                  {AC_OP_VALU, 2}},         /* v_fmaak_f16 */
+   {VOPD_X(1),     GFX11 | GFX12,         {AC_OP_VALU, 3}},         /* v_dual_fmaak_f32 */
+   {VOPD_X(2),     GFX11 | GFX12,         {AC_OP_VALU, 3}},         /* v_dual_fmamk_f32 */
+   {VOPD_Y(1),     GFX11 | GFX12,         {AC_OP_VALU, 3}},         /* v_dual_fmaak_f32 */
+   {VOPD_Y(2),     GFX11 | GFX12,         {AC_OP_VALU, 3}},         /* v_dual_fmamk_f32 */
+
+   {TOP(0x17f, 9), ALL,                   {AC_OP_INVALID}},         /* SOPP */
+   {TOP(0x17e, 9), ALL,                   {AC_OP_SALU, 1}, {2}},    /* SOPC */
+   {TOP(0x17d, 9), ALL,                   {AC_OP_SALU, 1}, {1}},    /* SOP1 */
+   {TOP(0xb, 4),   ALL,                   {AC_OP_SALU, 1}},         /* SOPK */
+   {TOP(0x2, 2),   ALL,                   {AC_OP_SALU, 1}, {2}},    /* SOP2 */
+   {TOP(0x30, 6),  GFX9,                  {AC_OP_SMEM, 2}},
+   {TOP(0x3d, 6),  RDNA,                  {AC_OP_SMEM, 2}},
+   {TOP(0x0, 1),   ALL,                   {AC_OP_VALU, 1}, {1}},    /* VOP1, VOP2, VOPC */
+   {TOP(0x34, 6),  GFX9,                  {AC_OP_VALU, 2}},         /* VOP3, VOP3P */
+   {TOP(0x35, 6),  RDNA,                  {AC_OP_VALU, 2}, {0, 3}}, /* VOP3 */
+   {TOP(0xcc, 8),  RDNA,                  {AC_OP_VALU, 2}, {0, 3}}, /* VOP3P */
+   {TOP(0xcd, 8),  GFX11 | GFX12,         {AC_OP_VALU, 2}},         /* VINTERP */
+   {TOP(0x32, 6),  GFX11 | GFX12,         {AC_OP_VALU, 2}, {1, 1}}, /* VOPD */
+   {TOP(0x36, 6),  ALL,                   {AC_OP_LDS, 2}},
+   {TOP(0xce, 8),  GFX11 | GFX12,         {AC_OP_LDS, 1}},          /* LDSDIR */
+   {TOP(0x37, 6),  GFX9 | GFX10 | GFX11,  {AC_OP_VMEM, 2}},         /* FLAT */
+   {TOP(0x38, 6),  GFX9 | GFX10 | GFX11,  {AC_OP_VMEM, 2}},         /* MUBUF */
+   {TOP(0x3a, 6),  GFX9 | GFX10 | GFX11,  {AC_OP_VMEM, 2}},         /* MTBUF */
+   {TOP(0x31, 6),  GFX12,                 {AC_OP_VMEM, 3}},         /* VBUFFER */
+   {TOP(0x3b, 6),  GFX12,                 {AC_OP_VMEM, 3}},         /* VFLAT */
+   {TOP(0x31, 6),  GFX9,                  {AC_OP_EXPORT, 2}},
+   {TOP(0x3e, 6),  RDNA,                  {AC_OP_EXPORT, 2}},
 };
 /* clang-format on */
 
@@ -79,7 +108,7 @@ find_encoding(const char *target, uint32_t word)
       generation |= (strncmp(target, generations[i], strlen(generations[i])) == 0) << i;
 
    for (const struct encoding *one = encodings; one < encodings + ARRAY_SIZE(encodings); one++) {
-      if (one->generations & generation && word >> (32 - one->prefix_bits) == one->prefix)
+      if (one->generations & generation && (word & one->mask) == one->value)
          return one;
    }
    return NULL;

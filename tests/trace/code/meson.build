@@ -4,7 +4,7 @@ if not with_amd
   subdir_done()
 endif
 
-foreach name : ['code_map', 'match']
+foreach name : ['code_map', 'encoding', 'match']
   test(
     name,
     executable(
