@@ -301,3 +301,25 @@ ac_decode_trace(const struct gpuprof_capture *capture, uint32_t first, uint32_t 
    free(decoder);
    return result;
 }
+
+int
+ac_find_engines_with_instructions(const struct gpuprof_capture *capture, uint32_t *se_mask)
+{
+   const uint32_t kinds = 1u << AC_TOKEN_INST | 1u << AC_TOKEN_VALU;
+   struct ac_token_reader *reader = calloc(1, sizeof(*reader));
+   int result = reader ? 0 : gp_fail_no_memory(&capture->log);
+
+   *se_mask = 0;
+   gp_array_foreach(&capture->trace.pieces, const struct gp_piece, piece) {
+      if (result || piece->info.se >= 32 || *se_mask & BITFIELD_BIT(piece->info.se))
+         continue;
+
+      result = ac_token_reader_begin(reader, capture, piece);
+      while (!result && !reader->is_done && !reader->num_tokens)
+         result = ac_token_reader_next(reader, kinds);
+      if (reader->num_tokens)
+         *se_mask |= BITFIELD_BIT(piece->info.se);
+   }
+   free(reader);
+   return result;
+}

@@ -29,6 +29,7 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the structs are writte
 #define AC_RGP_GPU_INTEGRATED              1
 #define AC_RGP_GPU_DISCRETE                2
 #define AC_RGP_API_VULKAN                  1
+#define AC_RGP_INSTRUCTIONS_FULL_FRAME     1
 
 enum ac_rgp_chunk_type {
    AC_RGP_ASIC_INFO = 0,
@@ -141,8 +142,13 @@ struct ac_rgp_asic_info {
 struct ac_rgp_api_info {
    struct ac_rgp_chunk_header header;
    uint32_t api;
-   /* All zeroes says: no API version, profiled by frames, no instruction trace. */
-   uint8_t modes[540];
+   /* All zeroes says: no API version, and profiled by frames. */
+   uint8_t profiling[524];
+   uint32_t instruction_trace_mode;
+   uint32_t reserved;
+   /* The engines whose instructions were traced. */
+   uint32_t instruction_se_mask;
+   uint32_t reserved2;
 };
 
 /* The head of the code objects, the loader events and the PSO correlation. Records follow. That of

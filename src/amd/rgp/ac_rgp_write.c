@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "amd/decode/ac_decode.h"
 #include "amd/rgp/ac_rgp_private.h"
 #include "common/log.h"
 #include "util/list_text.h"
@@ -142,6 +143,7 @@ write_asic_info(struct ac_rgp_writer *writer)
    return ac_rgp_append_chunk(writer, &writer->asic, sizeof(writer->asic));
 }
 
+/* Mesa always says that no instructions were traced. This is as in PAL's gpaSession.cpp. */
 static int
 write_api_info(struct ac_rgp_writer *writer)
 {
@@ -150,7 +152,11 @@ write_api_info(struct ac_rgp_writer *writer)
       .api = AC_RGP_API_VULKAN,
    };
 
-   return ac_rgp_append_chunk(writer, &api, sizeof(api));
+   const int result = ac_find_engines_with_instructions(writer->capture, &api.instruction_se_mask);
+
+   if (api.instruction_se_mask)
+      api.instruction_trace_mode = AC_RGP_INSTRUCTIONS_FULL_FRAME;
+   return result ? result : ac_rgp_append_chunk(writer, &api, sizeof(api));
 }
 
 /* The chunks are in Mesa's order. */

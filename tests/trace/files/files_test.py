@@ -13,6 +13,7 @@ from tools import command
 from tools.command import column
 
 SQTT_DESC, SQTT_DATA, TIMINGS, CALIBRATION, CODE, EVENTS, PSOS = 1, 2, 5, 6, 9, 10, 11
+API_INFO = 3
 TRACE_CHUNK, CODE_CHUNK = 14, 15
 VIEWS = ["waves", "markers", "ranges"]
 
@@ -190,6 +191,18 @@ class Reference(Case):
             if self.gpuprof("report", "--view", "hotspots", *source, status=[0, 1]).stdout:
                 self.assertEqual(column(self.rows("hotspots", "out.rgp"), "latency"),
                                  column(self.rows("hotspots", *source), "latency"))
+
+    def test_api_info_names_the_engines_that_have_instructions(self):
+        def instruction_trace(*source):
+            (api,) = find(self.export(*source), API_INFO)
+            return struct.unpack_from("<I4xI", api.data, 544)
+
+        self.assertEqual(instruction_trace(TRACED), (0, 0))
+        for name in ["gfx1100-plus", "gfx1201-plus"]:
+            source = [*self.real_trace(name)[1], "--chip", name.split("-")[0]]
+            engines = {int(row["se"]) for row in self.rows("waves", *source) if row["insts"]}
+            self.assertTrue(engines)
+            self.assertEqual(instruction_trace(*source), (1, sum(1 << se for se in engines)))
 
     def test_a_trace_without_a_chip_for_rgp_is_refused(self):
         _, paths = self.real_trace("gfx950-plus")
