@@ -66,6 +66,8 @@ struct rocr_sampler {
    uint32_t trace_id;
    uint64_t session;
    bool has_run;
+   /* Of the first flush that failed. The watchdog may have made it, and has then ended. */
+   int flush_status;
    atomic_bool is_ending;
    /* Since the last flush. */
    _Atomic uint64_t received_B;
@@ -258,9 +260,10 @@ flush(struct gpuprof_sampler *base)
    if (!sampler->has_run)
       return 0;
 
-   int status = call->flush(sampler->session);
+   int status = sampler->flush_status ? sampler->flush_status : call->flush(sampler->session);
    if (status == ROCR_STATUS_SUCCESS && sampler->received_B != base->desc.buffer_size_B / 2)
       status = call->flush(sampler->session);
+   sampler->flush_status = status;
    sampler->received_B = 0;
    sampler->has_moved = true;
    return check_status(base, "flush", status);

@@ -85,9 +85,8 @@ note_if_new(uint64_t executable, uint64_t object, void *data)
 
    const struct loaded_code code = {executable, object, event->code.id, gpu};
    if (gp_array_append(&loaded, &code, sizeof(code)))
-      free(event);
-   else
-      gp_hsa_journal_add(event);
+      gp_hsa_journal_run_out();
+   gp_hsa_journal_add(event);
    return ROCR_STATUS_SUCCESS;
 }
 

@@ -96,6 +96,8 @@ rewrite_packets(const void *packets, uint64_t count, uint64_t first_index, void 
    size_t num_marked = 0;
 
    if (!marked) {
+      if (gp_hsa_journal_is_open())
+         gp_hsa_journal_run_out();
       write(packets, count);
       return;
    }

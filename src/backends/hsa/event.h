@@ -21,6 +21,8 @@ enum gp_hsa_event_kind {
    GP_HSA_RECORDS,
    /* Every record from before that time has been given. UINT64_MAX when the sampler has ended. */
    GP_HSA_FLUSHED,
+   /* Its sampler has ended early, and records may be missing. */
+   GP_HSA_FAILED,
 };
 
 struct gp_hsa_dispatch {

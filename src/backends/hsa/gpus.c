@@ -94,9 +94,9 @@ take_records(void *data, const void *records, size_t num_records, uint64_t num_l
 }
 
 static void
-note_flush(const struct gp_hsa_gpu *gpu, uint64_t ticks)
+add_notice(const struct gp_hsa_gpu *gpu, enum gp_hsa_event_kind kind, uint64_t ticks)
 {
-   struct gp_hsa_event *event = gp_hsa_event_create(GP_HSA_FLUSHED, gpu->source, 0);
+   struct gp_hsa_event *event = gp_hsa_event_create(kind, gpu->source, 0);
 
    if (event) {
       event->ticks = ticks;
@@ -114,29 +114,41 @@ close_gpu(struct gp_hsa_gpu *gpu)
    gpu->device = NULL;
 }
 
+/* result is that of the sampler's last flush. */
+static void
+end_sampling(struct gp_hsa_gpu *gpu, int result)
+{
+   if (result)
+      gp_message("sampling has stopped: %s", gp_get_error());
+   close_gpu(gpu);
+   add_notice(gpu, GP_HSA_FLUSHED, UINT64_MAX);
+   if (result)
+      add_notice(gpu, GP_HSA_FAILED, 0);
+}
+
 static void
 stop_gpu(struct gp_hsa_gpu *gpu)
 {
-   if (gpu->sampler) {
-      close_gpu(gpu);
-      note_flush(gpu, UINT64_MAX);
-   }
+   /* If only the kernel fails to stop, no sample is lost. A flush tells which it was. */
+   if (gpu->sampler)
+      end_sampling(gpu,
+                   gpuprof_sampler_stop(gpu->sampler) ? gpuprof_sampler_flush(gpu->sampler) : 0);
 }
 
 static void
 flush(struct gp_hsa_gpu *gpu)
 {
-   if (!gpu->sampler)
+   if (!gpu->sampler || !gp_hsa_journal_is_open()) {
+      stop_gpu(gpu);
       return;
+   }
 
    const uint64_t ticks = gp_hsa_get_ticks();
-   if (!gp_hsa_journal_is_open()) {
-      stop_gpu(gpu);
-   } else if (gpuprof_sampler_flush(gpu->sampler)) {
-      gp_message("sampling has stopped: %s", gp_get_error());
-      stop_gpu(gpu);
+   const int result = gpuprof_sampler_flush(gpu->sampler);
+   if (result) {
+      end_sampling(gpu, result);
    } else {
-      note_flush(gpu, ticks);
+      add_notice(gpu, GP_HSA_FLUSHED, ticks);
       gpu->is_flowing = false;
    }
 }

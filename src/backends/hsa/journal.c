@@ -79,8 +79,10 @@ run_writer(void *data)
    }
    pthread_mutex_unlock(&journal.lock);
 
-   if (journal.is_out_of_memory)
+   if (journal.is_out_of_memory) {
+      journal.scribe.gap_reason = "memory ran out";
       gp_output_end_write(&journal.scribe.output, gp_set_error(-ENOMEM, "%m"));
+   }
    gp_hsa_scribe_finish(&journal.scribe);
    return NULL;
 }
@@ -102,19 +104,23 @@ gp_hsa_journal_is_open(void)
    return journal.is_open;
 }
 
+void
+gp_hsa_journal_run_out(void)
+{
+   journal.is_out_of_memory = true;
+   journal.is_open = false;
+}
+
 struct gp_hsa_event *
 gp_hsa_event_create(enum gp_hsa_event_kind kind, uint32_t source, size_t payload_size_B)
 {
    struct gp_hsa_event *event = malloc(sizeof(*event) + payload_size_B);
 
-   if (event) {
+   if (event)
       *event =
          (struct gp_hsa_event){.kind = kind, .source = source, .payload_size_B = payload_size_B};
-   } else {
-      /* Without one event, later samples could be given to the wrong code or dispatch. */
-      journal.is_out_of_memory = true;
-      journal.is_open = false;
-   }
+   else
+      gp_hsa_journal_run_out();
    return event;
 }
 

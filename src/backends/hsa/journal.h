@@ -16,6 +16,12 @@ gp_hsa_journal_open(const struct gp_options *options);
 bool
 gp_hsa_journal_is_open(void);
 
+/* End the capture for lack of memory. Without one event, later samples could be given to the wrong
+ * code or dispatch.
+ */
+void
+gp_hsa_journal_run_out(void);
+
 /* The caller fills in its member of the union. With no memory it returns NULL, and the capture ends
  * there. */
 struct gp_hsa_event *

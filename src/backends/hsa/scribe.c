@@ -93,14 +93,20 @@ write_event(struct gp_hsa_scribe *scribe, const struct gp_hsa_event *event)
       result = write_due_dispatches(scribe, event->source, gp_hsa_rings_settle(&source->rings));
       return result ? result : gpuprof_writer_unload_pc_code(writer, event->source, event->code.id);
    case GP_HSA_DISPATCH:
+      scribe->num_unsampled += source->is_down;
       return gp_hsa_rings_add(&source->rings, &event->dispatch) ? gp_set_error(-ENOMEM, "%m") : 0;
    case GP_HSA_RECORDS:
+      source->is_down = false;
       return write_records(scribe, event);
    case GP_HSA_FLUSHED:
       result = gp_hsa_rings_pass_time(&source->rings, event->ticks);
       if (!result && event->ticks == UINT64_MAX)
          result = gp_hsa_rings_settle(&source->rings);
       return write_due_dispatches(scribe, event->source, result);
+   case GP_HSA_FAILED:
+      source->is_down = true;
+      scribe->gap_reason = "ROCr did not deliver its samples";
+      return 0;
    }
    return -EINVAL;
 }
@@ -143,6 +149,8 @@ announce(const struct gp_hsa_scribe *scribe)
    if (scribe->num_lost) {
       snprintf(lost, sizeof(lost), "at least %" PRIu64 " lost, so set a longer --interval",
                scribe->num_lost);
+   } else if (scribe->gap_reason) {
+      snprintf(lost, sizeof(lost), "the rest are lost, as %s", scribe->gap_reason);
    }
    gp_message("wrote %s: %" PRIu64 " sample%s of %" PRIu64 " dispatch%s%s; %s%s",
               scribe->output.path, scribe->num_records, scribe->num_records == 1 ? "" : "s",
@@ -165,6 +173,12 @@ gp_hsa_scribe_finish(struct gp_hsa_scribe *scribe)
                     scribe->num_dispatches, scribe->num_dispatches == 1 ? "" : "es");
       }
       return;
+   }
+   if (scribe->gap_reason) {
+      const struct gpuprof_job_desc job = {.struct_size = sizeof(job)};
+      gp_output_end_write(
+         output,
+         gpuprof_writer_add_gap(output->writer, &job, scribe->num_unsampled, scribe->gap_reason));
    }
    if (gp_output_complete(output))
       return;

@@ -13,6 +13,8 @@ struct gp_hsa_source {
    enum gpuprof_pc_method method;
    struct gp_hsa_rings rings;
    bool has_samples;
+   /* Its sampler has failed, and no other has given records since. */
+   bool is_down;
 };
 
 struct gp_hsa_scribe {
@@ -21,6 +23,9 @@ struct gp_hsa_scribe {
    uint64_t num_dispatches;
    uint64_t num_records;
    uint64_t num_lost;
+   /* Why sampling ended early, or NULL, and the dispatches that came after. */
+   const char *gap_reason;
+   uint64_t num_unsampled;
 };
 
 /* Fails once the file takes no more. */

@@ -56,7 +56,9 @@ void
 gp_capture_share_pc_flags(struct gpuprof_capture *capture)
 {
    gp_array_foreach(&capture->pc.sources, struct gpuprof_pc_source, source) {
-      source->flags |= capture->row_flags | (source->num_lost ? GPUPROF_FLAG_LOST : 0);
+      const bool has_lost = source->num_lost || capture->gaps.size_B;
+
+      source->flags |= capture->row_flags | (has_lost ? GPUPROF_FLAG_LOST : 0);
       capture->info.flags |= source->flags;
    }
 }

@@ -9,7 +9,7 @@ hsa_test_depends += [
   gpuprof_exe,
   hsa_backend,
   libgpuprof_sim,
-  shared_module('other_tool', 'other_tool.c', dependencies : idep_gpuprof),
+  shared_module('other_tool', 'other_tool.c', link_with : libgp_backend, dependencies : backend_deps),
 ]
 if get_option('rocr-dir') != ''
   hsa_test_depends += hsa_run

@@ -3,17 +3,23 @@
 /* A user's own ROCr tool, which prints what it has seen at shutdown. It counts the program's
  * packets. With OTHER_TOOL_SAMPLES it also uses the public sampler, which it stops at each unload
  * of code and starts and flushes at the next load. With OTHER_TOOL_VERSION it makes ROCr give that
- * minor version of AMD's extension.
+ * minor version of AMD's extension. OTHER_TOOL_BREAKS names a library whose flushes are to fail
+ * after the first unload.
  */
 
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <gpuprof/sampler.h>
 
+#include "backends/import_hook.h"
 #include "registers/rocr.h"
 #include "util/macros.h"
+
+#define STATUS_ERROR 0x1000
 
 static struct rocr_core_table core;
 static struct rocr_amd_table amd;
@@ -87,6 +93,39 @@ get_system_info(int attribute, void *value)
    return ROCR_STATUS_SUCCESS;
 }
 
+static int (*real_flush)(uint64_t session);
+static _Atomic bool is_broken;
+
+static int
+break_and_unload(uint64_t executable)
+{
+   is_broken = true;
+   return core.executable_destroy(executable);
+}
+
+static int
+flush_or_fail(uint64_t session)
+{
+   return is_broken ? STATUS_ERROR : real_flush(session);
+}
+
+static void *
+find_symbol(void *library, const char *name)
+{
+   if (strcmp(name, "hsa_ven_amd_pcs_flush") != 0)
+      return dlsym(library, name);
+   real_flush = dlsym(library, name);
+   return flush_or_fail;
+}
+
+static void
+intercept_flushes(const char *path)
+{
+   const struct gp_import_hook hook = {"dlsym", (void (*)(void))find_symbol, basename(path)};
+
+   require_success(!dlopen(path, RTLD_NOW) || gp_import_hook_install(&hook));
+}
+
 static int
 open_if_gpu(uint64_t agent, void *data)
 {
@@ -103,6 +142,11 @@ OnLoad(struct rocr_api_table *table, uint64_t version, uint64_t num_failed,
    amd = *table->amd;
    table->core->queue_create = create_queue;
    table->core->system_get_info = get_system_info;
+   const char *victim = getenv("OTHER_TOOL_BREAKS");
+   if (victim) {
+      intercept_flushes(victim);
+      table->core->executable_destroy = break_and_unload;
+   }
    if (!getenv("OTHER_TOOL_SAMPLES"))
       return true;
 

@@ -167,6 +167,20 @@ class Lives(Case):
         self.assert_complete(self.record([load(), run("hot", 50)],
                                          wrapper=("sh", "-c", '"$1" && "$@"', "sh")), 50)
 
+    def test_a_failed_flush_is_flagged(self):
+        """A load flushes, and so does the end."""
+        start = [load(), run("hot", 10), "unload"]
+        for rest, num_unsampled in [([], 0), ([load(), run("hot", 10, 3)], 3)]:
+            result = self.run_on(
+                "gfx90a", harness.hsa_run(*start, *rest), radv=None,
+                env={"GPUPROF": 1, "GPUPROF_PC_SAMPLING": "host-trap", "GPUPROF_INTERVAL": "1us",
+                     "GPUPROF_OUTPUT": self.folder / "k.gpuprof", "GPUPROF_FORCE": 1,
+                     "HSA_TOOLS_LIB": f'"{OTHER_TOOL}" "{BACKEND}"', "OTHER_TOOL_BREAKS": BACKEND})
+            self.assert_clean(result)
+            self.assertRegex(result.stderr, r"stopped: ROCr cannot flush.*\n.*the rest are lost")
+            self.assertEqual({row["flags"] for row in self.report("hotspots")}, {"simulated|lost"})
+            self.assertIn(f"{num_unsampled} jobs", str(self.report("summary")))
+
     def test_beside_another_tool(self):
         result = self.record([load(), run("hot", 10, 3)], HSA_TOOLS_LIB=OTHER_TOOL)
         self.assert_complete(result, 30)
