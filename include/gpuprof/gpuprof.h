@@ -12,9 +12,9 @@
  *
  * Throughout the API:
  *
- *  - Unless it says otherwise, a function that returns int gives 0 or a negative errno, and logs
- * one error, with the cause and the fix. A failure creates nothing, and leaves the pointer for a
- * new object untouched; other outputs then mean nothing.
+ *  - Unless it says otherwise, a function that returns int gives 0, or logs one error with the
+ *    cause and the fix and gives a negative errno. A failure creates nothing, and leaves the
+ *    pointer for a new object untouched; other outputs then mean nothing.
  *  - What a function creates or opens is the caller's, to destroy or close. Given NULL, those do
  *    nothing. An object must outlive those created from it.
  *  - Structs, strings and arrays that are passed in are not kept. The data of a callback is.
