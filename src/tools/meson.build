@@ -53,6 +53,7 @@ gpuprof_exe = executable(
     'cmd_report.c',
     'cmd_selftest.c',
     'code/code_flag.c',
+    'code/demangle.c',
     'code/disassembler.c',
     'code/groups.c',
     'code/kernels.c',

@@ -2,6 +2,7 @@
 
 #include "util/elf_file.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <gelf.h>
 #include <stdbool.h>
@@ -9,6 +10,14 @@
 #include <string.h>
 
 #include "util/macros.h"
+
+/* Sections may be compressed, or share their bytes. */
+#define MAX_GROWTH 64
+/* Any number of symbols may have the same name. */
+#define MAX_NAME_B (64u << 10)
+
+/* A .zdebug section opens with this and its size, in 64 big-endian bits. */
+#define GNU_ZLIB_MAGIC "ZLIB"
 
 /* Some assemblers write only sections, and leave zeroes in the header, which libelf refuses. */
 static bool
@@ -153,6 +162,57 @@ read_functions(struct gp_elf *elf, uint32_t table_type)
    return result;
 }
 
+static uint64_t
+get_unpacked_size_B(const GElf_Shdr *header, const uint8_t *content)
+{
+   uint64_t size_B = 0;
+
+   if (header->sh_flags & SHF_COMPRESSED && header->sh_size >= sizeof(Elf64_Chdr)) {
+      memcpy(&size_B, content + offsetof(Elf64_Chdr, ch_size), sizeof(size_B));
+   } else if (header->sh_size >= strlen(GNU_ZLIB_MAGIC) + sizeof(size_B) &&
+              memcmp(content, GNU_ZLIB_MAGIC, strlen(GNU_ZLIB_MAGIC)) == 0) {
+      memcpy(&size_B, content + strlen(GNU_ZLIB_MAGIC), sizeof(size_B));
+      size_B = be64toh(size_B);
+   }
+   return MAX2(size_B, header->sh_size);
+}
+
+static bool
+has_long_name(const GElf_Shdr *header, const uint8_t *content)
+{
+   if (header->sh_flags & SHF_COMPRESSED)
+      return get_unpacked_size_B(header, content) > MAX_NAME_B;
+
+   for (size_t at_B = 0; header->sh_size - at_B > MAX_NAME_B;) {
+      const uint8_t *end = memrchr(content + at_B, '\0', MAX_NAME_B + 1);
+      if (!end)
+         return true;
+      at_B = end + 1 - content;
+   }
+   return false;
+}
+
+/* What would take far more time or memory than the file's size suggests, or NULL. */
+static const char *
+find_excess(Elf *handle, const uint8_t *bytes, size_t size_B)
+{
+   uint64_t room_B = (uint64_t)size_B * MAX_GROWTH;
+   GElf_Shdr header;
+
+   for (Elf_Scn *section = elf_getscn(handle, 0); section; section = elf_nextscn(handle, section)) {
+      if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS ||
+          header.sh_offset > size_B || header.sh_size > size_B - header.sh_offset)
+         continue;
+
+      const uint8_t *content = bytes + header.sh_offset;
+      if (__builtin_sub_overflow(room_B, get_unpacked_size_B(&header, content), &room_B))
+         return "its sections unpack to more than the limit of 64 times its size";
+      if (header.sh_type == SHT_STRTAB && has_long_name(&header, content))
+         return "it has a name that is longer than the limit of 64 KiB";
+   }
+   return NULL;
+}
+
 static int
 read_file(struct gp_elf *elf, const uint8_t *bytes, size_t size_B)
 {
@@ -188,9 +248,11 @@ gp_elf_open(struct gp_elf *elf, void *bytes, size_t size_B)
    elf_version(EV_CURRENT);
    elf->handle = elf_memory(bytes, size_B);
 
-   const int result = elf->handle ? read_file(elf, bytes, size_B) : -ENOEXEC;
+   const char *excess = find_excess(elf->handle, bytes, size_B);
+   const int result = elf->handle && !excess ? read_file(elf, bytes, size_B) : -ENOEXEC;
    if (result)
       gp_elf_close(elf);
+   elf->excess = excess;
    return result;
 }
 

@@ -10,6 +10,9 @@
 
 #include "util/array.h"
 
+#define GP_MAX_CODE_B     (1u << 30)
+#define GP_CODE_TOO_LARGE "%s is larger than the limit of 1 GiB for a code object"
+
 /* An executable section, or a function inside one. */
 struct gp_elf_part {
    uint64_t vaddr;
@@ -30,10 +33,12 @@ struct gp_elf {
    /* Both of struct gp_elf_part, in order of address, and without overlaps. */
    struct gp_array sections;
    struct gp_array functions;
+   /* If the file was refused for passing a limit, which. */
+   const char *excess;
 };
 
 /* The bytes must outlive the file, and their header may be completed. Returns -ENOMEM, or -ENOEXEC
- * if they are not such a file or hold no code; elf is then all zeroes.
+ * if they are not such a file, hold no code or pass a limit; elf then has only its excess.
  */
 int
 gp_elf_open(struct gp_elf *elf, void *bytes, size_t size_B);

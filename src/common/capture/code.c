@@ -129,12 +129,15 @@ check_code(const struct gpuprof_capture *capture, const char *name, void *bytes,
 
    const int result = gp_elf_open(&elf, bytes, size_B);
    const bool is_for_gpu = !result && get_own_target(&elf);
+   const char *excess = elf.excess;
    gp_elf_close(&elf);
 
    if (result == -ENOMEM)
       return gp_fail_no_memory(&capture->log);
    if (is_for_gpu)
       return 0;
+   if (excess)
+      return gp_fail(&capture->log, -ENOEXEC, "cannot use %s: %s", name, excess);
    return gp_fail(&capture->log, -ENOEXEC, "%s is not a GPU's code object: %s", name,
                   !is_elf  ? "it is not an ELF file"
                   : result ? "it is damaged, or has no code"
@@ -150,7 +153,7 @@ gpuprof_capture_add_code(struct gpuprof_capture *capture, const struct gpuprof_c
 
    const char *name = given.name ? given.name : "the data";
    if (given.elf_size_B > GP_MAX_CODE_B)
-      return gp_fail(&capture->log, -EFBIG, "%s is larger than a code object can be", name);
+      return gp_fail(&capture->log, -EFBIG, GP_CODE_TOO_LARGE, name);
 
    uint8_t *bytes = gp_capture_allocate(capture, given.elf_size_B);
    if (!bytes)

@@ -10,8 +10,6 @@
 #include "common/capture/extents.h"
 #include "util/elf_file.h"
 
-#define GP_MAX_CODE_B (1u << 30)
-
 struct gp_code {
    struct gpuprof_code_info info;
    struct gp_extents elf;

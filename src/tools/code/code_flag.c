@@ -12,6 +12,7 @@
 #include "tools/message.h"
 #include "tools/text.h"
 #include "util/ascii.h"
+#include "util/elf_file.h"
 
 /* rocprofv3 names its files PID_gfx950_code_object_id_3.out, after the id in the trace's markers.
  */
@@ -52,6 +53,8 @@ add_open_file(struct gpuprof_capture *capture, int fd, struct gpuprof_code_desc 
 
    if (fstat(fd, &status) || !S_ISREG(status.st_mode) || !status.st_size)
       return fail(STATUS_FAILED, "%s is not a code object: it is empty, or not a file", desc->name);
+   if (status.st_size > GP_MAX_CODE_B)
+      return fail(STATUS_FAILED, GP_CODE_TOO_LARGE, desc->name);
 
    void *bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
    if (bytes == MAP_FAILED)

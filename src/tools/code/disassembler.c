@@ -35,10 +35,6 @@ typedef size_t
 disassemble_func(void *context, const uint8_t *bytes, uint64_t size_B, uint64_t pc, char *text,
                  size_t text_size_B);
 
-/* From the Itanium C++ ABI. */
-typedef char *
-demangle_func(const char *name, char *buffer, size_t *size_B, int *status);
-
 /* The exit status of a probe. LLVM itself may exit with 1. */
 enum support {
    SUPPORTED,
@@ -286,23 +282,4 @@ disassemble(void *data, const char *target, const uint8_t *bytes, size_t size_B,
    const size_t used_B = run_guarded(disassembler, bytes, size_B, line);
    snprintf(text, text_size_B, "%s", gp_ascii_trim(line));
    return used_B;
-}
-
-/* The C++ library is loaded only for a name that needs it, which keeps the command quick to start.
- */
-char *
-demangle(const char *name)
-{
-   static demangle_func *cxa_demangle;
-
-   /* Without the prefix, a name such as "f" would be read as a type. */
-   if (strncmp(name, "_Z", 2) != 0)
-      return must(strdup(name));
-
-   void *library = cxa_demangle ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL);
-   if (library)
-      cxa_demangle = dlsym(library, "__cxa_demangle");
-
-   char *readable = cxa_demangle ? cxa_demangle(name, NULL, NULL, NULL) : NULL;
-   return readable ? readable : must(strdup(name));
 }

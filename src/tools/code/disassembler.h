@@ -28,9 +28,4 @@ disassembler_end_preload(void);
 char *
 find_disassembler_problem(const char *target);
 
-/* A C++ name as it was written, if a C++ library is installed; any other as it is. The caller frees
- * it. */
-char *
-demangle(const char *name);
-
 #endif

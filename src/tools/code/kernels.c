@@ -88,14 +88,32 @@ kernels_read(struct gp_array *kernels, const struct gp_elf *elf)
    }
 }
 
-const struct kernel *
-kernels_find_descriptor(const struct gp_array *kernels, uint64_t vaddr)
+static int
+compare_descriptors(const void *left, const void *right)
 {
-   gp_array_foreach(kernels, const struct kernel, kernel) {
-      if (kernel->descriptor_vaddr == vaddr)
-         return kernel;
-   }
-   return NULL;
+   const struct kernel *a = left, *b = right;
+
+   return (a->descriptor_vaddr > b->descriptor_vaddr) - (a->descriptor_vaddr < b->descriptor_vaddr);
+}
+
+void
+kernels_sort_by_descriptor(struct gp_array *sorted, const struct gp_array *kernels)
+{
+   if (!kernels->size_B)
+      return;
+
+   memcpy(must(gp_array_grow(sorted, kernels->size_B)), kernels->data, kernels->size_B);
+   qsort(sorted->data, gp_array_count(sorted, struct kernel), sizeof(struct kernel),
+         compare_descriptors);
+}
+
+const struct kernel *
+kernels_find_descriptor(const struct gp_array *sorted, uint64_t vaddr)
+{
+   const struct kernel key = {.descriptor_vaddr = vaddr};
+   const size_t count = gp_array_count(sorted, struct kernel);
+
+   return count ? bsearch(&key, sorted->data, count, sizeof(key), compare_descriptors) : NULL;
 }
 
 uint32_t

@@ -22,9 +22,13 @@ struct kernel {
 void
 kernels_read(struct gp_array *kernels, const struct gp_elf *elf);
 
+/* Fill an empty array with a copy of them. */
+void
+kernels_sort_by_descriptor(struct gp_array *sorted, const struct gp_array *kernels);
+
 /* NULL if no descriptor starts there. */
 const struct kernel *
-kernels_find_descriptor(const struct gp_array *kernels, uint64_t vaddr);
+kernels_find_descriptor(const struct gp_array *sorted, uint64_t vaddr);
 
 /* That of the last kernel to start by the address, or else of the first: a function that kernels
  * call is compiled as they are. 0 if there are none.

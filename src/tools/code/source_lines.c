@@ -66,11 +66,23 @@ source_lines_init(struct source_lines *lines, const struct gp_elf *elf)
 
    lines->dwarf = dwarf_begin_elf(elf->handle, DWARF_C_READ, NULL);
 
+   /* Any number of units may name the same table. */
+   size_t num_rows = 0, max_rows = 0;
+   elf_rawfile(elf->handle, &max_rows);
+
    /* Clang writes no .debug_aranges, which libdw's own search for an address needs. */
    Dwarf_CU *unit = NULL;
    Dwarf_Die die;
-   while (lines->dwarf && !dwarf_get_units(lines->dwarf, unit, &unit, NULL, NULL, &die, NULL))
+   while (lines->dwarf && num_rows <= max_rows &&
+          !dwarf_get_units(lines->dwarf, unit, &unit, NULL, NULL, &die, NULL)) {
       read_unit(&lines->lines, &die);
+      num_rows = gp_array_count(&lines->lines, struct source_line);
+   }
+   if (num_rows > max_rows) {
+      say(
+         "a code object's source lines are left out: they pass the limit of one for each of its bytes");
+      gp_array_finish(&lines->lines);
+   }
 
    if (lines->lines.size_B) {
       qsort(lines->lines.data, gp_array_count(&lines->lines, struct source_line),

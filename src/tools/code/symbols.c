@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/code/demangle.h"
 #include "tools/lookup.h"
 #include "tools/message.h"
 
@@ -22,8 +23,11 @@ open_object(struct code_object *object, const struct gpuprof_capture *capture, u
    object->bytes = must(malloc(info->elf_size_B + 1));
    if (!gpuprof_capture_read_code(capture, index, object->bytes))
       gp_elf_open(&object->elf, object->bytes, info->elf_size_B);
+   if (object->elf.excess)
+      say("cannot use the code object %s: %s", object->name, object->elf.excess);
    source_lines_init(&object->lines, &object->elf);
    kernels_read(&object->kernels, &object->elf);
+   kernels_sort_by_descriptor(&object->descriptors, &object->kernels);
 }
 
 const struct code_object *
@@ -60,7 +64,8 @@ find_name(struct symbols *symbols, uint32_t index, uint64_t vaddr)
 {
    const struct code_object *object = symbols_get(symbols, index);
    const struct gp_elf_part *function = gp_elf_find(&object->elf.functions, vaddr);
-   const struct kernel *kernel = function ? NULL : kernels_find_descriptor(&object->kernels, vaddr);
+   const struct kernel *kernel =
+      function ? NULL : kernels_find_descriptor(&object->descriptors, vaddr);
 
    if (kernel)
       function = gp_elf_find(&object->elf.functions, kernel->entry_vaddr);
@@ -88,6 +93,7 @@ symbols_finish(struct symbols *symbols)
 
       source_lines_finish(&object->lines);
       gp_array_finish(&object->kernels);
+      gp_array_finish(&object->descriptors);
       gp_elf_close(&object->elf);
       free(object->bytes);
       free(object->name);

@@ -28,8 +28,8 @@ struct code_object {
    /* Empty if it cannot be read. */
    struct gp_elf elf;
    struct source_lines lines;
-   /* Of struct kernel. */
-   struct gp_array kernels;
+   /* Both of struct kernel, in order of their entries and of their descriptors. */
+   struct gp_array kernels, descriptors;
    /* Of const char *, for CODE_TEXT. */
    struct gp_array texts;
 };
