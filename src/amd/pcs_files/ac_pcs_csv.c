@@ -11,6 +11,7 @@
 #include "common/log.h"
 #include "util/ascii.h"
 #include "util/clock.h"
+#include "util/typed_text.h"
 
 /* The comment of a sample outside every code object, which its address follows. */
 #define UNKNOWN_CODE "Unrecognized code object id, physical virtual address of PC:"
@@ -42,6 +43,7 @@ struct pass {
    const struct file *file;
    struct gp_csv csv;
    struct column_notes notes[AC_PCS_NUM_COLUMNS];
+   bool has_other_encoding;
 };
 
 static bool
@@ -231,6 +233,22 @@ begin_pass(const struct gpuprof_capture *capture)
 }
 
 static int
+keep_text(struct gpuprof_capture *capture, struct pass *pass, const char *text)
+{
+   if (gp_capture_find_pc_text(capture, text))
+      return 0;
+
+   if (!pass->has_other_encoding && !gp_is_utf8(text)) {
+      pass->has_other_encoding = true;
+      gp_warn(&capture->log,
+              "%s: line %" PRIu64
+              " is not UTF-8, so some characters are misread; save it as UTF-8 CSV",
+              capture->path, pass->csv.place.line + 1);
+   }
+   return gp_capture_keep_pc_text(capture, text);
+}
+
+static int
 load_row(struct gpuprof_capture *capture, struct pass *pass, struct gpuprof_pc_source *source)
 {
    const struct gp_csv_place *place = &pass->csv.place;
@@ -248,8 +266,8 @@ load_row(struct gpuprof_capture *capture, struct pass *pass, struct gpuprof_pc_s
    if (!sample.text)
       return 0;
 
-   const int result = gp_capture_keep_pc_text(capture, sample.text);
-   return result ? result : gp_capture_keep_pc_text(capture, sample.source_line);
+   const int result = keep_text(capture, pass, sample.text);
+   return result ? result : keep_text(capture, pass, sample.source_line);
 }
 
 static void

@@ -124,7 +124,7 @@ describe_lack(const struct search *search)
       return "it lacks the columns Sample_Timestamp and Exec_Mask";
    if (search->has_joined_names)
       return "its columns are joined in one; split them at commas, semicolons or tabs";
-   return "it lacks a header with the columns Instruction and Sample_Timestamp";
+   return "it lacks a header with the columns Instruction and Sample_Timestamp in its first 100 lines";
 }
 
 int

@@ -27,7 +27,7 @@ relay_message(void *data, enum gpuprof_log_level level, const char *text)
 {
    struct gpuprof_capture *capture = data;
 
-   if (capture->loading)
+   if (capture->loading && (level == GPUPROF_LOG_ERROR || !capture->relays_warnings))
       snprintf(capture->part_error, sizeof(capture->part_error), "%s", text);
    else
       gp_log(&capture->log, level, "%s", text);

@@ -121,6 +121,8 @@ struct gpuprof_capture {
    /* The log of the chip and catalog. While they load from a file, their errors are only kept. */
    struct gpuprof_log part_log;
    bool loading;
+   /* Warnings are shown even then. */
+   bool relays_warnings;
    char part_error[GP_REASON_B];
 };
 

@@ -264,9 +264,9 @@ gp_capture_load_counter_file(struct gpuprof_capture *capture, const char *path)
    for (uint32_t i = 0; !result && (info = gpuprof_catalog_get_counter(capture->catalog, i)); i++)
       result = gp_map_add_name(&names, info->name, 0) < 0 ? gp_fail_no_memory(&capture->log) : 0;
    if (!result) {
-      capture->loading = true;
+      capture->loading = capture->relays_warnings = true;
       result = extend_catalog(capture, path);
-      capture->loading = false;
+      capture->loading = capture->relays_warnings = false;
       if (result)
          gp_log(&capture->log, GPUPROF_LOG_ERROR, "%s: %s", capture->path, capture->part_error);
    }

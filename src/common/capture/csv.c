@@ -7,9 +7,8 @@
 #include "common/capture/capture.h"
 #include "common/log.h"
 #include "util/ascii.h"
+#include "util/typed_text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define NO_BREAK_SPACE  "\xc2\xa0"
 /* The longest row, and its CRLF. */
 #define REACH_B  (GP_CSV_MAX_ROW_B + 2)
 #define WINDOW_B (4 * REACH_B)
@@ -63,24 +62,7 @@ copy_quoted(struct scan *scan)
       scan->num_lines += c == '\n' || (c == '\r' && (scan->in == scan->end || *scan->in != '\n'));
       *scan->out++ = c;
    }
-   scan->damage = "a quote is never closed";
-}
-
-/* Text that was pasted from a web page has these, and would count apart from its twins. */
-static void
-replace_no_break_spaces(char *text)
-{
-   char *out = strstr(text, NO_BREAK_SPACE);
-   if (!out)
-      return;
-
-   for (const char *in = out; *in; in++) {
-      const bool is_space = !strncmp(in, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE));
-
-      *out++ = is_space ? ' ' : *in;
-      in += is_space;
-   }
-   *out = '\0';
+   scan->damage = "a quote is never closed, or not within the limit of 100 lines";
 }
 
 static char *
@@ -96,7 +78,7 @@ copy_field(struct scan *scan)
          *scan->out++ = *scan->in++;
    }
    *scan->out++ = '\0';
-   replace_no_break_spaces(field);
+   gp_replace_no_break_spaces(field);
    return gp_ascii_trim(field);
 }
 
@@ -162,9 +144,9 @@ gp_csv_read_row(struct gp_csv *csv)
    const char *start = (const char *)csv->window.data + (csv->next.offset_B - csv->window_offset_B);
    struct scan scan = {csv->dialect, start, start + size_B, csv->text.data};
 
-   if (size_B >= strlen(BYTE_ORDER_MARK) &&
-       !memcmp(start, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-      scan.in += strlen(BYTE_ORDER_MARK);
+   if (size_B >= strlen(GP_BYTE_ORDER_MARK) &&
+       !memcmp(start, GP_BYTE_ORDER_MARK, strlen(GP_BYTE_ORDER_MARK)))
+      scan.in += strlen(GP_BYTE_ORDER_MARK);
 
    csv->place = csv->next;
    csv->fields.size_B = csv->num_filled = 0;

@@ -8,6 +8,7 @@
 #include "common/counters/formula.h"
 #include "common/counters/syntax.h"
 #include "common/log.h"
+#include "util/typed_text.h"
 
 #define SEPARATOR_LINE GP_FILE_SEPARATOR "\n"
 
@@ -178,6 +179,8 @@ read_text(const struct gpuprof_log *log, const char *path, char *text)
       return gp_fail(log, -EINVAL, "%s: it is UTF-16 or binary; save it as UTF-8", path);
 
    text[size_B] = '\0';
+   if (!gp_is_utf8(text))
+      gp_warn(log, "%s is not UTF-8, so some characters are misread; save it as UTF-8", path);
    return 0;
 }
 

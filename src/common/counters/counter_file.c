@@ -14,9 +14,9 @@
 #include "common/log.h"
 #include "util/ascii.h"
 #include "util/list_text.h"
+#include "util/typed_text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define OPERATORS       "+-*/(),"
+#define OPERATORS "+-*/(),"
 
 enum attribute {
    ATTRIBUTE_UNIT,
@@ -224,6 +224,9 @@ parse_counter(struct parser *parser, char *line)
    if (is_mesa)
       return parse_mesa_counter(parser, name, formula);
 
+   if (strchr(formula, ';') && !strchr(formula, '"'))
+      return fail(parser, "a ';' has no meaning here; commas separate fields and values");
+
    const struct gp_definition *first = find_definition(parser->file, name);
    if (first)
       return fail(parser, "%.*s is already defined on line %u", GP_EXCERPT_B, name, first->line);
@@ -270,7 +273,8 @@ parse_groups(struct parser *parser, char *text)
 
    int result = 0;
    for (char *group; !result && (group = gp_list_take_item(&text));) {
-      gp_unquote(group);
+      if (!gp_unquote(group) && strpbrk(group, ";\t"))
+         return fail(parser, "commas separate groups; a name with a ';' or a tab needs quotes");
       result = check_name(parser, "group", group);
    }
    return result;
@@ -308,6 +312,8 @@ parse_attribute(struct parser *parser, enum attribute attribute, char *value)
    }
    parser->attributes |= BITFIELD_BIT(attribute);
 
+   if (attribute == ATTRIBUTE_UNIT || attribute == ATTRIBUTE_WORSE)
+      gp_unquote(value);
    if (attribute == ATTRIBUTE_UNIT)
       return parse_unit(parser, value);
    if (attribute == ATTRIBUTE_WORSE)
@@ -387,14 +393,14 @@ void
 gp_counter_text_init(struct gp_counter_text *text, const struct gpuprof_log *log,
                      const char *origin, char *characters)
 {
-   if (strncmp(characters, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-      characters += strlen(BYTE_ORDER_MARK);
+   gp_replace_no_break_spaces(characters);
 
-   /* Beside line feeds, a carriage return is only a space. */
-   if (!strchr(characters, '\n')) {
-      for (char *c = characters; (c = strchr(c, '\r'));)
-         *c = '\n';
-   }
+   /* Files that were joined have one each. */
+   for (char *c = characters; (c = strstr(c, GP_BYTE_ORDER_MARK));)
+      memset(c, ' ', strlen(GP_BYTE_ORDER_MARK));
+
+   for (char *c = characters; (c = strchr(c, '\r')); c++)
+      *c = c[1] == '\n' ? ' ' : '\n';
 
    *text = (struct gp_counter_text){.log = log, .origin = origin, .rest = characters};
    blank_block_comments(text);

@@ -95,6 +95,11 @@ fail_expected(const struct parser *parser, const char *what)
 {
    if (!*parser->cursor)
       return fail(parser, -EINVAL, "expected %s at the end of the formula", what);
+   if (*parser->cursor == ',' && gp_ascii_is_digit(parser->cursor[1])) {
+      return fail(parser, -EINVAL,
+                  "expected %s at '%.*s'; a number has a decimal point and no commas", what,
+                  GP_EXCERPT_B, parser->cursor);
+   }
    return fail(parser, -EINVAL, "expected %s at '%.*s'", what, GP_EXCERPT_B, parser->cursor);
 }
 

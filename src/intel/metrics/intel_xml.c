@@ -21,8 +21,11 @@
 #include "common/log.h"
 #include "intel/metrics/intel_skim.h"
 #include "util/ascii.h"
+#include "util/typed_text.h"
 
 #define READ_SIZE_B 65536
+/* The parser keeps much for each open element. */
+#define MAX_LEVELS 64
 
 #define GUID_PATTERN "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
 
@@ -120,7 +123,7 @@ static const char *
 get(const char **attributes, const char *name)
 {
    for (; *attributes; attributes += 2) {
-      if (strcmp(attributes[0], name) == 0)
+      if (gp_ascii_equals(attributes[0], name))
          return *gp_ascii_skip_spaces(attributes[1]) ? attributes[1] : NULL;
    }
    return NULL;
@@ -132,6 +135,8 @@ copy(const char **attributes, const char *name, char **out)
    const char *value = get(attributes, name);
 
    *out = value ? strdup(value) : NULL;
+   if (*out)
+      gp_replace_no_break_spaces(*out);
    return !value || *out;
 }
 
@@ -139,7 +144,11 @@ copy(const char **attributes, const char *name, char **out)
 static int
 find_keyword(const struct keyword *keywords, const char *text)
 {
-   for (; text && keywords->text; keywords++) {
+   char word[GP_EXCERPT_B];
+
+   snprintf(word, sizeof(word), "%s", text ? text : "");
+   gp_replace_no_break_spaces(word);
+   for (text = gp_ascii_trim(word); keywords->text; keywords++) {
       if (gp_ascii_equals(text, keywords->text))
          return keywords->value;
    }
@@ -341,13 +350,15 @@ begin_element(struct reader *reader, const char *name, const char **attributes)
    };
    const enum level level = reader->level;
 
-   if (level == LEVEL_ROOT && strcmp(name, "metrics") != 0)
+   if (level == LEVEL_ROOT && !gp_ascii_equals(name, "metrics"))
       return fail(reader, -EINVAL, "expected <metrics>, not <%.*s>", GP_EXCERPT_B, name);
+   if (level == MAX_LEVELS)
+      return fail(reader, -E2BIG, "elements nest more than %u deep", MAX_LEVELS);
    if (level > LEVEL_SET && !reader->in_set)
       return 0;
 
    for (unsigned i = 0; i < ARRAY_SIZE(elements); i++) {
-      if (strcmp(name, elements[i].name) != 0)
+      if (!gp_ascii_equals(name, elements[i].name))
          continue;
       if (level != elements[i].level || (level == LEVEL_REGISTER && !reader->in_config))
          return fail(reader, -EINVAL, "<%s> does not belong here", name);
@@ -404,8 +415,13 @@ feed(struct reader *reader, const char *text, const char *end, bool is_last)
       return 0;
    if (reader->result)
       return reader->result;
-   return fail(reader, -EINVAL, "broken XML: %s",
-               XML_ErrorString(XML_GetErrorCode(reader->parser)));
+
+   const enum XML_Error error = XML_GetErrorCode(reader->parser);
+   const bool may_be_encoding = error == XML_ERROR_INVALID_TOKEN ||
+                                error == XML_ERROR_UNKNOWN_ENCODING ||
+                                error == XML_ERROR_INCORRECT_ENCODING;
+   return fail(reader, -EINVAL, "broken XML: %s%s", XML_ErrorString(error),
+               may_be_encoding ? "; is it saved as UTF-8, with plain spaces and quotes?" : "");
 }
 
 /* Parsing is slow, and one set is a small part of its file. So the parser is not given what the

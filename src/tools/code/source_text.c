@@ -10,15 +10,15 @@
 #include "tools/message.h"
 #include "tools/text.h"
 #include "util/ascii.h"
+#include "util/typed_text.h"
 
-#define MAX_SOURCE_B    (16 << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define MAX_SOURCE_B (16 << 20)
 
 static char *
 tidy(char *line)
 {
-   if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-      line += strlen(BYTE_ORDER_MARK);
+   if (strncmp(line, GP_BYTE_ORDER_MARK, strlen(GP_BYTE_ORDER_MARK)) == 0)
+      line += strlen(GP_BYTE_ORDER_MARK);
    for (char *blank = line; (blank = strpbrk(blank, "\t\r\n"));)
       *blank = ' ';
    return make_printable(gp_ascii_trim(line));
