@@ -54,4 +54,16 @@ if not with_libfuzzer
     suite : 'fuzz',
     timeout : 600,
   )
+  foreach name : ['growth', 'limits']
+    test(
+      name + '_of_inputs',
+      python,
+      args : files(name + '_test.py'),
+      depends : gpuprof_exe,
+      env : test_env,
+      protocol : 'tap',
+      suite : 'fuzz',
+      timeout : 300,
+    )
+  endforeach
 endif

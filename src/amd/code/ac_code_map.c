@@ -101,7 +101,8 @@ read_object(struct ac_code_map *map, const struct gpuprof_capture *capture, uint
 
    int result = gp_code_open(capture, index, &object->bytes, &object->elf);
    if (result == -ENOEXEC) {
-      gp_warn(&capture->log, "%s: code object %u is damaged", capture->path, index);
+      gp_warn(&capture->log, "%s: code object %u is damaged%s%s", capture->path, index,
+              object->elf.excess ? ": " : "", object->elf.excess ? object->elf.excess : "");
       return 0;
    }
    if (!result)
@@ -239,7 +240,11 @@ ac_code_map_load(struct ac_code_map *map, uint64_t time, uint64_t id, uint64_t a
       if (old->id == id && old->unload_time == NEVER)
          old->unload_time = time;
    }
-   return is_repeated(map, &load) ? 0 : gp_array_append(&map->loads, &load, sizeof(load));
+   if (is_repeated(map, &load))
+      return 0;
+   if (gp_array_count(&map->loads, struct load) == AC_MAX_LOADS)
+      return -E2BIG;
+   return gp_array_append(&map->loads, &load, sizeof(load));
 }
 
 void

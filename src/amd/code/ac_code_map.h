@@ -11,6 +11,9 @@
 
 #define AC_MAX_PLACES 16
 
+/* Of one piece, with those that earlier jobs left. Each wave looks through them. */
+#define AC_MAX_LOADS 16384
+
 struct ac_code_map;
 
 struct ac_place {
@@ -37,7 +40,7 @@ ac_code_map_get_elf(const struct ac_code_map *map, uint32_t code);
 void
 ac_code_map_begin_job(struct ac_code_map *map, uint32_t job);
 
-/* A runtime's announcements, in order. Loading returns 0 or -ENOMEM. */
+/* A runtime's announcements, in order. Loading returns 0, -E2BIG or -ENOMEM. */
 int
 ac_code_map_load(struct ac_code_map *map, uint64_t time, uint64_t id, uint64_t address,
                  uint64_t size_B);

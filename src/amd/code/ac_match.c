@@ -145,6 +145,11 @@ ac_match_marker(struct ac_match *match, uint64_t time, const struct gpuprof_mark
    const bool preceded_trace = marker->code;
    const int result = ac_code_map_load(match->map, preceded_trace ? 0 : time, marker->id,
                                        marker->address, marker->size_B);
+   if (result == -E2BIG) {
+      return gp_fail(&match->capture->log, result,
+                     "%s: a trace announces more than the limit of %u code objects",
+                     match->capture->path, AC_MAX_LOADS);
+   }
    return result ? gp_fail_no_memory(&match->capture->log) : 0;
 }
 

@@ -229,10 +229,16 @@ ac_pack_read_hash(void *bytes, size_t size_B, struct ac_code_hash *hash)
    elf_version(EV_CURRENT);
    Elf *elf = elf_memory(bytes, size_B);
 
+   /* Sections may share their bytes. */
+   uint64_t unread_B = size_B;
    for (Elf_Scn *section = NULL; !found && (section = elf_nextscn(elf, section));) {
       GElf_Shdr header;
-      if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE)
-         found = find_hash(elf_getdata(section, NULL), hash);
+      if (!gelf_getshdr(section, &header) || header.sh_type != SHT_NOTE ||
+          header.sh_size > unread_B)
+         continue;
+
+      unread_B -= header.sh_size;
+      found = find_hash(elf_getdata(section, NULL), hash);
    }
    elf_end(elf);
 

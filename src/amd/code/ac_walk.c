@@ -14,6 +14,9 @@
 /* How many instructions are looked at to see whether a wait had a token. */
 #define MAX_LOOKAHEAD 64
 
+/* Instructions in a row without a token. Each wave would go through them all. */
+#define MAX_SILENT 64
+
 /* What loading the scales adds to an MFMA. */
 #define SCALE_CLOCKS 4
 
@@ -302,11 +305,17 @@ ac_walk_run(struct ac_walk *walk)
 {
    int result = reserve_rows(walk);
 
-   while (!result) {
+   for (uint32_t num_silent = 0; !result;) {
+      const size_t num_taken = walk->num_taken;
+
       take_plain_steps(walk);
       if (!peek(walk, 0))
          break;
       result = advance(walk, ac_cursor_read(&walk->cursor), peek(walk, 0));
+
+      num_silent = walk->num_taken == num_taken ? num_silent + 1 : 0;
+      if (num_silent > MAX_SILENT)
+         return AC_WALK_MISFIT;
    }
 
    if (result && (result != AC_WALK_JUMP || peek(walk, 0)))

@@ -191,7 +191,9 @@ measure_chunk(struct ac_rgp_chunk *chunk, uint64_t *end_B)
       return result;
 
    if (size_B < HEADER_B || size_B > AC_RGP_MAX_SIZE_B) {
-      ac_rgp_chunk_refuse(chunk, "a size of %" PRId32 " bytes is impossible", (int32_t)size_B);
+      ac_rgp_chunk_refuse(chunk,
+                          "a size of %" PRId32 " bytes is impossible; a file has at most 2 GiB",
+                          (int32_t)size_B);
    } else if (!fits) {
       ac_rgp_chunk_refuse(chunk, "its size is %u bytes, but the file ends after %" PRIu64, size_B,
                           capture->size_B - chunk->offset_B);

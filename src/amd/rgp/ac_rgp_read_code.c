@@ -12,6 +12,9 @@
 /* The header of a 64-bit ELF file. */
 #define MIN_ELF_B 64
 
+/* Readers hold a copy of the code for each load, which takes the file only a few bytes. */
+#define MAX_RELOADED_B (256u << 20)
+
 struct object {
    struct ac_code_hash hash;
    struct gp_extent elf;
@@ -57,7 +60,9 @@ ac_rgp_load_code_objects(struct ac_rgp_chunk *chunk)
          return result;
 
       offset_B += sizeof(size_B);
-      if (size_B < MIN_ELF_B || size_B > MIN2(GP_MAX_CODE_B, chunk->size_B - offset_B))
+      if (size_B > GP_MAX_CODE_B)
+         return ac_rgp_chunk_refuse(chunk, "record %u is larger than the limit of 1 GiB", i);
+      if (size_B < MIN_ELF_B || size_B > chunk->size_B - offset_B)
          return ac_rgp_chunk_refuse(chunk, "record %u cannot have %u bytes", i, size_B);
 
       result = add_object(chunk, offset_B, size_B);
@@ -172,7 +177,7 @@ add_loaded(struct gpuprof_capture *capture, const struct ac_rgp_trace *trace)
    const struct ac_rgp_job *jobs = trace->jobs.data;
    const size_t num_jobs = gp_array_count(&trace->jobs, struct ac_rgp_job);
    uint32_t job = 0, num_missing = 0;
-   uint64_t missing_B = 0;
+   uint64_t missing_B = 0, reloaded_B = 0;
 
    for (uint32_t i = 0; i < trace->loader_events.count; i++) {
       const uint64_t offset_B = get_record_offset_B(&trace->loader_events, i);
@@ -188,6 +193,13 @@ add_loaded(struct gpuprof_capture *capture, const struct ac_rgp_trace *trace)
       if (!object) {
          missing_B = num_missing++ ? missing_B : offset_B;
          continue;
+      }
+
+      reloaded_B += object->was_loaded ? object->elf.size_B : 0;
+      if (reloaded_B > MAX_RELOADED_B) {
+         return gp_fail(&capture->log, -E2BIG,
+                        "%s loads the same code again for more than the limit of %u MiB",
+                        capture->path, MAX_RELOADED_B >> 20);
       }
 
       while (job < num_jobs && jobs[job].cpu_ns <= event.cpu_ns)

@@ -114,7 +114,8 @@ ac_rgp_load_sqtt_desc(struct ac_rgp_chunk *chunk)
    if (result)
       return result;
    if (desc.se >= GP_MAX_ENGINES)
-      return ac_rgp_chunk_refuse(chunk, "engine %u is impossible", desc.se);
+      return ac_rgp_chunk_refuse(chunk, "engine %u is past the limit of %u", desc.se,
+                                 GP_MAX_ENGINES);
 
    desc.header.size_B = sizeof(desc);
    chunk->rgp->trace.desc = desc;

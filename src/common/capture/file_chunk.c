@@ -54,7 +54,7 @@ gp_file_read_payload(const struct gpuprof_capture *capture, struct gp_file_chunk
                      void *payload)
 {
    if (chunk->size_B > GP_MAX_PAYLOAD_B) {
-      chunk->damage = "it is larger than a chunk can be";
+      chunk->damage = "it is larger than the limit of 4 MiB";
       return 0;
    }
 

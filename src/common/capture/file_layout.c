@@ -55,7 +55,7 @@ decode_layout(struct gpuprof_capture *capture, struct gp_file_chunk *chunk,
                                       stored->sample_size_B ? sizeof(uint64_t) : 0};
 
    if (stored->num_signals > GP_MAX_SIGNALS)
-      return gp_file_refuse(chunk, "it has more signals than a capture can");
+      return gp_file_refuse(chunk, "it has more than the limit of 16384 signals");
    if (stored->num_signals * sizeof(*stored_signals) > size_B - sizeof(*stored))
       return gp_file_refuse(chunk, "it is too short for its signals");
    if (!field_fits(timestamp, stored->sample_size_B) || stored->num_signals > stored->sample_size_B)
@@ -107,9 +107,7 @@ set_fits(const struct gp_set *set, const struct gp_layout *layout)
       if (!signal_fits(&layout->signals[i], layout->sample_size_B))
          return false;
    }
-   return (set->for_queries || layout->sample_size_B <= GP_MAX_REPORT_B) &&
-          layout->num_signals <= GP_MAX_TOTALS && set->time_signal < layout->num_signals &&
-          set->context.size_B <= sizeof(uint32_t) &&
+   return layout->num_signals <= GP_MAX_TOTALS && set->context.size_B <= sizeof(uint32_t) &&
           field_fits(set->context, layout->sample_size_B) &&
           signal_fits(&layout->signals[set->clock_signal], layout->sample_size_B);
 }
@@ -121,6 +119,8 @@ gp_file_load_set(struct gpuprof_capture *capture, struct gp_file_chunk *chunk,
    if (!gp_layout_has_entries(&capture->layout) || !capture->timestamp_hz)
       return gp_file_refuse(chunk,
                             "no sound layout chunk of running signals or queries comes before it");
+   if (!set->for_queries && capture->layout.sample_size_B > GP_MAX_REPORT_B)
+      return gp_file_refuse(chunk, "its reports are larger than the limit of 1024 bytes");
    if (!set_fits(set, &capture->layout))
       return gp_file_refuse(chunk, "it is malformed, or a signal lies outside the sample");
 
@@ -134,7 +134,9 @@ gp_file_count_passes(struct gpuprof_capture *capture, struct gp_file_chunk *chun
 {
    if (num_passes == capture->info.num_passes)
       return 0;
-   if (capture->passes || !num_passes || num_passes > GP_MAX_PASSES)
+   if (num_passes > GP_MAX_PASSES)
+      return gp_file_refuse(chunk, "it counts more than the limit of 1024 passes");
+   if (capture->passes || !num_passes)
       return gp_file_refuse(chunk, "its number of passes is not the capture's");
 
    capture->passes = gp_capture_allocate(capture, num_passes * sizeof(*capture->passes));

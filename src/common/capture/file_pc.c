@@ -30,7 +30,7 @@ gp_file_check_pc_chunk(const struct gp_file_chunk *chunk, const void *payload)
    if (chunk->size_B < min_sizes_B[chunk->type])
       return "it is too short";
    if (head->source >= GP_MAX_PC_SOURCES)
-      return "its source is impossible";
+      return "its GPU is past the limit of 1024";
    if (describes_source(chunk) &&
        (source->method > GPUPROF_PC_STOCHASTIC || source->unit > GPUPROF_PC_INSTRUCTIONS ||
         source->target[GP_TARGET_NAME_B - 1]))

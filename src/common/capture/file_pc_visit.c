@@ -17,7 +17,7 @@
 struct gpu {
    /* What the next chunk opens with, if none is missing. */
    struct gp_file_pc_head expected;
-   struct gp_array loads;
+   struct gp_pc_loads loads;
    struct gp_pc_dispatches dispatches;
 };
 
@@ -36,7 +36,7 @@ catch_up(struct gp_pc_walk *walk, struct gpu *gpu, const struct gp_file_pc_head 
    if (head->num_unloads == gpu->expected.num_unloads + 1)
       unload_id(gpu, head->unloaded_ids ^ gpu->expected.unloaded_ids);
    else if (head->num_unloads != gpu->expected.num_unloads)
-      gpu->loads.size_B = 0;
+      gp_pc_loads_finish(&gpu->loads);
 
    if (head->num_dispatches != gpu->expected.num_dispatches)
       gp_pc_dispatches_finish(&gpu->dispatches);
@@ -219,7 +219,7 @@ void
 gp_pc_walk_finish(struct gp_pc_walk *walk)
 {
    gp_array_foreach(&walk->gpus, struct gpu, gpu) {
-      gp_array_finish(&gpu->loads);
+      gp_pc_loads_finish(&gpu->loads);
       gp_pc_dispatches_finish(&gpu->dispatches);
    }
    gp_array_finish(&walk->gpus);

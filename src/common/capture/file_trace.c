@@ -81,8 +81,10 @@ gp_file_index_piece(struct gpuprof_capture *capture, struct gp_file_index *index
 
    if (!part_fits(&stored->part, extent.size_B))
       return gp_file_refuse(chunk, "its bytes lie outside its piece");
-   if (stored->se >= GP_MAX_ENGINES || stored->job.queue > GPUPROF_QUEUE_COMPUTE)
-      return gp_file_refuse(chunk, "its engine or queue is impossible");
+   if (stored->se >= GP_MAX_ENGINES)
+      return gp_file_refuse(chunk, "its engine is past the limit of 256");
+   if (stored->job.queue > GPUPROF_QUEUE_COMPUTE)
+      return gp_file_refuse(chunk, "its queue is impossible");
    if (index->num_jobs && get_rank(stored) < get_rank(&index->piece))
       return gp_file_refuse(chunk, "it is out of order");
 
@@ -153,8 +155,11 @@ gp_file_index_code(struct gpuprof_capture *capture, struct gp_file_index *index,
    const uint32_t size_B = chunk->size_B - sizeof(*stored);
    struct gp_file_part *next = &index->code.part;
 
-   if (!part_fits(&stored->part, size_B) || name_B > MIN2(size_B, GP_MAX_CODE_NAME_B) ||
-       stored->part.whole_size_B > GP_MAX_CODE_B + GP_MAX_CODE_NAME_B)
+   if (name_B > GP_MAX_CODE_NAME_B)
+      return gp_file_refuse(chunk, "its name is longer than the limit of 4096 bytes");
+   if (stored->part.whole_size_B > GP_MAX_CODE_B + GP_MAX_CODE_NAME_B)
+      return gp_file_refuse(chunk, "its code object is larger than the limit of 1 GiB");
+   if (!part_fits(&stored->part, size_B) || name_B > size_B)
       return gp_file_refuse(chunk, "its sizes are impossible");
 
    if (!stored->part.offset_B) {

@@ -29,11 +29,20 @@ get_key(uint32_t doorbell, uint32_t slot)
    return (uint64_t)doorbell << 32 | slot;
 }
 
+/* An address differs from run to run, so no file's keys can be made to collide. */
+static size_t
+hash_key(uint64_t key)
+{
+   const uint64_t spread = (key ^ (uintptr_t)hash_key) * HASH_FACTOR;
+
+   return (spread ^ spread >> 32) * HASH_FACTOR >> 32;
+}
+
 /* The key's place, or the free one that it would take. */
 static struct gp_ring_slot *
 find_slot(const struct gp_pc_dispatches *table, uint64_t key)
 {
-   for (size_t i = key * HASH_FACTOR >> 32;; i++) {
+   for (size_t i = hash_key(key);; i++) {
       struct gp_ring_slot *slot = &table->slots[i & (table->capacity - 1)];
 
       if (slot->key == key || !slot->uses.size_B)

@@ -2,53 +2,108 @@
 
 #include "common/capture/pc_loads.h"
 
-/* The number of loads that end at or before the address. */
-static size_t
-count_before(const struct gp_array *loads, uint64_t address)
+#include <errno.h>
+#include <search.h>
+#include <stdlib.h>
+
+/* Looks for the first load that ends after the address. */
+struct search {
+   uint64_t address;
+   const struct gp_pc_load **first;
+};
+
+static int
+compare_numbers(uint64_t a, uint64_t b)
 {
-   size_t low = 0, high = gp_array_count(loads, struct gp_pc_load);
+   return (a > b) - (a < b);
+}
 
-   while (low < high) {
-      const size_t middle = (low + high) / 2;
-      const struct gp_pc_load *load = gp_array_at(loads, struct gp_pc_load, middle);
+static int
+compare_ids(const void *left, const void *right)
+{
+   const struct gp_pc_load *a = left, *b = right;
 
-      if (load->start + load->size_B <= address)
-         low = middle + 1;
-      else
-         high = middle;
-   }
-   return low;
+   return compare_numbers(a->id, b->id);
+}
+
+/* Those without instructions all start at 0. */
+static int
+compare_addresses(const void *left, const void *right)
+{
+   const struct gp_pc_load *a = left, *b = right;
+   const int order = compare_numbers(a->start + a->size_B, b->start + b->size_B);
+
+   return order ? order : compare_ids(a, b);
+}
+
+static int
+narrow_search(const void *key, const void *element)
+{
+   const struct search *search = key;
+   const struct gp_pc_load *load = element;
+
+   if (load->start + load->size_B <= search->address)
+      return 1;
+
+   *search->first = load;
+   return load->start <= search->address ? 0 : -1;
 }
 
 const struct gp_pc_load *
-gp_pc_loads_find(const struct gp_array *loads, uint64_t start, uint64_t size_B)
+gp_pc_loads_find(const struct gp_pc_loads *loads, uint64_t start, uint64_t size_B)
 {
-   const size_t index = count_before(loads, start);
-   const struct gp_pc_load *load = gp_array_get(loads, struct gp_pc_load, index);
+   const struct gp_pc_load *load = NULL;
 
+   tfind(&(struct search){start, &load}, &loads->by_address, narrow_search);
    return load && load->start < start + size_B ? load : NULL;
 }
 
 const struct gp_pc_load *
-gp_pc_loads_find_id(const struct gp_array *loads, uint64_t id)
+gp_pc_loads_find_id(const struct gp_pc_loads *loads, uint64_t id)
 {
-   gp_array_foreach(loads, struct gp_pc_load, load) {
-      if (load->id == id)
-         return load;
-   }
-   return NULL;
+   struct gp_pc_load *const *node =
+      tfind(&(struct gp_pc_load){.id = id}, &loads->by_id, compare_ids);
+
+   return node ? *node : NULL;
 }
 
 int
-gp_pc_loads_add(struct gp_array *loads, const struct gp_pc_load *load)
+gp_pc_loads_add(struct gp_pc_loads *loads, const struct gp_pc_load *load)
 {
-   return gp_array_insert(loads, count_before(loads, load->start) * sizeof(*load), load,
-                          sizeof(*load));
+   struct gp_pc_load *copy = malloc(sizeof(*copy));
+   if (!copy)
+      return -ENOMEM;
+
+   *copy = *load;
+   gp_pc_loads_remove(loads, gp_pc_loads_find_id(loads, load->id));
+   if (tsearch(copy, &loads->by_id, compare_ids) &&
+       tsearch(copy, &loads->by_address, compare_addresses))
+      return 0;
+
+   gp_pc_loads_remove(loads, copy);
+   return -ENOMEM;
 }
 
 void
-gp_pc_loads_remove(struct gp_array *loads, const struct gp_pc_load *load)
+gp_pc_loads_remove(struct gp_pc_loads *loads, const struct gp_pc_load *load)
 {
-   if (load)
-      gp_array_remove(loads, (const char *)load - (const char *)loads->data, sizeof(*load));
+   if (!load)
+      return;
+
+   tdelete(load, &loads->by_address, compare_addresses);
+   tdelete(load, &loads->by_id, compare_ids);
+   free((void *)load);
+}
+
+static void
+keep(void *load)
+{
+}
+
+void
+gp_pc_loads_finish(struct gp_pc_loads *loads)
+{
+   tdestroy(loads->by_address, keep);
+   tdestroy(loads->by_id, free);
+   *loads = (struct gp_pc_loads){0};
 }

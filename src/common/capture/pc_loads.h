@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The code that is loaded on one GPU: a gp_array of loads, by address and without overlaps. */
+/* The code that is loaded on one GPU: loads without overlaps, found by address or by id. */
 
 #ifndef GP_PC_LOADS_H
 #define GP_PC_LOADS_H
 
 #include <stdint.h>
-
-#include "util/array.h"
 
 struct gp_pc_load {
    /* The GPU addresses of its instructions. */
@@ -18,19 +16,30 @@ struct gp_pc_load {
    uint32_t code;
 };
 
+/* Two trees of <search.h>, which share the loads. All zeroes is empty. */
+struct gp_pc_loads {
+   void *by_address;
+   void *by_id;
+};
+
 /* The first load that has any of these addresses, or NULL. The range must not wrap. */
 const struct gp_pc_load *
-gp_pc_loads_find(const struct gp_array *loads, uint64_t start, uint64_t size_B);
+gp_pc_loads_find(const struct gp_pc_loads *loads, uint64_t start, uint64_t size_B);
 
 const struct gp_pc_load *
-gp_pc_loads_find_id(const struct gp_array *loads, uint64_t id);
+gp_pc_loads_find_id(const struct gp_pc_loads *loads, uint64_t id);
 
-/* It must overlap no other. One without instructions starts at 0. Returns 0 or -ENOMEM. */
+/* It must overlap no other. One without instructions starts at 0. It takes the place of any with
+ * its id. Returns 0 or -ENOMEM.
+ */
 int
-gp_pc_loads_add(struct gp_array *loads, const struct gp_pc_load *load);
+gp_pc_loads_add(struct gp_pc_loads *loads, const struct gp_pc_load *load);
 
 /* load is one of them, or NULL. */
 void
-gp_pc_loads_remove(struct gp_array *loads, const struct gp_pc_load *load);
+gp_pc_loads_remove(struct gp_pc_loads *loads, const struct gp_pc_load *load);
+
+void
+gp_pc_loads_finish(struct gp_pc_loads *loads);
 
 #endif

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/capture/pc_loads.h"
 #include "util/macros.h"
 
 #define NUM_SUMS    32768
@@ -104,7 +103,7 @@ take_place(struct gp_pc_totals *totals, struct sum *sum, const struct sum *first
 }
 
 int
-gp_pc_totals_add(struct gp_pc_totals *totals, const struct gp_array *loads,
+gp_pc_totals_add(struct gp_pc_totals *totals, const struct gp_pc_loads *loads,
                  enum gpuprof_pc_method method, const struct gp_pc_hit *hits, uint32_t count)
 {
    static const struct gp_pc_load nowhere = {.code = GPUPROF_NO_CODE};

@@ -7,6 +7,7 @@
 #ifndef GP_PC_TOTALS_H
 #define GP_PC_TOTALS_H
 
+#include "common/capture/pc_loads.h"
 #include "common/capture/pc_samples.h"
 
 struct gp_pc_totals;
@@ -15,9 +16,9 @@ struct gp_pc_totals;
 struct gp_pc_totals *
 gp_pc_totals_create(const struct gpuprof_pc_visitor *visitor, void *data);
 
-/* The loads, of struct gp_pc_load, give the hits their code. Returns what the visitor does. */
+/* The loads give the hits their code. Returns what the visitor does. */
 int
-gp_pc_totals_add(struct gp_pc_totals *totals, const struct gp_array *loads,
+gp_pc_totals_add(struct gp_pc_totals *totals, const struct gp_pc_loads *loads,
                  enum gpuprof_pc_method method, const struct gp_pc_hit *hits, uint32_t count);
 
 /* Give the visitor all that is left. */

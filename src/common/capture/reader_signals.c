@@ -121,7 +121,8 @@ init_formulas(struct gpuprof_reader *reader, const char *list, bool strict)
    int result = gp_capture_select(reader->capture, list, &self->selection);
    if (!result && (gp_selection_get_input(self->selection, MAX_INPUTS) ||
                    gp_selection_get_counter(self->selection, GP_MAX_SIGNALS)))
-      result = gp_fail(&capture->log, -E2BIG, "%s: too many counters at once", capture->path);
+      result = gp_fail(&capture->log, -E2BIG, "%s: at most %u counters are read at once",
+                       capture->path, GP_MAX_SIGNALS);
 
    const struct gp_input *input;
    for (uint32_t i = 0; !result && (input = gp_selection_get_input(self->selection, i)); i++)

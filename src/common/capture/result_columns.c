@@ -162,7 +162,8 @@ gp_result_columns_init(struct gp_result_columns *self, const struct gpuprof_capt
    if (list && !desc->raw ? init_counters(self, infos) : init_raw(self, infos))
       return gp_fail_no_memory(&capture->log);
    if (gp_array_count(infos, struct gpuprof_counter_info) > 4 * GP_MAX_SIGNALS)
-      return gp_fail(&capture->log, -E2BIG, "%s: too many counters at once", capture->path);
+      return gp_fail(&capture->log, -E2BIG, "%s: at most %u columns are read at once",
+                     capture->path, 4 * GP_MAX_SIGNALS);
    return 0;
 }
 

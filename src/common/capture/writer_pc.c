@@ -13,7 +13,7 @@
 
 struct source {
    struct gp_file_pc_source stored;
-   struct gp_array loads;
+   struct gp_pc_loads loads;
 };
 
 static int
@@ -237,7 +237,7 @@ void
 gp_writer_finish_pc(struct gpuprof_writer *writer)
 {
    gp_array_foreach(&writer->pc_sources, struct source, source)
-      gp_array_finish(&source->loads);
+      gp_pc_loads_finish(&source->loads);
    gp_array_finish(&writer->pc_sources);
    gp_map_finish(&writer->pc_codes);
 }

@@ -77,6 +77,16 @@ bind_input(struct gp_recipe_pass *pass, const struct gp_input *input)
    return gp_lists_end(&pass->signals);
 }
 
+static bool
+lacks_event(const struct gp_layout *layout, const struct gp_input *input)
+{
+   for (uint32_t i = 0; i < layout->num_signals; i++) {
+      if (gp_event_covers(&input->event, &layout->signals[i].event))
+         return false;
+   }
+   return gp_input_is_event(input);
+}
+
 static int
 init_pass(const struct gp_recipe *recipe, struct gp_recipe_pass *pass,
           const struct gp_pass_source *source)
@@ -91,8 +101,11 @@ init_pass(const struct gp_recipe *recipe, struct gp_recipe_pass *pass,
       return -ENOMEM;
 
    for (uint32_t i = 0; i < recipe->num_terms; i++) {
-      if (recipe->terms[i].kind != GP_INPUT_COUNTER)
-         pass->nodes[i] = gp_terms_add_input(&pass->terms, &recipe->terms[i]);
+      const struct gp_input *term = &recipe->terms[i];
+
+      if (term->kind != GP_INPUT_COUNTER)
+         pass->nodes[i] =
+            lacks_event(pass->layout, term) ? -ENOENT : gp_terms_add_input(&pass->terms, term);
       else if (!source->set)
          pass->nodes[i] = -ENOENT;
       if (pass->nodes[i] == -ENOMEM)

@@ -131,7 +131,7 @@ add_text(struct loader *loader, struct gp_array *text)
    const size_t length = strnlen((const char *)record->payload, record->size_B);
 
    if (text->size_B + length > GP_MAX_TEXT_B) {
-      record->damage = "its text is longer than a capture's can be";
+      record->damage = "its text is longer than the limit of 4 MiB";
       return 0;
    }
 
