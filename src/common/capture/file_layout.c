@@ -107,7 +107,8 @@ set_fits(const struct gp_set *set, const struct gp_layout *layout)
       if (!signal_fits(&layout->signals[i], layout->sample_size_B))
          return false;
    }
-   return layout->num_signals <= GP_MAX_TOTALS && set->context.size_B <= sizeof(uint32_t) &&
+   return layout->num_signals <= GP_MAX_TOTALS && set->time_signal < layout->num_signals &&
+          set->context.size_B <= sizeof(uint32_t) &&
           field_fits(set->context, layout->sample_size_B) &&
           signal_fits(&layout->signals[set->clock_signal], layout->sample_size_B);
 }
