@@ -54,9 +54,9 @@ if not with_libfuzzer
     suite : 'fuzz',
     timeout : 600,
   )
-  foreach name : ['growth', 'limits']
+  foreach name : ['cuts', 'growth', 'limits', 'typed']
     test(
-      name + '_of_inputs',
+      'input_' + name,
       python,
       args : files(name + '_test.py'),
       depends : gpuprof_exe,

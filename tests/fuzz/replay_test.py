@@ -55,6 +55,7 @@ class Replay(command.TestCase):
         self.assertEqual(self.replay("capture", {"unsummed": data}, "--all"), [])
 
     def test_cuts_at_every_edge(self):
+        """In all views and exports. cuts_test.py checks the values."""
         for target, find_edges in EDGES.items():
             with self.subTest(target):
                 self.replay(target, {f"{name}-{size}": data[:size]

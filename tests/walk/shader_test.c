@@ -78,6 +78,33 @@ unreadable_shaders_are_counted(void **state)
    assert_int_equal(count_new_pipelines(), 0);
 }
 
+/* Memory without end, in which a shader of *data bytes lies at address 256. */
+static size_t
+read_long_shader(void *data, uint64_t address, void *out, size_t size_B)
+{
+   const uint64_t end = 256 + *(uint32_t *)data;
+   uint32_t *words = out;
+
+   for (size_t i = 0; i < size_B / sizeof(*words); i++)
+      words[i] = address + i * sizeof(*words) < end ? S_ENDPGM : S_CODE_END;
+   return size_B;
+}
+
+static void
+a_shader_past_the_limit_is_unreadable(void **state)
+{
+   for (uint32_t excess_B = 0; excess_B <= 4; excess_B += 4) {
+      uint32_t size_B = GP_AMDGPU_MAX_SHADER_B + excess_B;
+      const struct gp_amdgpu_memory memory = {read_long_shader, NULL, &size_B};
+      struct gp_amdgpu_shader_cache *cache = gp_amdgpu_shader_cache_create();
+
+      gp_amdgpu_shader_cache_begin_job(cache);
+      assert_int_equal(gp_amdgpu_shader_cache_get_last_dword(cache, &memory, 256),
+                       excess_B ? 0 : S_ENDPGM);
+      gp_amdgpu_shader_cache_destroy(cache);
+   }
+}
+
 static void
 a_pipeline_is_new_once_and_owns_its_code(void **state)
 {
@@ -260,6 +287,7 @@ main(void)
 {
    const struct CMUnitTest tests[] = {
       TEST(a_shader_ends_before_five_markers),        TEST(unreadable_shaders_are_counted),
+      TEST(a_shader_past_the_limit_is_unreadable),    TEST(reused_addresses_give_new_pipelines),
       TEST(a_pipeline_is_new_once_and_owns_its_code), TEST(reused_addresses_give_new_pipelines),
       TEST(each_shader_is_read_once_in_a_job),        TEST(every_form_of_packet_sets_registers),
       TEST(registers_give_a_shaders_resources),       TEST(enabled_stages_make_the_pipeline),

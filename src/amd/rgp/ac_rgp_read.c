@@ -146,6 +146,30 @@ describe(struct gpuprof_capture *capture, struct ac_rgp *rgp)
    return result;
 }
 
+/* What must follow the chunks so far, or NULL. Only our own files have jobs. */
+static const char *
+find_missing_chunk(const struct ac_rgp *rgp)
+{
+   const struct ac_rgp_trace *trace = &rgp->trace;
+
+   if (trace->desc.header.size_B || (trace->jobs.size_B && !trace->streams.size_B))
+      return "SQTT data";
+   if (trace->jobs.size_B && rgp->raw.timestamps_B && !rgp->derived.timestamps_B)
+      return "derived SPM DB";
+   return NULL;
+}
+
+/* The file does not state its size, so a cut between chunks shows only by what is missing. */
+static int
+check_end(struct gpuprof_capture *capture, const struct ac_rgp *rgp)
+{
+   const char *missing = capture->info.num_defects ? NULL : find_missing_chunk(rgp);
+
+   return missing
+             ? gp_capture_add_defect(capture, missing, capture->size_B, "the file ends before it")
+             : 0;
+}
+
 static int
 open_capture(struct gpuprof_capture *capture, const struct gpuprof_capture_desc *desc)
 {
@@ -158,6 +182,8 @@ open_capture(struct gpuprof_capture *capture, const struct gpuprof_capture_desc 
    int result = read_header(capture, &offset_B);
    if (!result)
       result = ac_rgp_load_chunks(capture, rgp, offset_B);
+   if (!result)
+      result = check_end(capture, rgp);
    if (!result)
       result = describe(capture, rgp);
    if (!result)

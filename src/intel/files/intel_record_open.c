@@ -190,13 +190,13 @@ add_notes(struct loader *loader)
 static void
 add_correlation(struct loader *loader)
 {
+   loader->is_open = false;
    if (loader->record.made_up)
       return;
 
    memcpy(&loader->last_clocks, loader->record.payload, sizeof(loader->last_clocks));
    if (loader->num_correlations++ == 0)
       loader->first_clocks = loader->last_clocks;
-   loader->is_open = false;
 }
 
 static int
@@ -252,11 +252,12 @@ name_what_is_missing(const struct loader *loader)
    if (!loader->num_correlations) {
       gp_warn(&capture->log, "%s has no timestamp correlation, so its CPU times are unknown",
               capture->path);
-   } else if (loader->is_open && !loader->has_notes) {
+   }
+   if (loader->is_open && (loader->num_correlations || loader->has_notes)) {
       capture->row_flags |= GPUPROF_FLAG_TRUNCATED;
       gp_warn(
          &capture->log,
-         "%s has no closing correlation, so its recorder did not finish; its last CPU times are extrapolated",
+         "%s has no closing correlation, so it is cut off or its recorder did not finish; its last CPU times are extrapolated",
          capture->path);
    }
 }

@@ -24,6 +24,8 @@ struct writer {
    struct gp_timeline timeline;
    /* The latest correlation in the file. */
    struct gp_anchor written;
+   /* A report follows it, which at the end is the sign of a cut. */
+   bool is_open;
 };
 
 /* Its number in the recordings of the chip's kernel driver; 0 if it has none. */
@@ -208,6 +210,7 @@ put_correlation(struct writer *writer, const struct gp_anchor *anchor, bool made
    }
    put_clocks(writer, &anchor->clocks, made_up);
    writer->written = *anchor;
+   writer->is_open = false;
 }
 
 static void
@@ -221,6 +224,7 @@ put_entry(struct writer *writer, const struct gp_entry *entry)
 
    if (entry->kind == GP_ENTRY_REPORT) {
       put(writer, INTEL_RECORD_SAMPLE, entry->report, capture->layout.sample_size_B);
+      writer->is_open = true;
    } else if (entry->kind == GP_ENTRY_CLOCKS && timeline->anchor.ticks != writer->written.ticks) {
       put_correlation(writer, &timeline->anchor, false);
    } else if (entry->kind == GP_ENTRY_SPAN) {
@@ -262,8 +266,8 @@ put_entries(struct writer *writer)
       put_entry(writer, &entry);
    gp_array_finish(&cursor.buffer);
 
-   const uint64_t needed_ticks = writer->timeline.ticks + 1;
-   if (writer->written.ticks < needed_ticks) {
+   if (writer->is_open || writer->written.ticks <= writer->timeline.ticks) {
+      const uint64_t needed_ticks = MAX2(writer->timeline.ticks, writer->written.ticks) + 1;
       const struct gp_anchor closing =
          make_up(writer, &writer->written, &writer->written, needed_ticks);
       put_correlation(writer, &closing, true);

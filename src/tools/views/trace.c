@@ -90,6 +90,7 @@ count_overflows(const struct gpuprof_capture *capture, uint64_t *needed_size_MiB
 void
 warn_of_overflow(const struct view_input *input)
 {
+   const struct gpuprof_capture_info *info = gpuprof_capture_get_info(input->capture);
    uint64_t size_MiB;
    const uint32_t count = count_overflows(input->capture, &size_MiB);
 
@@ -97,6 +98,9 @@ warn_of_overflow(const struct view_input *input)
       say("%s: %u of the trace's buffers filled up, so later work is missing; record with "
           "--buffer-size %" PRIu64 "M or more",
           input->path, count, size_MiB);
+   } else if (info->flags & GPUPROF_FLAG_TRUNCATED && info->num_trace_pieces &&
+              !info->num_defects) {
+      say("%s is truncated, so later work is missing", input->path);
    }
 }
 

@@ -64,7 +64,7 @@ get_range_kind_name(enum gpuprof_range_kind kind);
 uint32_t
 count_overflows(const struct gpuprof_capture *capture, uint64_t *needed_size_MiB);
 
-/* Say which --buffer-size a trace needed, if any of its buffers filled up. */
+/* Say which --buffer-size a trace needed, if any of its buffers filled up; or that it is cut. */
 void
 warn_of_overflow(const struct view_input *input);
 

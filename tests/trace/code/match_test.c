@@ -163,6 +163,22 @@ test_a_loop_is_disassembled_once(void **state)
 }
 
 static void
+test_a_run_without_tokens_is_bounded(void **state)
+{
+   for (int length = 64; length <= 65; length++) {
+      int list[TEXT_DW] = {MOV};
+
+      for (int i = 1; i <= length; i++)
+         list[i] = DELAY;
+      list[length + 1] = END;
+
+      begin("gfx1100");
+      add_code(BASE, list);
+      assert_string_equal(match_steps("SM"), length == 64 ? "0 65" : "");
+   }
+}
+
+static void
 test_misfits_give_nothing(void **state)
 {
    static const char *const wrong[] = {"SvM", "SvNvM", "SvN", "SvNMM", "vSNM", "SvJM", "SNM"};
@@ -381,6 +397,7 @@ main(void)
 {
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_a_loop_is_disassembled_once),
+      cmocka_unit_test(test_a_run_without_tokens_is_bounded),
       cmocka_unit_test(test_misfits_give_nothing),
       cmocka_unit_test(test_cut_and_lost_waves),
       cmocka_unit_test(test_calls_between_code_objects),
