@@ -120,7 +120,7 @@ class Damaged(command.TestCase):
                 (formats.LAYOUT, 12, 0, "too small"),
                 (formats.LAYOUT, 16, 0xfffffffc, "too small"),
                 (formats.LAYOUT, 24, 5000, "too short for its signals"),
-                (formats.LAYOUT, 24, 0x40000000, "more signals"),
+                (formats.LAYOUT, 24, 0x40000000, "16384 signals"),
                 (formats.LAYOUT, 32 + 24, 0xffffffff, "outside the sample"),
                 (formats.LAYOUT, 32 + 32, 0x0404, "malformed"),
                 (formats.SAMPLES, 76, 0x80000004, "size is not that of its samples")]:
