@@ -251,7 +251,7 @@ class Damaged(Case):
         list_offset = 24 + len(streams(chunks)[0])
 
         for kind, offset, value, reason in [
-                (CODE, 32, 2**31, "record 0 cannot"), (CODE, 28, 2, "too few for its records"),
+                (CODE, 32, 2**30, "record 0 cannot"), (CODE, 28, 2, "too few for its records"),
                 (EVENTS, 24, 8, "too small"), (PSOS, 28, 2**32 - 1, "too few for its records"),
                 (TIMINGS, 24, 3, "sizes of its tables"), (TIMINGS, 72, 5, "queue"),
                 (SQTT_DESC, 16, 999, "engine 999"), (SQTT_DATA, 16, 0, "outside itself"),
