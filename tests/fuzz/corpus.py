@@ -87,8 +87,8 @@ def att_with_code():
 def recording(device):
     samples = [oa.record(oa.SAMPLE, oa.report(1000 * n, dict.fromkeys(device.format.counters, n),
                                               device=device)) for n in range(1, 5)]
-    return b"".join([oa.head(device), oa.correlation(0, device), *samples,
-                     oa.correlation(9000, device)])
+    head = oa.head(device, hz=oa.HZ * device.time_factor)  # As IGT's recorders state it.
+    return b"".join([head, oa.correlation(0, device), *samples, oa.correlation(9000, device)])
 
 
 def packet(opcode, *body):
