@@ -12,8 +12,8 @@
 
 Converts a capture for another tool, or to one HTML page that works offline. The
 extension of _OUTPUT_ chooses the format.
-The output appears only once it is complete, and no file is replaced
-without *--force*.
+An export that fails leaves no file. None is replaced without *--force*, and then
+only by a complete one.
 
 @DETAILS@
 
@@ -28,6 +28,9 @@ without *--force*.
 
 *GPUPROF_LLVM*
 	The libLLVM that disassembles shaders. By default it is the newest one found.
+
+*TMPDIR*
+	Where a piped input is copied, and where large indices go.
 
 # FILES
 

@@ -1,57 +1,28 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "tools/html/html.h"
 #include "tools/inputs.h"
+#include "tools/output.h"
 #include "tools/perfetto/perfetto.h"
 #include "tools/request.h"
 #include "tools/spool.h"
-#include "util/new_file.h"
 
 static const struct view default_export = {"samples", view_samples, view_pc_rocprof};
 
 static int
-fail_to_write(const char *output, int error)
+export_csv(char **paths, const struct request *request, const char *path, bool force)
 {
-   return fail(STATUS_FAILED, "cannot write %s: %s", output, gp_new_file_describe_error(error));
-}
+   struct output output;
 
-static struct outcome
-write_csv(char **paths, const struct request *request, struct gp_new_file *file)
-{
-   const int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
-   struct table table = {.format = &csv_format, .file = fd < 0 ? NULL : fdopen(fd, "w")};
-   if (!table.file)
-      return (struct outcome){fail_to_write(file->path, -errno)};
+   if (output_create(&output, path, force))
+      return STATUS_FAILED;
 
-   struct outcome outcome = show_files(paths, request, &table);
-   const bool failed = ferror(table.file);
-   int result = fclose(table.file) || failed ? -errno : 0;
-
-   if (!result && outcome.num_shown)
-      result = gp_new_file_keep(file);
-   if (result)
-      outcome.status = fail_to_write(file->path, result);
-   return outcome;
-}
-
-static int
-export_csv(char **paths, const struct request *request, const char *output, bool force)
-{
-   struct gp_new_file file;
-
-   int result = gp_new_file_create(&file, output, force);
-   if (result)
-      return fail_to_write(output, result);
-
-   const int status = get_status(write_csv(paths, request, &file));
-   result = gp_new_file_close(&file);
-   return result ? fail_to_write(output, result) : status;
+   const struct outcome outcome =
+      show_files(paths, request, &(struct table){&csv_format, output.stream});
+   return output_close(&output, outcome.num_shown) ? STATUS_FAILED : get_status(outcome);
 }
 
 static int

@@ -12,10 +12,10 @@
 
 #include "tools/environment.h"
 #include "tools/launch.h"
+#include "tools/output.h"
 #include "tools/process.h"
 #include "tools/record/record.h"
 #include "tools/setup.h"
-#include "util/new_file.h"
 #include "util/path.h"
 #include "util/safe_path.h"
 
@@ -160,9 +160,7 @@ check_output(const struct gp_options *options)
    /* A default name is free, but its folder may not be writable. */
    const char *path = options->output ? options->output : "./PROGRAM-PID.gpuprof";
    const int error = gp_new_file_check(path, options->force);
-   if (error)
-      return fail(STATUS_FAILED, "cannot write %s: %s", path, gp_new_file_describe_error(error));
-   return STATUS_DONE;
+   return error ? fail_to_write(path, error) : STATUS_DONE;
 }
 
 /* Each one is offered, so that it can tell a program what is to be had instead. */

@@ -102,6 +102,7 @@ gpuprof_exe = executable(
     'main.c',
     'message.c',
     'number.c',
+    'output.c',
     'perfetto/dispatches.c',
     'perfetto/occupancy.c',
     'perfetto/perfetto.c',

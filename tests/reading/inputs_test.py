@@ -79,6 +79,21 @@ class StandardInput(command.TestCase):
             self.addCleanup(os.close, fd)
         self.assert_refused(["report", "-"], 2, "is a terminal", stdin=terminal[1])
 
+    def test_an_interrupted_export_leaves_nothing(self):
+        for name, number, options in [("a.csv", signal.SIGINT, []),
+                                      ("a.pftrace", signal.SIGTERM, []),
+                                      (self.write(b"old", "b.csv"), signal.SIGHUP, ["--force"])]:
+            with subprocess.Popen([GPUPROF, "export", "-", "-o", name, *options], cwd=self.folder,
+                                  stdin=subprocess.PIPE, bufsize=0,
+                                  preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as run:
+                # More than a pipe holds, so the command is at work by the end of it.
+                run.stdin.write(bytes(2 << 20))
+                self.assertEqual(len(os.listdir(self.folder)), 2)
+                run.send_signal(number)
+                self.assertEqual(run.wait(harness.TIMEOUT_S), -number)
+            self.assertEqual({path.name: path.read_bytes() for path in self.folder.iterdir()},
+                             {"b.csv": b"old"})
+
     def test_the_source_is_never_replaced(self):
         self.write(PC_CSV, "k.csv")
         with open(self.folder / "k.csv") as file:

@@ -2,15 +2,12 @@
 
 #include "tools/html/html.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "tools/html/report.h"
 #include "tools/inputs.h"
+#include "tools/output.h"
 #include "util/map.h"
-#include "util/new_file.h"
 
 /* The captures share this. The rest of 5 MB is for the page's code, findings and messages. */
 #define DATA_BUDGET_B 4500000
@@ -107,44 +104,35 @@ gather(char **paths, const struct request *request, struct json_object *data, si
    return status;
 }
 
-/* Returns 0 or a negative errno. */
+/* Returns a status. */
 static int
-write_page(struct gp_new_file *file, struct json_object *data)
+write_page(struct json_object *data, const char *path, bool force)
 {
-   const int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
-   FILE *stream = fd < 0 ? NULL : fdopen(fd, "w");
-   if (!stream)
-      return -errno;
+   struct output output;
 
-   fputs(page_head, stream);
-   data_print(stream, data);
-   fputs(page_tail, stream);
+   if (output_create(&output, path, force))
+      return STATUS_FAILED;
 
-   const bool is_cut = ferror(stream);
-   return fclose(stream) || is_cut ? -errno : gp_new_file_keep(file);
+   fputs(page_head, output.stream);
+   data_print(output.stream, data);
+   fputs(page_tail, output.stream);
+   return output_close(&output, true);
 }
 
 int
 export_html(char **paths, const struct request *request, const char *output, bool force)
 {
-   struct json_object *data;
-   struct gp_new_file file;
-   size_t num_captures;
-   int status = STATUS_DONE;
-
-   /* The file is made only at the end, so an interrupted export leaves nothing. */
-   int result = gp_new_file_check(output, force);
-   if (!result) {
-      data = data_object();
-      status = gather(paths, request, data, &num_captures);
-      if (num_captures && !(result = gp_new_file_create(&file, output, force))) {
-         const int written = write_page(&file, data), closed = gp_new_file_close(&file);
-
-         result = written ? written : closed;
-      }
-      json_object_put(data);
-   }
+   /* The file is made only at the end, but a refusal should not wait for that. */
+   const int result = gp_new_file_check(output, force);
    if (result)
-      return fail(STATUS_FAILED, "cannot write %s: %s", output, gp_new_file_describe_error(result));
+      return fail_to_write(output, result);
+
+   struct json_object *data = data_object();
+   size_t num_captures;
+   int status = gather(paths, request, data, &num_captures);
+
+   if (num_captures && write_page(data, output, force))
+      status = STATUS_FAILED;
+   json_object_put(data);
    return status;
 }

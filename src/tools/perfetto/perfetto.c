@@ -5,19 +5,17 @@
 #include "tools/perfetto/perfetto.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include <gpuprof/trace.h>
 
 #include "tools/findings/findings.h"
 #include "tools/inputs.h"
 #include "tools/message.h"
+#include "tools/output.h"
 #include "tools/text.h"
 #include "tools/views/cursor.h"
 #include "util/clock.h"
-#include "util/new_file.h"
 
 /* Clocks that differ by 100 ppm drift by 1 us in this time. */
 #define SNAPSHOT_INTERVAL_NS 10000000
@@ -95,16 +93,6 @@ write_timeline(struct timeline *timeline)
    return status;
 }
 
-static int
-fail_to_export(const char *output, int error)
-{
-   if (error == -E2BIG) {
-      return fail(STATUS_FAILED, "cannot write %s: more than %d ranges of one kind overlap", output,
-                  PERFETTO_MAX_ROWS);
-   }
-   return fail(STATUS_FAILED, "cannot write %s: %s", output, gp_new_file_describe_error(error));
-}
-
 /* Returns a status. */
 static int
 write_input(struct trace_file *out, const struct view_input *input, const char *prefix)
@@ -166,33 +154,22 @@ write_inputs(struct trace_file *out, char **paths, const struct request *request
    return worst;
 }
 
-static int
-write_file(char **paths, const struct request *request, struct gp_new_file *file)
-{
-   const int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
-   struct trace_file out = {.file = fd < 0 ? NULL : fdopen(fd, "w")};
-
-   if (!out.file)
-      return fail_to_export(file->path, -errno);
-
-   const int status = write_inputs(&out, paths, request);
-   if (fclose(out.file) && !out.error)
-      out.error = -errno;
-   if (!out.error && out.has_events)
-      out.error = gp_new_file_keep(file);
-   return out.error ? fail_to_export(file->path, out.error) : status;
-}
-
 int
-export_perfetto(char **paths, const struct request *request, const char *output, bool force)
+export_perfetto(char **paths, const struct request *request, const char *path, bool force)
 {
-   struct gp_new_file file;
+   struct output output;
 
-   int result = gp_new_file_create(&file, output, force);
-   if (result)
-      return fail_to_export(output, result);
+   if (output_create(&output, path, force))
+      return STATUS_FAILED;
 
-   const int status = write_file(paths, request, &file);
-   result = gp_new_file_close(&file);
-   return result ? fail_to_export(output, result) : status;
+   struct trace_file out = {output.stream};
+   int status = write_inputs(&out, paths, request);
+
+   if (out.error == -E2BIG) {
+      status = fail(STATUS_FAILED, "cannot write %s: more than %d ranges of one kind overlap", path,
+                    PERFETTO_MAX_ROWS);
+   } else if (!output.error) {
+      output.error = out.error;
+   }
+   return output_close(&output, out.has_events && !out.error) ? STATUS_FAILED : status;
 }

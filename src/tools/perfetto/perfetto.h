@@ -11,7 +11,7 @@
 
 /* Returns a status. A bad input fails, though the others and what is sound in it are written. */
 int
-export_perfetto(char **paths, const struct request *request, const char *output, bool force);
+export_perfetto(char **paths, const struct request *request, const char *path, bool force);
 
 /* What the parts of an export share. */
 struct timeline {
