@@ -107,6 +107,15 @@ class Completion(command.TestCase):
         self.assertEqual(self.type("plan --chip navi21 -c l2cachemissc\t"),
                          "plan --chip navi21 -c L2CacheMissCount")
 
+    def test_names_stay_text(self):
+        names = ["Zplain", "Zé", "Z spaced (1)", "Z;id", "Z$(id)", "Z`id`", "Z'q", "Z\x9b", "Z,Zb"]
+        self.write("".join(f'"{name}" = Waves\n' for name in names).encode(), "mine")
+        line = "plan --chip navi21 --counter-file mine -c "
+        self.assertEqual(self.choices(line + "Z"), {"Zplain", "Zé"})
+        self.assert_tabs(line + "'Z s|paced (1)'")
+        quoted = self.gpuprof("--complete", *line.split(), '"Z').stdout.splitlines()
+        self.assertEqual(set(quoted), {"list", "Zplain", "Zé", "Z spaced (1)", "Z;id"})
+
     def test_counters_are_those_of_the_capture(self):
         (self.folder / "my cube.gpuprof").symlink_to(harness.SOURCE / "tests/files/traced.gpuprof")
         os.mkfifo(self.folder / "pipe")

@@ -22,8 +22,13 @@
 #include "tools/selftest/checks.h"
 #include "tools/setup.h"
 #include "util/ascii.h"
+#include "util/comma_list.h"
 
 #define CAPTURE_EXTENSIONS "gpuprof|rgp|att|record|mdapi|csv"
+
+/* What would mean more than itself in a list of names: in either kind of quotes, and in none. */
+#define ALWAYS_SPECIAL   ",\"'`$\\!"
+#define SPECIAL_UNQUOTED ALWAYS_SPECIAL " |&;()<>*?[]{}~#^"
 
 /* The words before the cursor's. Values and operands are still quoted. */
 struct line {
@@ -34,6 +39,8 @@ struct line {
    bool has_ended_flags;
    /* The flag that the cursor's word is the value of, or NULL. */
    const struct flag *pending;
+   /* The cursor is inside quotes. */
+   bool is_quoted;
 };
 
 static const struct {
@@ -79,18 +86,20 @@ offer_all(const char *typed, const char *(*get_name)(uint32_t index))
       offer(typed, name);
 }
 
-/* Offer each item of a comma list as the last item of the typed one. */
+/* Offer a name from a user's file as the last item of the typed list. The shell inserts it as it
+ * is, so it must be one that stays text there.
+ */
 static void
-offer_items(const char *typed, const char *items)
+offer_item(const struct line *line, const char *typed, const char *name, int length)
 {
    const char *comma = strrchr(typed, ',');
+   char *item = must(strndup(name, length)), *printable = make_printable(item);
 
-   for (; *items; items += strspn(items, ", ")) {
-      const size_t length = strcspn(items, ",");
-
-      offer_part(typed, comma ? comma + 1 - typed : 0, items, length);
-      items += length;
-   }
+   if (strcmp(item, printable) == 0 &&
+       !strpbrk(item, line->is_quoted ? ALWAYS_SPECIAL : SPECIAL_UNQUOTED))
+      offer_part(typed, comma ? comma + 1 - typed : 0, item, length);
+   free(printable);
+   free(item);
 }
 
 /* The word as a program would get it, or NULL. No command in it is run. The caller frees it. */
@@ -128,10 +137,14 @@ offer_catalog(const struct line *line, const char *chip, const char *typed)
 
    if (setup_catalog(&setup, chip, &options) == STATUS_DONE) {
       for (uint32_t i = 0; (set = gpuprof_catalog_get_set(setup.catalog, i)); i++)
-         offer_items(typed, set->name);
+         offer_item(line, typed, set->name, (int)strlen(set->name));
       for (uint32_t i = 0; (counter = gpuprof_catalog_get_counter(setup.catalog, i)); i++) {
-         offer_items(typed, counter->name);
-         offer_items(typed, counter->groups);
+         const char *group;
+         int length;
+
+         offer_item(line, typed, counter->name, (int)strlen(counter->name));
+         for (const char *groups = counter->groups; gp_comma_list_next(&groups, &group, &length);)
+            offer_item(line, typed, group, length);
       }
    }
    setup_finish(&setup);
@@ -211,9 +224,18 @@ complete_files(const char *help)
    putchar('\n');
 }
 
-static void
-complete_value(const struct line *line, const struct flag *flag, const char *typed)
+static const char *
+skip_quote(const char *typed)
 {
+   return typed + (*typed == '"' || *typed == '\'');
+}
+
+static void
+complete_value(struct line *line, const struct flag *flag, const char *value)
+{
+   const char *typed = skip_quote(value);
+
+   line->is_quoted = typed != value && !strchr(typed, *value);
    if (strcmp(flag->name, "counters") == 0) {
       complete_counters(line, typed);
    } else if (strcmp(flag->argument, "CHECKS") == 0) {
@@ -329,12 +351,6 @@ complete_command(const char *typed, bool is_first)
    }
 }
 
-static const char *
-skip_quote(const char *typed)
-{
-   return typed + (*typed == '"' || *typed == '\'');
-}
-
 void
 complete_words(int num_words, char **words)
 {
@@ -355,7 +371,7 @@ complete_words(int num_words, char **words)
    if (program) {
       printf("program %d\n", program + 1);
    } else if (line.pending) {
-      complete_value(&line, line.pending, skip_quote(typed));
+      complete_value(&line, line.pending, typed);
    } else if (line.has_ended_flags || *typed != '-') {
       complete_operand(&line, last, skip_quote(typed));
    } else if (strncmp(typed, "--", 2) != 0 || !strchr(typed, '=')) {
@@ -364,6 +380,6 @@ complete_words(int num_words, char **words)
       const struct flag *flag = find_flag(&line, typed, &value);
 
       if (flag && flag->argument && value)
-         complete_value(&line, flag, skip_quote(value));
+         complete_value(&line, flag, value);
    }
 }
