@@ -4,6 +4,7 @@ import json
 
 import harness
 import tap
+from files import formats
 from tools import command
 from tools.command import parse_csv
 
@@ -200,6 +201,15 @@ class Output(Case):
 
         real = reference("amd/mesa-25.0.7/navi21/radv-capture.rgp")
         self.assertIn("simulated", names(self.diff(old, real), verdict="warning"))
+
+    def test_a_label_may_claim_any_depth(self):
+        path = self.folder / self.record("a", compute("1", 1), "--per label -c Waves")
+        range_chunk, depth_offset = 17, 84
+        name = self.write(formats.build_capture(
+            (chunk._replace(data=formats.patch(chunk.data, depth_offset, "I", 2**32 - 2))
+             if chunk.type == range_chunk else chunk
+             for chunk in formats.capture_chunks(path.read_bytes())), version=2))
+        self.assertIn("label work", names(self.diff(name, name), verdict="same"))
 
     def test_labels_stay_text(self):
         label = '=1+1,"a"\n\x1b[31m<b>%s\udcff'

@@ -16,6 +16,9 @@
 /* A longer path keeps its end. Ranges stay apart, as they have different parents. */
 #define MAX_PATH_B 2048
 
+/* A file may claim any depth. A deeper label is nobody's parent. */
+#define MAX_DEPTH 1024
+
 static bool
 is_work(const struct gpuprof_range *row)
 {
@@ -108,7 +111,7 @@ diff_match_range(struct diff *diff, enum side side, struct matcher *matcher,
       const uint64_t position = count_in_period(&outer->num_works, &outer->work_period, stamp);
 
       range->position[side] = parent || !row->depth ? position : key.place;
-   } else if (row->kind == GPUPROF_RANGE_LABEL) {
+   } else if (row->kind == GPUPROF_RANGE_LABEL && row->depth < MAX_DEPTH) {
       open_label(matcher, row->depth, index);
    }
    free(key.path);
