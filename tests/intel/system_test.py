@@ -58,6 +58,9 @@ class System(command.TestCase):
     def test_a_signal_ends_it_when_reports_outrun_the_writer(self):
         self.assertNotIn("--max-size", self.record("tgl", "a.gpuprof", "--interval", "1us"))
 
+    def test_the_clock_is_not_read_at_each_wake_up(self):
+        self.record("tgl", "a.gpuprof", "--interval", "10us", inject="reg_read=EIO@25+")
+
     def test_a_set_without_registers_is_named(self):
         done = self.gpuprof("record", "--sim", "lnl", "-c", "Fixed", status=1)
         self.assertIn("Fixed sets no register", done.stderr)

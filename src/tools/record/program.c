@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
 #include <signal.h>
@@ -89,7 +90,7 @@ finish_export(const char *output, time_t start_time, bool force)
       struct stat status;
 
       if (pid > 0 && strcmp(basename(recording), entry->d_name) == 0 && kill(pid, 0) < 0 &&
-          stat(recording, &status) == 0 && status.st_mtime >= start_time)
+          errno == ESRCH && stat(recording, &status) == 0 && status.st_mtime >= start_time)
          export_if_cut_short(recording, numbered, force);
       free(recording);
       free(numbered);

@@ -29,7 +29,6 @@ struct recording {
    struct gpuprof_monitor *monitor;
    struct gpuprof_writer *writer;
    uint64_t num_reports;
-   uint64_t last_clocks_ns;
    bool has_lost_reports;
    bool has_unusable_gpu;
 };
@@ -82,18 +81,12 @@ open_monitor(struct recording *recording)
 }
 
 static int
-add_clocks(struct recording *recording, bool is_needed)
+add_clocks(struct recording *recording)
 {
    struct gpuprof_clocks clocks;
-
    const int result = gpuprof_monitor_get_clocks(recording->monitor, &clocks);
-   if (result)
-      return result;
-   if (!is_needed && (clocks.cpu_ns - recording->last_clocks_ns) / NS_PER_MS < CLOCKS_INTERVAL_MS)
-      return 0;
 
-   recording->last_clocks_ns = clocks.cpu_ns;
-   return gpuprof_writer_add_clocks(recording->writer, &clocks);
+   return result ? result : gpuprof_writer_add_clocks(recording->writer, &clocks);
 }
 
 static int
@@ -123,16 +116,21 @@ sample_until_signal(struct recording *recording, int signal_fd)
       {.fd = gpuprof_monitor_get_fd(recording->monitor), .events = POLLIN},
    };
 
-   int result = add_clocks(recording, true);
+   uint64_t clocks_ns = gp_get_time_ns(CLOCK_MONOTONIC);
+   int result = add_clocks(recording);
    while (!result && !fds[0].revents) {
       poll(fds, ARRAY_SIZE(fds), CLOCKS_INTERVAL_MS);
       result = add_reports(recording);
-      if (!result)
-         result = add_clocks(recording, fds[0].revents);
+
+      const uint64_t now_ns = gp_get_time_ns(CLOCK_MONOTONIC);
+      if (!result && (fds[0].revents || now_ns - clocks_ns >= CLOCKS_INTERVAL_MS * NS_PER_MS)) {
+         clocks_ns = now_ns;
+         result = add_clocks(recording);
+      }
    }
    if (result == -EFBIG) {
       say("the capture stopped at its --max-size");
-      add_clocks(recording, true);
+      add_clocks(recording);
       return 0;
    }
    return result;
