@@ -8,6 +8,7 @@ import re
 import struct
 import termios
 
+import harness
 import tap
 from files import formats
 from files.formats import PERCENT, Record
@@ -107,11 +108,11 @@ class Counters(cases.TestCase):
                          {"L2CacheMissCount": "0"})
         self.assertEqual(set(self.totals(self.rgp({MISSES: 0})).values()), {"0"})
 
-    def on_terminal(self, name, columns=80, **env):
+    def on_terminal(self, name, columns=80, view=("--view", "findings"), **env):
         master, slave = pty.openpty()
         self.addCleanup(os.close, master)
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
-        self.gpuprof("report", name, "--view", "findings", stdout=slave,
+        self.gpuprof("report", name, *view, stdout=slave,
                      env={"TERM": "xterm", "NO_COLOR": "", **env})
         os.write(slave, b"\0")
         os.close(slave)
@@ -131,6 +132,11 @@ class Counters(cases.TestCase):
         narrow = self.on_terminal(name, 50, NO_COLOR="1")
         self.assertLessEqual(max(map(len, narrow.splitlines())), 50)
         self.assertEqual(narrow.split(), plain.split())
+
+    def test_colour_of_a_listing(self):
+        name, view = harness.SOURCE / "tests/files/pc_samples.gpuprof", ("--by", "kernel")
+        self.assertIn("\033[1;31m#", self.on_terminal(name, view=view))
+        self.assertNotIn("\033", self.on_terminal(name, view=view, TERM="dumb"))
 
     def test_counters_load_no_llvm(self):
         done = self.gpuprof("report", formats.VERSION_1, env={"LD_DEBUG": "libs"})

@@ -6,12 +6,12 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "tools/code/listing.h"
 #include "tools/code/source_text.h"
 #include "tools/message.h"
 #include "tools/number.h"
+#include "tools/terminal.h"
 #include "tools/text.h"
 #include "util/ascii.h"
 
@@ -30,10 +30,6 @@
 /* Code without hits is listed if it is no longer than this. */
 #define MAX_FILLER_B 32
 
-#define COSTLY_COLOUR "\033[1;31m"
-#define FAINT_COLOUR  "\033[2m"
-#define PLAIN_COLOUR  "\033[0m"
-
 enum number {
    NUMBER_HITS,
    NUMBER_LATENCY,
@@ -47,7 +43,7 @@ static const char *const number_names[NUM_NUMBERS] = {"hits", "latency", "stall"
 struct printer {
    FILE *file;
    const struct spots *spots;
-   bool has_colour;
+   bool has_styles;
    struct source_texts sources;
    const struct source_line *last_line;
 
@@ -135,9 +131,9 @@ measure(struct printer *printer, const struct spot *total, bool has_sums)
 
 /* The text is made printable. */
 static void PRINTFLIKE(3, 4)
-   print_line(const struct printer *printer, const char *colour, const char *format, ...)
+   print_line(const struct printer *printer, enum style style, const char *format, ...)
 {
-   const bool is_coloured = colour && printer->has_colour;
+   const bool is_styled = style && printer->has_styles;
    va_list args;
 
    va_start(args, format);
@@ -145,9 +141,10 @@ static void PRINTFLIKE(3, 4)
    va_end(args);
 
    char *printable = make_printable(text);
-   fputs(is_coloured ? colour : "", printer->file);
+   fputs(is_styled ? get_style(printer->file, style) : "", printer->file);
    fputs(printable, printer->file);
-   fputs(is_coloured ? PLAIN_COLOUR "\n" : "\n", printer->file);
+   fputs(is_styled ? get_style(printer->file, STYLE_PLAIN) : "", printer->file);
+   fputc('\n', printer->file);
    free(printable);
    free(text);
 }
@@ -207,8 +204,8 @@ format_sample_columns(const struct printer *printer, const struct spot *spot, ch
    put_right(at, printer->state_width - (int)(at - why), "");
 }
 
-/* Returns the row's colour. */
-static const char *
+/* Returns the row's style. */
+static enum style
 format_columns(const struct printer *printer, const struct spot *spot, uint64_t whole_cost,
                uint64_t highest_cost, char columns[COLUMNS_B])
 {
@@ -222,7 +219,7 @@ format_columns(const struct printer *printer, const struct spot *spot, uint64_t 
       columns = put_number(columns, printer->widths[n], get_number(spot, n));
    if (!printer->spots->has_times)
       format_sample_columns(printer, spot, columns);
-   return is_costly ? COSTLY_COLOUR : NULL;
+   return is_costly ? STYLE_RED : STYLE_PLAIN;
 }
 
 /* LLVM writes a branch's distance as an unsigned number of dwords, which hides where a loop is. */
@@ -246,7 +243,7 @@ describe_branch(const char *text, uint64_t next_vaddr, char target[VALUE_TEXT_B]
 
 /* The columns are those before the address. Returns the instruction's size. */
 static uint32_t
-print_instruction(const struct printer *printer, const char *colour, const char *columns,
+print_instruction(const struct printer *printer, enum style style, const char *columns,
                   const struct code_object *object, const struct spot *spot, const char *remark)
 {
    char address[VALUE_TEXT_B] = "", target[VALUE_TEXT_B] = "", text[INSTRUCTION_TEXT_B];
@@ -258,7 +255,7 @@ print_instruction(const struct printer *printer, const char *colour, const char 
       snprintf(address, sizeof(address), "0x%" PRIx64, spot->vaddr);
       describe_branch(text, spot->vaddr + size_B, target);
    }
-   print_line(printer, colour, "%*s%*s  %s%s%s", printer->margin, columns,
+   print_line(printer, style, "%*s%*s  %s%s%s", printer->margin, columns,
               printer->vaddr_width ? printer->vaddr_width + 2 : 0, address, text, target, remark);
    return size_B;
 }
@@ -268,10 +265,10 @@ print_spot(const struct printer *printer, struct finding finding, uint64_t whole
            uint64_t highest_cost, const char *remark)
 {
    char columns[COLUMNS_B];
-   const char *colour = format_columns(printer, finding.spot, whole_cost, highest_cost, columns);
+   const enum style style =
+      format_columns(printer, finding.spot, whole_cost, highest_cost, columns);
 
-   return print_instruction(printer, colour, columns, finding.routine->object, finding.spot,
-                            remark);
+   return print_instruction(printer, style, columns, finding.routine->object, finding.spot, remark);
 }
 
 static void
@@ -337,15 +334,15 @@ print_groups(struct printer *printer, const struct gp_array *groups, const char 
    print_heading(printer, subject);
    for (const struct group *group = all; group < all + MIN2(count, max_count); group++) {
       char columns[COLUMNS_B], *label = label_group(group);
-      const char *colour =
+      const enum style style =
          format_columns(printer, &group->total, printer->total_cost, all->cost, columns);
       const char *text = group->line ? source_texts_get(&printer->sources, group->line) : "";
 
-      print_line(printer, colour, "%s  %s%s%s", columns, label, *text ? "  " : "", text);
+      print_line(printer, style, "%s  %s%s%s", columns, label, *text ? "  " : "", text);
       free(label);
    }
    if (count > max_count) {
-      print_line(printer, FAINT_COLOUR, "%*s  (%zu more; --by %s shows all)", printer->margin, "",
+      print_line(printer, STYLE_FAINT, "%*s  (%zu more; --by %s shows all)", printer->margin, "",
                  count - max_count, all->count ? "kernel" : "line");
    }
 }
@@ -364,8 +361,8 @@ print_source(struct printer *printer, const struct code_object *object, uint64_t
    const char *text = line ? source_texts_get(&printer->sources, line) : "";
    char *source = format_source_line(line, false);
 
-   print_line(printer, NULL, "%*s  ; %s%s%s", printer->margin, "", line ? source : "(no line)",
-              *text ? "  " : "", text);
+   print_line(printer, STYLE_PLAIN, "%*s  ; %s%s%s", printer->margin, "",
+              line ? source : "(no line)", *text ? "  " : "", text);
    printer->last_line = line;
    free(source);
 }
@@ -375,13 +372,13 @@ static void
 print_gap(struct printer *printer, const struct code_object *object, uint64_t vaddr, uint64_t end)
 {
    if (end - vaddr > MAX_FILLER_B) {
-      print_line(printer, FAINT_COLOUR, "%*s  %*s  (%" PRIu64 " bytes without hits)",
+      print_line(printer, STYLE_FAINT, "%*s  %*s  (%" PRIu64 " bytes without hits)",
                  printer->margin, "", printer->vaddr_width, "...", end - vaddr);
       return;
    }
    for (struct spot unused = {.vaddr = vaddr}; unused.vaddr < end;) {
       print_source(printer, object, unused.vaddr);
-      unused.vaddr += print_instruction(printer, FAINT_COLOUR, "", object, &unused, "");
+      unused.vaddr += print_instruction(printer, STYLE_FAINT, "", object, &unused, "");
    }
 }
 
@@ -408,14 +405,14 @@ introduce_routine(const struct printer *printer, const struct group *routine)
    char flags[VALUE_TEXT_B], *label = label_group(routine);
 
    fputc('\n', printer->file);
-   print_line(printer, NULL, "%s", label);
+   print_line(printer, STYLE_PLAIN, "%s", label);
    free(label);
-   print_line(printer, NULL, "  %s%s%s%.1f%% of all %s%s%s", file ? "in " : "", file ? file : "",
-              file ? ": " : "", get_percent(routine->cost, printer->total_cost),
+   print_line(printer, STYLE_PLAIN, "  %s%s%s%.1f%% of all %s%s%s", file ? "in " : "",
+              file ? file : "", file ? ": " : "", get_percent(routine->cost, printer->total_cost),
               number_names[printer->spots->has_times ? NUMBER_LATENCY : NUMBER_HITS],
               total->flags ? "; " : "", format_flags(total->flags, flags));
    if (printer->spots->has_times) {
-      print_line(printer, NULL,
+      print_line(printer, STYLE_PLAIN,
                  "  latency %" PRIu64 ", of which %.1f%% is stall; idle %" PRIu64 " besides",
                  total->latency, get_percent(total->stall, total->latency), total->idle);
    }
@@ -462,8 +459,7 @@ print_everything(struct printer *printer, const struct groups *groups)
 void
 print_listing(FILE *file, const struct spots *spots, const struct groups *groups, enum by by)
 {
-   const char *no_colour = getenv("NO_COLOR");
-   struct printer printer = {file, spots, isatty(fileno(file)) && !(no_colour && *no_colour)};
+   struct printer printer = {file, spots, *get_style(file, STYLE_RED) != '\0'};
 
    if (!spots->count)
       return;
