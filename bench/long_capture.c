@@ -26,23 +26,7 @@
 #define BUFFER_RECORDS       4096
 #define TINY_JOB_B           1000
 
-static void
-print_message(void *data, enum gpuprof_log_level level, const char *text)
-{
-   fprintf(stderr, "%s\n", text);
-}
-
 static const struct gpuprof_log to_stderr = {print_message};
-
-uint64_t
-roll(uint64_t limit)
-{
-   static uint64_t state = 1;
-
-   /* Knuth's MMIX generator. */
-   state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-   return (state >> 32) * limit >> 32;
-}
 
 void
 open_output(struct output *output, const struct gpuprof_chip *chip,

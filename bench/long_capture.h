@@ -3,10 +3,9 @@
 #ifndef BENCH_LONG_CAPTURE_H
 #define BENCH_LONG_CAPTURE_H
 
-#include <stdlib.h>
-#include <string.h>
-
 #include <gpuprof/gpuprof.h>
+
+#include "generator.h"
 
 #define DRAWS_PER_LABEL   8
 #define SUBMITS_PER_FRAME 4
@@ -18,19 +17,6 @@ struct output {
    struct gpuprof_plan *plan;
    struct gpuprof_writer *writer;
 };
-
-static inline void
-check(int result)
-{
-   if (result) {
-      fprintf(stderr, "long_capture: %s\n", strerror(-result));
-      exit(EXIT_FAILURE);
-   }
-}
-
-/* A seeded number below the limit. */
-uint64_t
-roll(uint64_t limit);
 
 void
 open_output(struct output *output, const struct gpuprof_chip *chip,

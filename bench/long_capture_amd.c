@@ -3,7 +3,6 @@
 /* Jobs on a navi21, whose stream is read from here instead of from a ring. */
 
 #include <errno.h>
-#include <stdlib.h>
 
 #include "amd/ac_chip.h"
 #include "common/plan.h"

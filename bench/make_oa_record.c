@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "generator.h"
 #include "intel/files/intel_record.h"
 #include "util/clock.h"
 
@@ -25,19 +26,12 @@ static const uint32_t contexts[] = {0x20, 0x40, 0x7c0, INTEL_OA_NO_CONTEXT};
 
 struct gpu {
    FILE *file;
-   unsigned short seed[3];
    uint32_t num_signals;
    struct gp_signal signals[INTEL_OA_MAX_SIGNALS];
    uint64_t values[INTEL_OA_MAX_SIGNALS];
    uint32_t context;
    uint64_t totals[ARRAY_SIZE(contexts)][INTEL_SIGNAL_GPU_CLOCK + 1];
 };
-
-static uint64_t
-draw(struct gpu *gpu, uint64_t limit)
-{
-   return (uint64_t)nrand48(gpu->seed) * limit >> 31;
-}
 
 static void
 put(const struct gpu *gpu, enum intel_record_type type, const void *payload, size_t size_B)
@@ -104,7 +98,7 @@ put_report(const struct gpu *gpu, const struct intel_oa_format *format, uint32_t
 static void
 run_for(struct gpu *gpu, uint64_t ticks)
 {
-   const uint64_t clocks = ticks * (48 + draw(gpu, 19));
+   const uint64_t clocks = ticks * (48 + roll(19));
 
    gpu->values[INTEL_SIGNAL_GPU_TIME] += ticks;
    gpu->values[INTEL_SIGNAL_GPU_CLOCK] += clocks;
@@ -113,7 +107,7 @@ run_for(struct gpu *gpu, uint64_t ticks)
 
    /* A7 to A20 are sums over a quarter of the EUs each. */
    for (uint32_t a = 0, i = INTEL_SIGNAL_GPU_CLOCK + 1; i < gpu->num_signals; a++, i++)
-      gpu->values[i] += draw(gpu, a >= 7 && a <= 20 ? clocks * NUM_EUS / 8 : clocks);
+      gpu->values[i] += roll(a >= 7 && a <= 20 ? clocks * NUM_EUS / 8 : clocks);
 }
 
 static void
@@ -126,11 +120,11 @@ put_reports(struct gpu *gpu, const struct intel_oa_format *format, uint64_t coun
    put_report(gpu, format, INTEL_OA_REASON_TIMER);
    for (uint64_t i = 1; i < count; i++) {
       const uint64_t left_ticks = INTERVAL_TICKS - *ticks % INTERVAL_TICKS;
-      const bool switches = draw(gpu, MEAN_STINT_REPORTS) == 0;
+      const bool switches = roll(MEAN_STINT_REPORTS) == 0;
 
-      run_for(gpu, switches ? 1 + draw(gpu, left_ticks) : left_ticks);
+      run_for(gpu, switches ? 1 + roll(left_ticks) : left_ticks);
       if (switches)
-         gpu->context += 1 + draw(gpu, ARRAY_SIZE(contexts) - 1);
+         gpu->context += 1 + roll(ARRAY_SIZE(contexts) - 1);
       gpu->context %= ARRAY_SIZE(contexts);
       put_report(gpu, format, switches ? INTEL_OA_REASON_CONTEXT_SWITCH : INTEL_OA_REASON_TIMER);
 
@@ -147,7 +141,7 @@ int
 main(int argc, char **argv)
 {
    const struct intel_oa_format *format = &intel_oa_formats[INTEL_OA_A32U40_A4U32_B8_C8];
-   struct gpu gpu = {.file = argc == 3 ? fopen(argv[1], "wb") : NULL, .seed = {1}};
+   struct gpu gpu = {.file = argc == 3 ? fopen(argv[1], "wb") : NULL};
 
    if (!gpu.file) {
       fputs("usage: make_oa_record FILE NUM_REPORTS, where FILE can be written\n", stderr);
@@ -156,7 +150,7 @@ main(int argc, char **argv)
 
    gpu.num_signals = intel_oa_get_signals(format, 0, gpu.signals);
    for (uint32_t i = 0; i < gpu.num_signals; i++)
-      gpu.values[i] = draw(&gpu, UINT32_MAX) << 8;
+      gpu.values[i] = roll(UINT32_MAX) << 8;
    gpu.values[INTEL_SIGNAL_GPU_TIME] = UINT64_C(512) * INTERVAL_TICKS;
 
    put_head(&gpu, format);

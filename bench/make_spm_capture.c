@@ -12,6 +12,7 @@
 #include "amd/ac_spm_ring.h"
 #include "common/plan.h"
 #include "common/stream.h"
+#include "generator.h"
 
 /* 544 of the signals have 16 bits, and the others 32. */
 #define COUNTERS "overview,TCP:0x3,TCP:0x4,GL1C:0x3,SQ:0x2,SQ:0x3,SQ:0x5,SQ:0x6,SQ:0x8,SQ:0x9"
@@ -32,28 +33,6 @@ struct recorder {
    uint64_t uses[NUM_PATTERNS];
    uint64_t ticks;
 };
-
-static void
-check(int result)
-{
-   if (result)
-      exit(EXIT_FAILURE);
-}
-
-static uint32_t
-get_random(void)
-{
-   static uint64_t state = 1;
-
-   state = state * UINT64_C(6364136223846793005) + 1;
-   return state >> 33;
-}
-
-static void
-print_message(void *data, enum gpuprof_log_level level, const char *text)
-{
-   fprintf(stderr, "%s\n", text);
-}
 
 static int
 create_buffer(void *data, uint64_t size_B, struct gpuprof_buffer *out)
@@ -81,14 +60,14 @@ make_patterns(struct recorder *recorder)
    const struct gp_layout *layout = recorder->layout;
 
    recorder->patterns = calloc(NUM_PATTERNS, layout->sample_size_B);
-   check(!recorder->patterns);
+   check(recorder->patterns ? 0 : -ENOMEM);
    for (uint32_t i = 0; i < layout->num_signals; i++) {
       const struct gp_signal *signal = &layout->signals[i];
-      const uint32_t limit = (signal->high.size_B ? 2000000 : 66000) >> get_random() % 12;
+      const uint32_t limit = (signal->high.size_B ? 2000000 : 66000) >> roll(12);
 
       for (size_t pattern = 0; pattern < NUM_PATTERNS; pattern++) {
          uint8_t *sample = recorder->patterns + pattern * layout->sample_size_B;
-         const uint32_t events = get_random() % limit;
+         const uint32_t events = roll(limit);
          const uint32_t value = MIN2(events, gp_signal_get_max(signal));
 
          memcpy(sample + signal->low.offset_B, &value, signal->low.size_B);
@@ -109,12 +88,12 @@ run_job(struct recorder *recorder, uint32_t num_samples)
    buffer->begin_ticks = recorder->ticks;
    buffer->end_ticks = recorder->ticks + (uint64_t)num_samples * TICKS_PER_SAMPLE;
    buffer->write_pointer = num_samples % RING_SAMPLES * sample_B;
-   recorder->ticks = buffer->end_ticks + get_random() % 20000;
+   recorder->ticks = buffer->end_ticks + roll(20000);
    memset(buffer->samples + (RING_SAMPLES - 1) * sample_B, 0, sample_B);
 
    for (uint32_t i = num_samples - num_kept; i < num_samples; i++) {
       const uint64_t ticks = buffer->begin_ticks + (uint64_t)(i + 1) * TICKS_PER_SAMPLE;
-      const uint32_t pattern = get_random() % NUM_PATTERNS;
+      const uint32_t pattern = roll(NUM_PATTERNS);
       uint8_t *sample = buffer->samples + i % RING_SAMPLES * sample_B;
 
       memcpy(sample, recorder->patterns + pattern * sample_B, sample_B);
@@ -133,7 +112,7 @@ record(struct recorder *recorder, struct gpuprof_writer *writer, uint64_t size_B
       const struct gpuprof_job_desc job = {sizeof(job), submit / JOBS_PER_FRAME, submit};
       const uint32_t most = submit % JOBS_PER_FRAME == 1 ? LONG_JOB_SAMPLES : SHORT_JOB_SAMPLES;
 
-      done_B += run_job(recorder, get_random() % most);
+      done_B += run_job(recorder, roll(most));
       check(gpuprof_writer_add_stream(writer, recorder->stream, &job));
    }
 }

@@ -9,7 +9,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "common/deltas.h"
 #include "intel/files/intel_record.h"
@@ -85,24 +84,15 @@ add_theirs(uint32_t pair, uint64_t *sums)
    intel_perf_accumulate_reports(sums, perf, &set, &records[pair], &records[pair + 1]);
 }
 
-static double
-get_time_ns(void)
-{
-   struct timespec now;
-
-   clock_gettime(CLOCK_MONOTONIC, &now);
-   return (double)now.tv_sec * NS_PER_S + (double)now.tv_nsec;
-}
-
 static inline double
 time_pair_ns(void (*add)(uint32_t pair, uint64_t *sums))
 {
    uint64_t sums[GP_MAX_TOTALS] = {0};
-   const double begin_ns = get_time_ns();
+   const uint64_t begin_ns = gp_get_time_ns(CLOCK_MONOTONIC);
 
    for (uint32_t pair = 0; pair + 1 < num_records; pair++)
       add(pair, sums);
-   return (get_time_ns() - begin_ns) / (num_records - 1);
+   return (double)(gp_get_time_ns(CLOCK_MONOTONIC) - begin_ns) / (num_records - 1);
 }
 
 static bool

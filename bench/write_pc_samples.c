@@ -12,6 +12,8 @@
 
 #include <gpuprof/pc_samples.h>
 
+#include "generator.h"
+
 #define MAX_ELF_B            (1 << 20)
 #define MAX_KERNELS          256
 #define MAX_INSTRUCTIONS     (1 << 16)
@@ -42,15 +44,6 @@ static struct instruction instructions[MAX_INSTRUCTIONS];
 static uint32_t starts[MAX_KERNELS + 1];
 static uint32_t num_kernels;
 static struct queue queues[NUM_QUEUES];
-
-static uint32_t
-roll(uint32_t limit)
-{
-   static uint64_t state = 1;
-
-   state = state * UINT64_C(6364136223846793005) + 1;
-   return (state >> 32) * limit >> 32;
-}
 
 static void
 read_kernels(void)
