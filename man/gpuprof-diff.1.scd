@@ -26,8 +26,8 @@ simulated. *--fail-over* makes it a gate for CI.
 *GPUPROF_METRICS*
 	The default of *--metrics*.
 
-*NO_COLOR*
-	If it is set, a terminal gets no colour.
+*TMPDIR*
+	Where a piped input is copied, and where large indices go.
 
 # FILES
 

@@ -33,6 +33,9 @@ rest are still reported.
 *GPUPROF_LLVM*
 	The libLLVM that disassembles shaders. By default it is the newest one found.
 
+*TMPDIR*
+	Where a piped input is copied, and where large indices go.
+
 *NO_COLOR*
 	If it is set, a terminal gets no colour.
 

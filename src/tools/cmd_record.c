@@ -2,7 +2,6 @@
 
 /* gpuprof record and gpuprof sim. The layer does the capturing; these set its variables. */
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>

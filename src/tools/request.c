@@ -2,7 +2,6 @@
 
 #include "tools/request.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "tools/environment.h"

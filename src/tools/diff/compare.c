@@ -2,7 +2,6 @@
 
 /* Tells changes from noise, and puts them in order. docs/reading.md states the rules. */
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "tools/diff/diff.h"

@@ -3,7 +3,6 @@
 /* PC samples as a render stage for each dispatch, from its first sample to its last. */
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "tools/code/pc_clock.h"
 #include "tools/code/pc_survey.h"

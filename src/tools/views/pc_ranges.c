@@ -3,7 +3,6 @@
 /* The dispatches of a capture of PC samples. */
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "tools/code/pc_clock.h"

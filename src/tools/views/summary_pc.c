@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "tools/code/groups.h"
 #include "tools/code/pc_survey.h"
