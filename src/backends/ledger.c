@@ -196,12 +196,6 @@ find_queue(struct gp_ledger *ledger, uint64_t id)
    return unused;
 }
 
-static bool
-sums_jobs(const struct gp_ledger *ledger)
-{
-   return ledger->per == GP_PER_FRAME || ledger->per == GP_PER_SUBMIT;
-}
-
 static int
 close_wholes_before(struct gp_ledger *ledger, uint64_t index, uint32_t flags)
 {
@@ -269,15 +263,14 @@ gp_ledger_begin_job(struct gp_ledger *ledger, struct gp_output *output,
    ledger->queue = find_queue(ledger, queue);
    if (!ledger->queue)
       return fail_no_memory(ledger);
-   return sums_jobs(ledger) ? enter_whole(ledger) : 0;
+   return gp_per_is_fine(ledger->per) ? 0 : enter_whole(ledger);
 }
 
-int
+void
 gp_ledger_end_job(struct gp_ledger *ledger)
 {
    if (ledger->has_measured)
       gp_output_count_job(ledger->output, &ledger->job);
-   return 0;
 }
 
 /* With --slow-frame only some frames are saved, so a label has a part for each that it has work in.
@@ -315,7 +308,7 @@ gp_ledger_begin_label(struct gp_ledger *ledger, const char *text)
 {
    struct queue *queue = ledger->queue;
 
-   if (sums_jobs(ledger))
+   if (!gp_per_is_fine(ledger->per))
       return 0;
    if (queue->num_labels == GP_MAX_LABELS) {
       queue->num_dropped++;
@@ -402,7 +395,7 @@ gp_ledger_end_label(struct gp_ledger *ledger)
       queue->num_dropped--;
    } else if (queue->num_labels) {
       return close_label(ledger, queue, 0);
-   } else if (!sums_jobs(ledger) && is_first_time(&ledger->has_told_of_end)) {
+   } else if (gp_per_is_fine(ledger->per) && is_first_time(&ledger->has_told_of_end)) {
       gp_message("a label ends in submit %" PRIu64
                  " that did not begin in the capture; it gets no totals",
                  ledger->job.submit);
@@ -444,7 +437,7 @@ gp_ledger_add(struct gp_ledger *ledger, const struct gp_ledger_work *work)
    ledger->has_measured = true;
    gp_output_add_gpu_time(ledger->output, &ledger->job,
                           gpuprof_result_get_duration_ns(ledger->stretch));
-   if (sums_jobs(ledger))
+   if (!gp_per_is_fine(ledger->per))
       return credit(ledger, ledger->whole);
    if (ledger->per == GP_PER_DRAW)
       return work ? write_work(ledger, work) : 0;
@@ -507,7 +500,7 @@ gp_ledger_flush(struct gp_ledger *ledger, struct gp_output *output, uint32_t fla
 void
 gp_ledger_check_output(const struct gp_ledger *ledger, struct gp_output *output)
 {
-   if (!sums_jobs(ledger) && !gp_output_has_news(output)) {
+   if (gp_per_is_fine(ledger->per) && !gp_output_has_news(output)) {
       gp_set_error(-ENODATA, "the selected work has no %s; try --per submit",
                    ledger->per == GP_PER_LABEL ? "label" : "draw or dispatch");
       gp_output_end_write(output, -ENODATA);

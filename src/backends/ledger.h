@@ -24,6 +24,13 @@ struct gp_ledger_work {
    uint64_t pipeline_hash;
 };
 
+/* Whether the ranges lie inside jobs, which must then be cut and have their labels followed. */
+static inline bool
+gp_per_is_fine(enum gp_per per)
+{
+   return per == GP_PER_LABEL || per == GP_PER_DRAW;
+}
+
 /* The plan of the job's pass. Any thread may ask. */
 static inline const struct gpuprof_plan *
 gp_get_job_pass(const struct gpuprof_plan *plan, const struct gpuprof_job_desc *job)
@@ -45,7 +52,7 @@ int
 gp_ledger_begin_job(struct gp_ledger *ledger, struct gp_output *output,
                     const struct gpuprof_job_desc *job, uint64_t queue);
 
-int
+void
 gp_ledger_end_job(struct gp_ledger *ledger);
 
 int

@@ -180,6 +180,16 @@ gp_output_add_gaps(struct gp_output *output, const struct gp_gaps *gaps)
    return output->writer ? gp_output_end_write(output, write_gaps(output)) : 0;
 }
 
+int
+gp_output_add_gap(struct gp_output *output, enum gp_gap_reason reason,
+                  const struct gpuprof_job_desc *job)
+{
+   struct gp_gaps gaps = {0};
+
+   gp_gaps_add(&gaps, reason, job, 1);
+   return gp_output_add_gaps(output, &gaps);
+}
+
 /* What went wrong in the frames that were not saved is of no interest. */
 static void
 recount(struct gp_output *output, const struct gpuprof_capture *capture)

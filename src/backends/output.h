@@ -71,6 +71,11 @@ gp_output_end_write(struct gp_output *output, int result);
 int
 gp_output_add_gaps(struct gp_output *output, const struct gp_gaps *gaps);
 
+/* As the last, for one job. */
+int
+gp_output_add_gap(struct gp_output *output, enum gp_gap_reason reason,
+                  const struct gpuprof_job_desc *job);
+
 /* Whether it is time to read the clocks again, and what they read. */
 bool
 gp_output_needs_clocks(const struct gp_output *output);

@@ -120,16 +120,6 @@ gp_session_start(void)
 }
 
 bool
-gp_session_has_trigger(void)
-{
-   struct gp_option_error error;
-   struct gp_options options;
-
-   /* Options that cannot be read are reported by whoever goes on to start the gp_session. */
-   return gp_options_read_environment(&options, &error) || !gp_options_is_whole_run(&options);
-}
-
-bool
 gp_session_is_inherited(void)
 {
    return gp_session.state == STATE_INHERITED;
@@ -165,10 +155,20 @@ gp_session_fail(void)
    gp_session_unlock();
 }
 
+/* Whether the user gave one, or tried to, instead of leaving the default of the whole run. */
+static bool
+has_trigger(void)
+{
+   struct gp_option_error error;
+   struct gp_options options;
+
+   return gp_options_read_environment(&options, &error) || !gp_options_is_whole_run(&options);
+}
+
 void
 gp_session_yield(const char *cause)
 {
-   const bool is_asked = gp_session_has_trigger() || secure_getenv(GP_SILENCE_VARIABLE);
+   const bool is_asked = has_trigger() || secure_getenv(GP_SILENCE_VARIABLE);
 
    gp_session_lock();
    if (gp_session.state < STATE_STOPPED) {

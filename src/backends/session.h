@@ -23,12 +23,6 @@
 const struct gp_options *
 gp_session_start(void);
 
-/* Whether the user gave a trigger, as opposed to leaving the default of the whole run. It starts
- * nothing and prints nothing.
- */
-bool
-gp_session_has_trigger(void);
-
 /* Whether this is the child of a fork(), whose session and devices belong to its parent. */
 bool
 gp_session_is_inherited(void);
@@ -82,6 +76,18 @@ gp_session_begin_submit(bool can_be_sampled, bool is_labelled, struct gp_positio
 
 void
 gp_session_end_submit(uint64_t submit);
+
+static inline struct gpuprof_job_desc
+gp_describe_job(const struct gp_position *position, enum gpuprof_queue queue)
+{
+   return (struct gpuprof_job_desc){
+      .struct_size = sizeof(struct gpuprof_job_desc),
+      .frame = position->frame,
+      .submit = position->submit,
+      .queue = queue,
+      .turn = position->turn,
+   };
+}
 
 /* Ask to sample a job. If this returns true, gp_session_end_job() must follow. */
 bool

@@ -73,10 +73,8 @@ write_job(struct gp_job *job)
    output->horizon = job->horizon;
    int result = gp_output_add_gaps(output, &job->gaps_before);
    if (job_result) {
-      struct gp_gaps own = {0};
-
-      gp_gaps_add(&own, job_result == -EBUSY ? GP_GAP_UNFINISHED : GP_GAP_FAILED, &job->desc, 1);
-      result = gp_output_add_gaps(output, &own);
+      result = gp_output_add_gap(output, job_result == -EBUSY ? GP_GAP_UNFINISHED : GP_GAP_FAILED,
+                                 &job->desc);
    } else if (!result) {
       result = gp_session.sampler->write_job(gp_session.sampler, job, output);
    }

@@ -15,7 +15,7 @@ from pathlib import Path
 import harness
 import tap
 from gl_case import PRELOAD, scenes
-from layer_case import GPUPROF, LAYER, claims, compute, layer_variables, messages
+from layer_case import GPUPROF, LAYER, claims, compute, layer_variables, messages, scene
 
 SABOTEUR = harness.BUILD / "tests/faults/libsaboteur.so"
 GL_BACKEND = PRELOAD.with_name("libgpuprof_gl_backend.so")
@@ -162,6 +162,17 @@ class Sweep(unittest.TestCase):
                     self.assertNotIn(" wrote ", outcome.result.stderr)
                     for report in outcome.files.values():
                         self.assertTrue(report.stdout, report.stderr)
+
+    def test_a_multiview_pass_needs_no_memory_of_ours(self):
+        self.library = LAYER
+        command = scene("multiview-pass")
+        env = {**harness.environment("tgl"), **layer_variables(per="draw")}
+        calls = self.attempt(command, env).calls
+        site = next(call.site for call in dict.fromkeys(calls) if call.kind == "allocation" and
+                    "keep_masks" in self.describe(call))
+        outcome = self.attempt(command, env, Fault(site, 1, 0))
+        self.assertEqual((len(outcome.failed), outcome.result.status), (1, 0))
+        self.assertIn("1 job", outcome.result.stderr)
 
     def test_amd_stream(self):
         self.sweep_vulkan("navi21", counters="Waves")

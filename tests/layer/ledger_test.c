@@ -38,7 +38,8 @@ write_job(struct gp_sampler *sampler, struct gp_job *job, struct gp_output *outp
       gp_ledger_skip(ledger, NULL);
    else
       result = gp_ledger_add(ledger, NULL);
-   return result ? result : gp_ledger_end_job(ledger);
+   gp_ledger_end_job(ledger);
+   return result;
 }
 
 static void

@@ -159,6 +159,20 @@ play_protected(void)
 }
 
 static void
+play_multiview_pass(void)
+{
+   const VkRenderPassMultiviewCreateInfo views = {TYPE(RENDER_PASS_MULTIVIEW_CREATE_INFO), NULL, 1,
+                                                  &(uint32_t){0x3}};
+   const VkRenderPassCreateInfo info = {TYPE(RENDER_PASS_CREATE_INFO), &views, .subpassCount = 1,
+                                        .pSubpasses = &(VkSubpassDescription){0}};
+   VkRenderPass pass;
+
+   SUCCEED(vkCreateRenderPass(stage.device, &info, NULL, &pass));
+   SUBMIT(end(dispatch(begin(NULL), 1)));
+   vkDestroyRenderPass(stage.device, pass, NULL);
+}
+
+static void
 play_many(void)
 {
    VkCommandBuffer commands = dispatch(begin(NULL), 1);
@@ -549,6 +563,7 @@ main(int argc, char **argv)
       {"many", play_many},
       {"many-labels", play_many_labels},
       {"mesh", play_mesh, true, VK_EXT_MESH_SHADER_EXTENSION_NAME},
+      {"multiview-pass", play_multiview_pass},
       {"names", play_names},
       {"own-markers", play_own_markers, false, VK_AMD_BUFFER_MARKER_EXTENSION_NAME},
       {"protected", play_protected},

@@ -93,12 +93,7 @@ begin_submit(struct radeonsi_context *si)
 
    si->is_in_submit = true;
    si->is_selected = gp_session_begin_submit(true, si->is_labelled, &position);
-   si->desc = (struct gpuprof_job_desc){
-      .struct_size = sizeof(si->desc),
-      .frame = position.frame,
-      .submit = position.submit,
-      .turn = position.turn,
-   };
+   si->desc = gp_describe_job(&position, GPUPROF_QUEUE_GRAPHICS);
 }
 
 static void
@@ -205,8 +200,8 @@ start(struct gp_gl_context *context, const void *creation)
       .kernel_objects = *(const struct gp_amdgpu_sighting *)creation,
       .carriers = {.device_id = context->id, .get_name = get_no_name},
       .gl_finish = context->get_function("glFinish"),
-      .counts_labels = options->per >= GP_PER_LABEL,
-      .cuts_at_labels = options->trace || options->per >= GP_PER_LABEL,
+      .counts_labels = gp_per_is_fine(options->per),
+      .cuts_at_labels = options->trace || gp_per_is_fine(options->per),
       .notes.queue = context->id,
       .notes.carriers = options->trace ? &si->carriers : NULL,
    };

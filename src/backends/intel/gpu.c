@@ -15,7 +15,6 @@
 
 #include "backends/config.h"
 #include "backends/message.h"
-#include "backends/output.h"
 #include "backends/session.h"
 #include "util/clock.h"
 
@@ -46,9 +45,7 @@ recycle_job(struct gp_sampler *sampler, struct gp_job *base)
 {
    struct gp_intel_job *job = container_of(base, struct gp_intel_job, base);
 
-   gp_array_foreach(&job->steps, struct gp_intel_step, step)
-      free((char *)step->text);
-   gp_array_finish(&job->steps);
+   gp_intel_steps_finish(&job->steps);
    gp_labels_finish(&job->open_labels);
    free(job);
    container_of(sampler, struct gp_intel_gpu, sampler)->num_jobs--;
@@ -162,20 +159,28 @@ gp_intel_job_end(struct gp_intel_job *job)
    gp_session_end_job();
 }
 
-void
-gp_intel_job_add_step(struct gp_intel_job *job, const struct gp_intel_step *step)
+bool
+gp_intel_steps_add(struct gp_array *steps, const struct gp_intel_step *step)
 {
    char *text = step->text ? strdup(step->text) : NULL;
    struct gp_intel_step *copy =
-      text || !step->text ? gp_array_add(&job->steps, struct gp_intel_step) : NULL;
+      text || !step->text ? gp_array_add(steps, struct gp_intel_step) : NULL;
 
    if (!copy) {
       free(text);
-      gp_intel_job_set_gap(job, GP_GAP_NO_MEMORY);
-      return;
+      return false;
    }
    *copy = *step;
    copy->text = copy->work.pipeline_name = text;
+   return true;
+}
+
+void
+gp_intel_steps_finish(struct gp_array *steps)
+{
+   gp_array_foreach(steps, struct gp_intel_step, step)
+      free((char *)step->text);
+   gp_array_finish(steps);
 }
 
 void
@@ -192,13 +197,4 @@ gp_intel_job_set_hole(struct gp_intel_job *job, enum gp_gap_reason reason)
    if (!job->is_gap && !job->has_hole)
       job->gap_reason = reason;
    job->has_hole = true;
-}
-
-int
-gp_intel_job_write_gap(const struct gp_intel_job *job, struct gp_output *output)
-{
-   struct gp_gaps gaps = {0};
-
-   gp_gaps_add(&gaps, job->gap_reason, &job->base.desc, 1);
-   return gp_output_add_gaps(output, &gaps);
 }

@@ -61,7 +61,8 @@ struct gp_intel_job {
 
    /* Any number that tells its queue or context from the others. */
    uint64_t queue;
-   /* Of struct gp_intel_step. A job without any is the sum of its readings. */
+   /* Of struct gp_intel_step, in the order in which they run. A job without any is the sum of its
+    * readings. */
    struct gp_array steps;
    /* If some stretches found no room: the --buffer-size that holds them all. */
    uint64_t needed_size_B;
@@ -136,11 +137,12 @@ gp_intel_job_begin(struct gp_intel_gpu *gpu, const struct gpuprof_job_desc *desc
 void
 gp_intel_job_end(struct gp_intel_job *job);
 
-/* Steps come in the order in which they run, and before gp_intel_job_end(). The text is copied. If
- * memory runs out, the job becomes a gap.
- */
+/* Append a step, with a copy of its text. Returns false if memory ran out. */
+bool
+gp_intel_steps_add(struct gp_array *steps, const struct gp_intel_step *step);
+
 void
-gp_intel_job_add_step(struct gp_intel_job *job, const struct gp_intel_step *step);
+gp_intel_steps_finish(struct gp_array *steps);
 
 /* The first reason stands. */
 void
@@ -149,10 +151,6 @@ gp_intel_job_set_gap(struct gp_intel_job *job, enum gp_gap_reason reason);
 /* The same for a job that keeps its other stretches. */
 void
 gp_intel_job_set_hole(struct gp_intel_job *job, enum gp_gap_reason reason);
-
-/* Write a job that is a gap, or has a hole. */
-int
-gp_intel_job_write_gap(const struct gp_intel_job *job, struct gp_output *output);
 
 /* Whether the counters ran during a raw query. */
 bool

@@ -132,7 +132,7 @@ hooked_ioctl(int fd, unsigned long request, ...)
 }
 
 int
-gp_intel_hook_install_in(const char *name_prefix)
+gp_intel_hook_install(const char *name_prefix)
 {
    const struct gp_import_hook hook = {
       .function = "ioctl",
@@ -142,12 +142,6 @@ gp_intel_hook_install_in(const char *name_prefix)
    const int result = gp_import_hook_install(&hook);
 
    return result ? gp_set_error(result, "cannot hook the driver's calls to the kernel: %m") : 0;
-}
-
-int
-gp_intel_hook_install(void)
-{
-   return gp_intel_hook_install_in("libvulkan_intel");
 }
 
 void

@@ -32,13 +32,11 @@ struct gp_intel_watch {
    uint64_t ticks;
 };
 
-/* Hook the Vulkan drivers that are loaded now. A failure leaves its cause for gp_get_error(). */
+/* Hook the loaded libraries whose file names start this way. A failure leaves its cause for
+ * gp_get_error().
+ */
 int
-gp_intel_hook_install(void);
-
-/* The same for the libraries whose file names start this way. */
-int
-gp_intel_hook_install_in(const char *name_prefix);
+gp_intel_hook_install(const char *name_prefix);
 
 /* Have the watch apply to this thread's calls, until the next call of this. NULL is none. */
 void

@@ -203,7 +203,7 @@ write_job(struct gp_sampler *sampler, struct gp_job *base, struct gp_output *out
    if (job->is_gap) {
       stream->end_ticks = 0;
       const int result = poll_stream(sampler, output);
-      return result ? result : gp_intel_job_write_gap(job, output);
+      return result ? result : gp_output_add_gap(output, job->gap_reason, &base->desc);
    }
 
    int result = gp_output_begin_write(output, stream->gpu.plan);
@@ -232,9 +232,7 @@ write_tail(struct stream *stream, struct gp_output *output)
          return result;
    } while (wait_for_reports(stream->monitor, deadline_ns));
 
-   struct gp_gaps gaps = {0};
-   gp_gaps_add(&gaps, GP_GAP_NO_REPORT, &stream->last_job, 1);
-   return gp_output_add_gaps(output, &gaps);
+   return gp_output_add_gap(output, GP_GAP_NO_REPORT, &stream->last_job);
 }
 
 static int

@@ -146,7 +146,7 @@ enter_job(struct totals *totals, struct gp_intel_job *job, struct gp_output *out
    if (!result && !job->only_ends_labels)
       result = take_steps(totals, job);
    if (!result)
-      result = gp_ledger_end_job(totals->ledger);
+      gp_ledger_end_job(totals->ledger);
    if (!result && totals->gpu.options->per == GP_PER_SUBMIT)
       result = gp_ledger_flush(totals->ledger, output, 0);
    return result;
@@ -181,7 +181,9 @@ write_job(struct gp_sampler *sampler, struct gp_job *base, struct gp_output *out
       read_clocks(&totals->gpu, job, output);
 
    const int result = enter_job(totals, job, output);
-   return !result && (job->is_gap || job->has_hole) ? gp_intel_job_write_gap(job, output) : result;
+   return !result && (job->is_gap || job->has_hole)
+             ? gp_output_add_gap(output, job->gap_reason, &base->desc)
+             : result;
 }
 
 /* A frame may go on with another device. But a trigger file may never fire again. */

@@ -42,6 +42,7 @@ if with_amd
     'radv/device.c',
     'radv/queries.c',
     'radv/queue.c',
+    'radv/state.c',
     'radv/traits.c',
   )
 endif

@@ -138,8 +138,7 @@ gp_vk_recorder_get_name(struct gp_vk_recorder *recorder, uint64_t pipeline,
 {
    pthread_mutex_lock(&recorder->lock);
    const char *found = gp_vk_table_find(&recorder->pipeline_names, pipeline);
-   *(char *)mempcpy(name, found ? found : "", found ? strnlen(found, GPUPROF_MAX_LABEL_B - 1) : 0) =
-      0;
+   snprintf(name, GPUPROF_MAX_LABEL_B, "%s", found ? found : "");
    pthread_mutex_unlock(&recorder->lock);
 }
 

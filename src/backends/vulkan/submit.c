@@ -60,14 +60,8 @@ gp_vk_submit_select(const struct gp_vk_queue *queue, bool can_be_sampled,
    if (!gp_session_begin_submit(can_be_sampled, queue->is_labelled, &position))
       return false;
 
-   *out = (struct gpuprof_job_desc){
-      .struct_size = sizeof(*out),
-      .frame = position.frame,
-      .submit = position.submit,
-      .turn = position.turn,
-      .queue = queue->properties.queueFlags & VK_QUEUE_GRAPHICS_BIT ? GPUPROF_QUEUE_GRAPHICS
-                                                                    : GPUPROF_QUEUE_COMPUTE,
-   };
+   const bool is_graphics = queue->properties.queueFlags & VK_QUEUE_GRAPHICS_BIT;
+   *out = gp_describe_job(&position, is_graphics ? GPUPROF_QUEUE_GRAPHICS : GPUPROF_QUEUE_COMPUTE);
    return true;
 }
 

@@ -67,7 +67,7 @@ find_gpu(struct iris *iris, const struct gp_options *options)
    Dl_info library;
 
    if (dladdr(iris->gl.GetString(GL_VENDOR), &library)) {
-      const int result = gp_intel_hook_install_in(basename(library.dli_fname));
+      const int result = gp_intel_hook_install(basename(library.dli_fname));
       if (result)
          return result;
    }
@@ -114,12 +114,6 @@ start(struct gp_gl_context *context, const void *creation)
    return result;
 }
 
-static bool
-counts_labels(const struct iris *iris)
-{
-   return iris->per == GP_PER_LABEL || iris->per == GP_PER_DRAW;
-}
-
 static uint32_t
 count_stretches(const struct submit *submit)
 {
@@ -135,14 +129,7 @@ get_last_stretch(const struct submit *submit)
 static void
 add_step(struct submit *submit, struct gp_intel_step step)
 {
-   char *text = step.text ? strdup(step.text) : NULL;
-   const bool has_lost_text = step.text && !text;
-
-   step.text = step.work.pipeline_name = text;
-   if (has_lost_text || gp_array_append(&submit->steps, &step, sizeof(step))) {
-      free(text);
-      submit->has_lost_step = true;
-   }
+   submit->has_lost_step |= !gp_intel_steps_add(&submit->steps, &step);
 }
 
 /* Returns the stretch's reading. */
@@ -238,9 +225,9 @@ begin_totals(struct iris *iris, const struct gp_labels *labels)
       return false;
    }
 
-   if (counts_labels(iris))
+   if (gp_per_is_fine(iris->per))
       gp_labels_copy(&iris->submit.open_labels, labels);
-   if (!counts_labels(iris) || (iris->per == GP_PER_LABEL && labels->count))
+   if (!gp_per_is_fine(iris->per) || (iris->per == GP_PER_LABEL && labels->count))
       begin_plain_stretch(iris);
    return true;
 }
@@ -252,13 +239,7 @@ resume(struct gp_gl_context *context)
    struct gp_position at;
 
    if (gp_session_begin_submit(true, gp_label_watch_is_inside(&context->watch), &at)) {
-      iris->submit.desc = (struct gpuprof_job_desc){
-         .struct_size = sizeof(iris->submit.desc),
-         .frame = at.frame,
-         .submit = at.submit,
-         .queue = GPUPROF_QUEUE_GRAPHICS,
-         .turn = at.turn,
-      };
+      iris->submit.desc = gp_describe_job(&at, GPUPROF_QUEUE_GRAPHICS);
       iris->is_measuring = iris->per ? begin_totals(iris, &context->labels) : begin_span(iris);
       if (iris->is_measuring)
          return;
@@ -316,9 +297,7 @@ end_submit(struct iris *iris)
       iris->gpu->sampler.recycle_job(&iris->gpu->sampler, &submit->job->base);
       gp_session_end_job();
    }
-   gp_array_foreach(&submit->steps, struct gp_intel_step, step)
-      free((char *)step->text);
-   gp_array_finish(&submit->steps);
+   gp_intel_steps_finish(&submit->steps);
    gp_array_finish(&submit->stretches);
    gp_labels_finish(&submit->open_labels);
 
@@ -340,7 +319,7 @@ make_totals_job(struct iris *iris, const struct gp_gl_context *context)
    job->steps = submit->steps;
    submit->steps = (struct gp_array){0};
 
-   job->has_open_labels = counts_labels(iris);
+   job->has_open_labels = gp_per_is_fine(iris->per);
    job->num_cut_labels = iris->follows_unseen_work ? UINT32_MAX : 0;
    job->used_labels = UINT64_MAX;
    gp_labels_copy(&job->open_labels, &submit->open_labels);
@@ -423,7 +402,7 @@ finish(struct gp_gl_context *context)
 static void
 cut_at_label(struct iris *iris, const struct gp_intel_step *step, bool is_in_label)
 {
-   if (!iris->is_measuring || !counts_labels(iris))
+   if (!iris->is_measuring || !gp_per_is_fine(iris->per))
       return;
 
    end_stretch(iris);

@@ -109,7 +109,7 @@ gp_anv_oa_prepare(struct gp_anv_device *anv, struct gp_vk_request *request)
 
    int result = check_driver(gpu, request);
    if (!result)
-      result = gp_intel_hook_install();
+      result = gp_intel_hook_install("libvulkan_intel");
    if (result)
       return result;
 

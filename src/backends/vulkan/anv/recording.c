@@ -17,7 +17,7 @@ get_per(const struct gp_vk_commands *commands)
 static bool
 cuts_commands(const struct gp_vk_commands *commands)
 {
-   return get_per(commands) == GP_PER_LABEL || get_per(commands) == GP_PER_DRAW;
+   return gp_per_is_fine(get_per(commands));
 }
 
 static bool
@@ -133,27 +133,11 @@ add_label(struct gp_vk_commands *commands, const char *text)
    resume_counting(commands);
 }
 
-/* GP_NUM_BIND_POINTS for a command that is no draw or dispatch. */
-static enum gp_bind_point
-get_bind_point(enum gp_command command)
-{
-   switch (command) {
-   case GP_COMMAND_DISPATCH:
-   case GP_COMMAND_DISPATCH_INDIRECT:
-      return GP_BIND_COMPUTE;
-   case GP_COMMAND_TRACE_RAYS:
-   case GP_COMMAND_TRACE_RAYS_INDIRECT:
-      return GP_BIND_RAY_TRACING;
-   default:
-      return command < GP_COMMAND_DISPATCH ? GP_BIND_GRAPHICS : GP_NUM_BIND_POINTS;
-   }
-}
-
 static void
 begin_work(struct gp_vk_commands *commands, const struct gp_note *note)
 {
    const struct gp_anv_recording *recording = commands->driver_data;
-   const enum gp_bind_point point = get_bind_point(note->code);
+   const enum gp_bind_point point = gp_command_get_bind_point(note->code);
    if (point == GP_NUM_BIND_POINTS)
       return;
 

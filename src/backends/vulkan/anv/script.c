@@ -10,18 +10,11 @@ struct script {
    struct gp_anv_device *anv;
    struct gp_anv_ticket *ticket;
    struct gp_intel_job *job;
-   /* Whether the ranges are labels or draws. */
    bool is_fine;
    /* The open labels that came from command buffers. */
    uint64_t num_labels;
    uint64_t num_stretches;
 };
-
-static bool
-is_fine(const struct gp_anv_device *anv)
-{
-   return anv->gpu->options->per == GP_PER_LABEL || anv->gpu->options->per == GP_PER_DRAW;
-}
 
 static void
 report_stray_end(struct gp_anv_device *anv, const char *where)
@@ -38,7 +31,9 @@ gp_anv_script_count_readings(const struct gp_anv_device *anv, const struct gp_ar
 
    gp_array_foreach(recordings, struct gp_anv_recording *, recording)
       count += (*recording)->num_stretches;
-   return is_fine(anv) ? MIN2(count, gp_intel_gpu_get_max_stretches(anv->gpu)) : count;
+   return gp_per_is_fine(anv->gpu->options->per)
+             ? MIN2(count, gp_intel_gpu_get_max_stretches(anv->gpu))
+             : count;
 }
 
 /* The queue's labels count as enclosing those of command buffers. So where the former change, the
@@ -120,7 +115,8 @@ write_step(struct script *script, const struct gp_anv_step *from, bool is_overwr
       gp_vk_recorder_get_name(&script->anv->recorder, from->pipeline, name);
       step.text = *name ? name : NULL;
    }
-   gp_intel_job_add_step(script->job, &step);
+   if (!gp_intel_steps_add(&script->job->steps, &step))
+      gp_intel_job_set_gap(script->job, GP_GAP_NO_MEMORY);
 }
 
 /* Of a recording's runs in a submit, only the last leaves its counters. Returns false for that. */
@@ -157,7 +153,7 @@ gp_anv_script_write(struct gp_anv_ticket *ticket, const struct gp_vk_submit *sub
                     const struct gp_array *recordings)
 {
    struct gp_anv_device *anv = gp_anv_device(ticket->queue->base->device);
-   struct script script = {anv, ticket, ticket->job, is_fine(anv)};
+   struct script script = {anv, ticket, ticket->job, gp_per_is_fine(anv->gpu->options->per)};
    struct gp_vk_cursor cursor = {0};
 
    if (script.is_fine)
@@ -185,7 +181,8 @@ gp_anv_script_end_queue_label(struct gp_vk_queue *base, bool was_open)
    struct gp_anv_device *anv = gp_anv_device(base->device);
    struct gp_anv_queue *queue = &anv->queues[base - base->device->queues];
 
-   if (base != anv->query_queue || !is_fine(anv) || !gp_session_is_selecting())
+   if (base != anv->query_queue || !gp_per_is_fine(anv->gpu->options->per) ||
+       !gp_session_is_selecting())
       return;
    if (!was_open)
       report_stray_end(anv, "on a queue");

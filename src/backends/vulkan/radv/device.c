@@ -2,31 +2,22 @@
 
 /* RADV: its jobs are sampled on their way to the kernel. */
 
-#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "backends/ledger.h"
 #include "backends/message.h"
 #include "backends/session.h"
 #include "backends/vulkan/driver.h"
-#include "backends/vulkan/radv/carriers.h"
 #include "backends/vulkan/radv/queries.h"
+#include "backends/vulkan/radv/state.h"
 #include "backends/vulkan/radv/traits.h"
 #include "backends/vulkan/recorder.h"
-
-struct radv_device {
-   struct gp_amdgpu_gpu *gpu;
-   struct gp_amdgpu_sighting kernel_objects;
-   struct gp_radv_queue *queues;
-   struct gp_radv_carriers *carriers;
-   const struct gp_options *options;
-};
 
 static struct gp_radv_queue *
 get_queue(const struct gp_vk_queue *queue)
 {
-   const struct radv_device *radv = queue->device->driver_data;
+   const struct gp_radv_state *radv = queue->device->driver_data;
    return &radv->queues[queue - queue->device->queues];
 }
 
@@ -46,41 +37,23 @@ check(const struct gp_vk_request *request)
 static bool
 needs_notes(const struct gp_options *options)
 {
-   return options->trace || options->per == GP_PER_LABEL || options->per == GP_PER_DRAW;
+   return options->trace || gp_per_is_fine(options->per);
 }
 
 static int
 prepare(struct gp_vk_device *device, struct gp_vk_request *request)
 {
-   const int result = gp_amdgpu_hook_install();
-   if (result)
-      return result;
+   struct gp_radv_state *radv = NULL;
+   const int result = gp_radv_state_create(device, request, needs_notes(request->options), &radv);
 
-   struct radv_device *radv = calloc(1, sizeof(*radv));
-   if (!radv)
-      return gp_set_error(-ENOMEM, "%m");
-
-   if (needs_notes(request->options))
-      gp_radv_carriers_prepare(request);
-
-   radv->options = request->options;
    device->driver_data = radv;
-   gp_amdgpu_watch_begin(&radv->kernel_objects);
-   return 0;
-}
-
-static void
-destroy(struct radv_device *radv)
-{
-   free(radv->queues);
-   free(radv);
+   return result;
 }
 
 static void
 abandon(struct gp_vk_device *device)
 {
-   gp_amdgpu_watch_end();
-   destroy(device->driver_data);
+   gp_radv_state_abandon(device->driver_data);
 }
 
 /* A trace has an end for every label in every job, so its reader cannot tell. */
@@ -102,17 +75,13 @@ report_open_label(const struct gp_vk_device *device)
 static void
 finish(struct gp_vk_device *device)
 {
-   struct radv_device *radv = device->driver_data;
+   struct gp_radv_state *radv = device->driver_data;
 
    /* --label has a report of its own. Once the selection is over, labels are not followed. */
    if (radv->options->trace && !radv->options->label && gp_session_is_selecting())
       report_open_label(device);
 
-   for (uint32_t i = 0; i < device->num_queues; i++)
-      gp_radv_queue_finish(&radv->queues[i]);
-   gp_amdgpu_gpu_put(radv->gpu);
-   gp_radv_carriers_destroy(radv->carriers);
-   destroy(radv);
+   gp_radv_state_destroy(radv);
 }
 
 static void
@@ -133,7 +102,7 @@ end_queue_label(struct gp_vk_queue *base, bool was_open)
 static int
 start_notes(struct gp_vk_device *device, const struct gp_vk_request *request)
 {
-   struct radv_device *radv = device->driver_data;
+   struct gp_radv_state *radv = device->driver_data;
    const int result = gp_radv_carriers_create(device, request, radv->queues, &radv->carriers);
 
    if (radv->carriers) {
@@ -146,7 +115,6 @@ start_notes(struct gp_vk_device *device, const struct gp_vk_request *request)
       char cause[GP_MESSAGE_SIZE_B];
 
       snprintf(cause, sizeof(cause), "%s", gp_get_error());
-      finish(device);
       return gp_set_error(result, "%s, so the finest range that works is --per submit", cause);
    }
    return 0;
@@ -155,21 +123,13 @@ start_notes(struct gp_vk_device *device, const struct gp_vk_request *request)
 static int
 start(struct gp_vk_device *device, const struct gp_vk_request *request)
 {
-   struct radv_device *radv = device->driver_data;
+   int result = gp_radv_state_start(device->driver_data, request);
 
-   gp_amdgpu_watch_end();
-
-   int result = gp_radv_create_queues(device, request, &radv->kernel_objects, &radv->queues);
-   if (!result)
-      result = gp_amdgpu_gpu_get(radv->kernel_objects.fd, request->options, &radv->gpu);
-   if (result) {
-      destroy(radv);
-      return result;
-   }
-
-   for (uint32_t i = 0; i < device->num_queues; i++)
-      radv->queues[i].lane.gpu = radv->gpu;
-   return needs_notes(request->options) ? start_notes(device, request) : 0;
+   if (!result && needs_notes(request->options))
+      result = start_notes(device, request);
+   if (result)
+      gp_radv_state_destroy(device->driver_data);
+   return result;
 }
 
 static VkResult

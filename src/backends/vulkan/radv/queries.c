@@ -7,19 +7,11 @@
 #include "backends/vulkan/radv/queries.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #include "backends/amdgpu/meter.h"
 #include "backends/message.h"
-#include "backends/vulkan/radv/carriers.h"
+#include "backends/vulkan/radv/state.h"
 #include "backends/vulkan/radv/traits.h"
-
-struct radv_queries {
-   struct gp_amdgpu_meter *meter;
-   struct gp_amdgpu_sighting kernel_objects;
-   struct gp_radv_queue *queues;
-   struct gp_radv_carriers *carriers;
-};
 
 static int
 check_gpu(const struct gp_vk_request *request, const struct gp_khr_gpu *gpu)
@@ -32,53 +24,31 @@ check_gpu(const struct gp_vk_request *request, const struct gp_khr_gpu *gpu)
 static int
 prepare(struct gp_khr_device *device, struct gp_vk_request *request)
 {
-   const int result = gp_amdgpu_hook_install();
-   if (result)
-      return result;
+   struct gp_radv_state *radv = NULL;
+   const int result = gp_radv_state_create(device->base, request, true, &radv);
 
-   struct radv_queries *radv = calloc(1, sizeof(*radv));
-   if (!radv)
-      return gp_set_error(-ENOMEM, "%m");
-
-   gp_radv_carriers_prepare(request);
    device->driver_data = radv;
-   gp_amdgpu_watch_begin(&radv->kernel_objects);
-   return 0;
+   return result;
 }
 
 static void
 finish(struct gp_khr_device *device)
 {
-   struct radv_queries *radv = device->driver_data;
-
-   for (uint32_t i = 0; radv->queues && i < device->base->num_queues; i++)
-      gp_radv_queue_finish(&radv->queues[i]);
-   gp_radv_carriers_destroy(radv->carriers);
-   if (radv->meter)
-      gp_amdgpu_meter_destroy(radv->meter);
-   free(radv->queues);
-   free(radv);
+   gp_radv_state_destroy(device->driver_data);
 }
 
 static void
 abandon(struct gp_khr_device *device)
 {
-   gp_amdgpu_watch_end();
-   finish(device);
+   gp_radv_state_abandon(device->driver_data);
 }
 
 static int
 start(struct gp_khr_device *device, const struct gp_vk_request *request)
 {
-   struct radv_queries *radv = device->driver_data;
+   struct gp_radv_state *radv = device->driver_data;
 
-   gp_amdgpu_watch_end();
-
-   int result = gp_radv_create_queues(device->base, request, &radv->kernel_objects, &radv->queues);
-   if (!result)
-      result = gp_amdgpu_meter_create(radv->kernel_objects.fd, &radv->meter);
-   for (uint32_t i = 0; i < device->base->num_queues && !result; i++)
-      radv->queues[i].lane.meter = radv->meter;
+   int result = gp_radv_state_start(radv, request);
    if (!result)
       result = gp_radv_carriers_create(device->base, request, radv->queues, &radv->carriers);
    if (result)
@@ -89,20 +59,20 @@ start(struct gp_khr_device *device, const struct gp_vk_request *request)
 static int
 lock(struct gp_khr_device *device)
 {
-   return gp_amdgpu_meter_lock(((struct radv_queries *)device->driver_data)->meter);
+   return gp_amdgpu_meter_lock(((struct gp_radv_state *)device->driver_data)->meter);
 }
 
 static void
 unlock(struct gp_khr_device *device)
 {
-   gp_amdgpu_meter_unlock(((struct radv_queries *)device->driver_data)->meter);
+   gp_amdgpu_meter_unlock(((struct gp_radv_state *)device->driver_data)->meter);
 }
 
 static void
 note_span(const struct gp_khr_device *device, const struct gp_khr_span *span,
           enum gp_note_kind kind)
 {
-   const struct radv_queries *radv = device->driver_data;
+   const struct gp_radv_state *radv = device->driver_data;
 
    if (radv->carriers) {
       gp_radv_carriers_add_note(radv->carriers, span->commands,
@@ -146,7 +116,7 @@ static VkResult
 submit_runs(struct gp_khr_device *device, struct gp_vk_queue *base,
             const struct gp_vk_submit *submit, struct gp_khr_run *const *runs, uint32_t num_runs)
 {
-   const struct radv_queries *radv = device->driver_data;
+   const struct gp_radv_state *radv = device->driver_data;
    struct gp_radv_queue *queue = &radv->queues[base - device->base->queues];
 
    if (!num_runs) {

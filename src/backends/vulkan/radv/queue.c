@@ -8,7 +8,6 @@
 #include "backends/amdgpu/meter.h"
 #include "backends/message.h"
 #include "backends/session.h"
-#include "backends/vulkan/radv/traits.h"
 #include "backends/vulkan/recorder.h"
 #include "util/clock.h"
 
@@ -20,32 +19,6 @@ struct gp_radv_marker {
    bool is_submitted;
    struct gp_radv_marker *newer;
 };
-
-int
-gp_radv_create_queues(const struct gp_vk_device *device, const struct gp_vk_request *request,
-                      const struct gp_amdgpu_sighting *kernel_objects, struct gp_radv_queue **out)
-{
-   if (!kernel_objects->num_contexts) {
-      return gp_set_error(-ENOTSUP, "the driver's calls to the amdgpu kernel driver cannot be "
-                                    "seen; virtualised and statically linked drivers are not "
-                                    "supported");
-   }
-
-   struct gp_radv_queue *queues = calloc(MAX2(device->num_queues, 1), sizeof(*queues));
-   if (!queues)
-      return gp_set_error(-ENOMEM, "%m");
-
-   for (uint32_t i = 0; i < device->num_queues; i++) {
-      struct gp_vk_queue *base = &device->queues[i];
-
-      queues[i] = (struct gp_radv_queue){
-         .base = base, .lane.device = kernel_objects, .last_submit = UINT64_MAX};
-      gp_radv_describe_lane(&request->properties, base->properties.queueFlags,
-                            base->index_in_family, &queues[i].lane);
-   }
-   *out = queues;
-   return 0;
-}
 
 static void
 lose_track(void)

@@ -31,13 +31,6 @@ struct gp_radv_queue {
    bool has_told_of_stray_end;
 };
 
-/* One for each of the device's, given what the driver created with it. The caller completes their
- * lanes, and frees *out. A failure leaves its cause for gp_get_error().
- */
-int
-gp_radv_create_queues(const struct gp_vk_device *device, const struct gp_vk_request *request,
-                      const struct gp_amdgpu_sighting *kernel_objects, struct gp_radv_queue **out);
-
 static inline bool
 gp_radv_queue_takes_pm4(const struct gp_radv_queue *queue)
 {
