@@ -208,10 +208,8 @@ close_wholes_before(struct gp_ledger *ledger, uint64_t index, uint32_t flags)
       const int whole_result = close_account(ledger, &wholes[num_closed], 0, flags);
       result = result ? result : whole_result;
    }
-   if (num_closed) {
-      ledger->wholes.size_B -= num_closed * sizeof(*wholes);
-      memmove(wholes, wholes + num_closed, ledger->wholes.size_B);
-   }
+   if (num_closed)
+      gp_array_remove(&ledger->wholes, 0, num_closed * sizeof(*wholes));
    return result;
 }
 
@@ -227,12 +225,10 @@ find_whole(struct gp_ledger *ledger, enum gpuprof_range_kind kind, uint64_t inde
    if (place < count && wholes[place].index == index)
       return &wholes[place];
 
-   if (!gp_array_add(&ledger->wholes, struct account))
+   const struct account whole = {.kind = kind, .index = index};
+   if (gp_array_insert(&ledger->wholes, place * sizeof(whole), &whole, sizeof(whole)))
       return NULL;
-   wholes = ledger->wholes.data;
-   memmove(&wholes[place + 1], &wholes[place], (count - place) * sizeof(*wholes));
-   wholes[place] = (struct account){.kind = kind, .index = index};
-   return &wholes[place];
+   return gp_array_at(&ledger->wholes, struct account, place);
 }
 
 static int

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "util/macros.h"
+#include "util/utf8.h"
 
 /* The first word has the kind, the number of words that follow, and the code. */
 #define KIND_BITS  4
@@ -22,17 +23,6 @@ gp_command_get_bind_point(enum gp_command command)
    return command < GP_COMMAND_BARRIER ? GP_BIND_RAY_TRACING : GP_NUM_BIND_POINTS;
 }
 
-/* Cuts between two UTF-8 characters. */
-static size_t
-measure_text(const char *text)
-{
-   size_t size_B = strnlen(text, GPUPROF_MAX_LABEL_B);
-
-   while (size_B && (text[size_B] & 0xc0) == 0x80)
-      size_B--;
-   return size_B;
-}
-
 static uint32_t
 encode_head(const struct gp_note *note, uint32_t size_dw, uint32_t *words)
 {
@@ -43,7 +33,7 @@ encode_head(const struct gp_note *note, uint32_t size_dw, uint32_t *words)
 static __attribute__((noinline)) uint32_t
 encode_text(const struct gp_note *note, uint32_t words[GP_NOTE_MAX_WORDS])
 {
-   const size_t size_B = measure_text(note->text);
+   const size_t size_B = gp_utf8_fit(note->text, GPUPROF_MAX_LABEL_B);
    const uint32_t size_dw = DIV_ROUND_UP(size_B, sizeof(uint32_t));
 
    words[size_dw] = 0;

@@ -21,6 +21,10 @@ class Labels(ScriptCase):
         self.assert_messages(message)
         self.assertEqual(self.files(), [])
 
+    def test_a_long_pipeline_name_is_cut_between_characters(self):
+        self.record("--per draw", f"={'é' * 600} 1 submit destroy")
+        self.assertEqual([row["name"] for row in self.rows("ranges")], ["é" * 511])
+
     def test_each_queue_label_of_the_name(self):
         self.expect("--label a", "1 submit q+a 2 submit q+b 4 submit q- 8 submit2 q- 16 submit "
                     "q+ab 32 submit q+a q+a q- 64 submit q- 128 submit q- q+a q- 256 submit", 78)

@@ -31,6 +31,10 @@ gp_vk_request_has_extension(const struct gp_vk_request *request, const char *nam
 int
 gp_vk_request_find_node(const struct gp_vk_request *request, char **out);
 
+/* Whether the value of a variable such as INTEL_DEBUG turns that flag on. */
+bool
+gp_mesa_lists_flag(const char *list, const char *flag);
+
 struct gp_vk_driver {
    bool (*drives)(const VkPhysicalDeviceProperties *properties);
    /* Refuse a device that uses the counters itself. */

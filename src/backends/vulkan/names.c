@@ -8,6 +8,7 @@
 
 #include "backends/vulkan/recorder.h"
 #include "backends/vulkan/submit.h"
+#include "util/utf8.h"
 
 static const struct gp_vk_device *
 note_label(VkCommandBuffer handle, enum gp_note_kind kind, const char *text)
@@ -138,7 +139,8 @@ gp_vk_recorder_get_name(struct gp_vk_recorder *recorder, uint64_t pipeline,
 {
    pthread_mutex_lock(&recorder->lock);
    const char *found = gp_vk_table_find(&recorder->pipeline_names, pipeline);
-   snprintf(name, GPUPROF_MAX_LABEL_B, "%s", found ? found : "");
+   const int size_B = found ? (int)gp_utf8_fit(found, GPUPROF_MAX_LABEL_B - 1) : 0;
+   snprintf(name, GPUPROF_MAX_LABEL_B, "%.*s", size_B, found ? found : "");
    pthread_mutex_unlock(&recorder->lock);
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Questions about a physical device. */
+/* Questions about a physical device and its driver. */
 
 #include <errno.h>
 #include <stdlib.h>
@@ -70,4 +70,19 @@ gp_vk_request_find_node(const struct gp_vk_request *request, char **out)
       result = gp_set_error(-ENOMEM, "%m");
    drmFreeDevices(candidates, MAX2(count, 0));
    return result;
+}
+
+/* Mesa src/util/u_debug.c, parse_debug_string(). */
+bool
+gp_mesa_lists_flag(const char *list, const char *flag)
+{
+   if (!strncmp(list, "all", strlen("all")))
+      return true;
+
+   for (size_t length; *list; list += MAX2(length, 1)) {
+      length = strcspn(list, ", ");
+      if (length == strlen(flag) && !strncmp(list, flag, length))
+         return true;
+   }
+   return false;
 }

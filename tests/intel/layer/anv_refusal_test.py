@@ -56,6 +56,10 @@ class Refusals(AnvCase):
         result = self.capture(compute(), per="submit", env={"INTEL_DEBUG": "no-oaconfig"})
         self.assert_runs_on(result, "INTEL_DEBUG")
 
+    def test_a_flag_that_the_driver_would_not_read(self):
+        result = self.capture(compute(), per="submit", env={"INTEL_DEBUG": "NO-OACONFIG"})
+        self.assert_says(result, "1 job")
+
 
 class RefusalsOnSecondMesa(Refusals):
     radv = harness.SECOND_MESA

@@ -78,7 +78,7 @@ check_driver(const struct gp_intel_gpu *gpu, const struct gp_vk_request *request
 
    if (request->properties.driverVersion < FIRST_FAULTY_VERSION)
       return gp_set_error(-ENOTSUP, "raw queries need Mesa 22.3 or later%s", get_advice(gpu));
-   if (debug && strcasestr(debug, "no-oaconfig"))
+   if (debug && gp_mesa_lists_flag(debug, "no-oaconfig"))
       return gp_set_error(
          -ENOTSUP,
          "the driver would not program the counters; take no-oaconfig out of INTEL_DEBUG");

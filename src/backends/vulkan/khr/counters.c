@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 #include "backends/vulkan/khr/notice.h"
+#include "util/utf8.h"
 
 struct unit {
    VkPerformanceCounterUnitKHR vulkan;
@@ -47,17 +48,12 @@ make_uuid(const char *vendor, const char *name, uint8_t uuid[VK_UUID_SIZE])
    uuid[8] = (uuid[8] & 0x3f) | 0x80;
 }
 
-/* What is too long is cut between two characters of UTF-8. */
+/* Of the first length bytes, as many as fit. */
 static void
 copy_text(char out[VK_MAX_DESCRIPTION_SIZE], const char *text, size_t length)
 {
-   if (length >= VK_MAX_DESCRIPTION_SIZE) {
-      length = VK_MAX_DESCRIPTION_SIZE - 1;
-      while (length && (text[length] & 0xc0) == 0x80)
-         length--;
-   }
    memset(out, 0, VK_MAX_DESCRIPTION_SIZE);
-   memcpy(out, text, length);
+   memcpy(out, text, gp_utf8_fit(text, MIN2(length, VK_MAX_DESCRIPTION_SIZE - 1)));
 }
 
 void

@@ -4,23 +4,14 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "backends/message.h"
+#include "backends/vulkan/driver.h"
 
-/* Mesa src/util/u_debug.c, parse_debug_string(). */
 static bool
 lists_rgp(const char *list)
 {
-   if (!strncmp(list, "all", strlen("all")))
-      return true;
-
-   for (size_t length; *list; list += MAX2(length, 1)) {
-      length = strcspn(list, ", ");
-      if (length == strlen("rgp") && !strncmp(list, "rgp", length))
-         return true;
-   }
-   return false;
+   return gp_mesa_lists_flag(list, "rgp");
 }
 
 /* Mesa 22.3 src/amd/vulkan/radv_device.c, radv_thread_trace_enabled(). */
