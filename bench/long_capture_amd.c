@@ -8,7 +8,7 @@
 #include "common/plan.h"
 #include "common/stream.h"
 #include "long_capture.h"
-#include "sim/amd/gpu.h"
+#include "registers/amd_pm4.h"
 #include "sim/amd/tokens.h"
 #include "util/array.h"
 
@@ -17,15 +17,6 @@
 #define WAVES_PER_WORK  4
 #define NUM_PIPELINES   5000
 #define NUM_ENGINES     2
-
-/* The virtual GPU's tokens need only these two of it. */
-struct sim_gpu sim_gpu = {.generation = SIM_GFX10_3};
-
-uint64_t
-sim_gpu_get_timestamp_at(uint64_t clk)
-{
-   return clk / CLOCKS_PER_TICK;
-}
 
 static struct gpuprof_chip *chip;
 static struct sim_tokens tokens;
@@ -86,7 +77,8 @@ run_traced_job(uint64_t size_B, uint32_t sample_size_B)
    char name[LABEL_B];
    uint32_t index = 0;
 
-   tokens = (struct sim_tokens){write_line, .realtime_period_clk = 8192};
+   tokens =
+      (struct sim_tokens){write_line, SIM_GFX10_3, CLOCKS_PER_TICK, .realtime_period_clk = 8192};
    sim_tokens_begin(&tokens, now_clk, (struct sim_wave_place){0}, false);
    put_marker((struct gpuprof_marker){.kind = GPUPROF_MARKER_LABEL_BEGIN, .text = "scene"});
    do {

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sim/machine.h"
 #include "util/safe_path.h"
 
 #define MAX_LINE_B 512
@@ -16,6 +17,7 @@
 /* Not stdio: the program may exit or fork while the GPU's thread writes. */
 static struct {
    int fd;
+   unsigned device; /* of the last line */
    size_t size_B;
    char text[64 * 1024];
 } trace = {.fd = -1};
@@ -83,8 +85,13 @@ sim_vtrace(const char *format, va_list arguments)
 {
    if (!sim_is_tracing())
       return;
-   if (trace.size_B + MAX_LINE_B > sizeof(trace.text))
+   if (trace.size_B + 2 * MAX_LINE_B > sizeof(trace.text))
       sim_trace_flush();
+
+   if (trace.device != sim_current_device) {
+      trace.device = sim_current_device;
+      trace.size_B += snprintf(trace.text + trace.size_B, MAX_LINE_B, "# gpu %u\n", trace.device);
+   }
 
    char *line = trace.text + trace.size_B;
    vsnprintf(line, MAX_LINE_B, format, arguments);

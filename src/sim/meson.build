@@ -82,6 +82,7 @@ libgpuprof_sim = shared_module(
     'kfd/topology.c',
     'kfd/trap.c',
     'log.c',
+    'machine.c',
     'preload.c',
     'sim.c',
   ),

@@ -187,6 +187,7 @@ statx(int folder, const char *path, int flags, unsigned mask, struct statx *stat
    *status = (struct statx){
       .stx_mask = STATX_BASIC_STATS,
       .stx_nlink = old.st_nlink,
+      .stx_gid = old.st_gid,
       .stx_mode = old.st_mode,
       .stx_ino = old.st_ino,
       .stx_rdev_major = major(old.st_rdev),

@@ -2,17 +2,11 @@
 
 #include "sim/sim.h"
 
-#include <pthread.h>
-#include <stdlib.h>
+#include <stddef.h>
 
-#include "sim/amd/amdgpu.h"
-#include "sim/intel/gpu.h"
-#include "sim/intel/i915.h"
-#include "sim/intel/xe.h"
-#include "sim/kfd/kfd.h"
-#include "sim/log.h"
-
-static struct sim_device device;
+#include "sim/amd/chip.h"
+#include "sim/intel/chip.h"
+#include "sim/kfd/chip.h"
 
 const char *
 gpuprof_sim_find_chip(const char *name)
@@ -53,43 +47,4 @@ gpuprof_sim_get_driver_name(const char *name)
 
    const struct sim_intel_chip *intel = sim_intel_find_chip(name);
    return !intel ? "amdgpu" : intel->is_xe ? "xe" : "i915";
-}
-
-static const char *
-get_wanted_chip(void)
-{
-   const char *name = secure_getenv("GPUPROF_SIM");
-   return name ? name : "";
-}
-
-bool
-sim_is_enabled(void)
-{
-   return *get_wanted_chip();
-}
-
-static void
-probe(void)
-{
-   const struct sim_amd_chip *amd = sim_amd_find_chip(get_wanted_chip());
-   const struct sim_intel_chip *intel = sim_intel_find_chip(get_wanted_chip());
-   const struct sim_kfd_chip *kfd = sim_kfd_find_chip(get_wanted_chip());
-
-   if (amd)
-      sim_amdgpu_describe(amd, &device);
-   else if (kfd)
-      sim_kfd_describe(kfd, &device);
-   else if (intel)
-      sim_intel_describe(intel, intel->is_xe ? &sim_xe_driver : &sim_i915_driver, &device);
-   else
-      sim_report("error", "GPUPROF_SIM: there is no chip \"%s\"; try navi21", get_wanted_chip());
-}
-
-const struct sim_device *
-sim_get_device(void)
-{
-   static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-   pthread_once(&once, probe);
-   return device.driver ? &device : NULL;
 }

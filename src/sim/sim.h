@@ -3,6 +3,7 @@
 /* The virtual GPU is a preloaded library that stands in for the kernel: see docs/virtual-gpu.md.
  *
  *    preload.c   catches the program's calls into libc
+ *    machine.c   the one or two devices that there are
  *    drm/        what all GPUs share: nodes, sysfs, buffers, address spaces, fences, the scheduler
  *    amd/        the amdgpu ioctls and the hardware behind them
  *    intel/      the same for i915 and xe
@@ -12,19 +13,7 @@
 #ifndef SIM_SIM_H
 #define SIM_SIM_H
 
-#include <stdbool.h>
-
 #include "util/macros.h"
-
-struct sim_device;
-
-/* Whether GPUPROF_SIM is set. If not, the library changes nothing. */
-bool
-sim_is_enabled(void);
-
-/* The device that GPUPROF_SIM names, or NULL after saying once that there is none. */
-const struct sim_device *
-sim_get_device(void);
 
 /* The canonical name of a chip given by code name or target, in any case, or NULL. */
 PUBLIC const char *

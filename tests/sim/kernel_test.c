@@ -3,10 +3,15 @@
 /* The ioctls and the scheduler, on navi31-harvested. */
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/sync_file.h>
 #include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "bench.h"
@@ -312,6 +317,29 @@ time_passes_with_work_and_with_the_host(void **state)
    assert_true(query_timestamp() > stamps[1]);
 }
 
+static void
+a_refused_buffer_takes_no_room(void **state)
+{
+   union drm_amdgpu_gem_create large = {.in.bo_size = 1 << 30}, small = {.in.bo_size = 4096};
+   struct rlimit old;
+
+   signal(SIGXFSZ, SIG_IGN);
+   assert_int_equal(getrlimit(RLIMIT_FSIZE, &old), 0);
+   assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 30, old.rlim_max}), 0);
+   assert_int_equal(CALL(AMDGPU_GEM_CREATE, &large), -ENOMEM);
+   assert_int_equal(CALL(AMDGPU_GEM_CREATE, &small), 0);
+   assert_int_equal(setrlimit(RLIMIT_FSIZE, &old), 0);
+}
+
+static void
+statx_gives_the_nodes_group(void **state)
+{
+   struct statx status;
+
+   assert_int_equal(statx(AT_FDCWD, "/dev/dri/renderD128", 0, STATX_GID, &status), 0);
+   assert_int_equal(status.stx_gid, 44);
+}
+
 int
 main(void)
 {
@@ -327,7 +355,10 @@ main(void)
       BENCH_TEST(a_shared_buffer_keeps_its_handle),
       BENCH_TEST(the_topology_is_packed_as_linux_does),
       BENCH_TEST(time_passes_with_work_and_with_the_host),
+      BENCH_TEST(a_refused_buffer_takes_no_room),
+      BENCH_TEST(statx_gives_the_nodes_group),
    };
 
+   setenv("GPUPROF_SIM_INJECT", "node_group=44", true);
    return cmocka_run_group_tests(tests, NULL, NULL);
 }

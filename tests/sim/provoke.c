@@ -292,6 +292,24 @@ print_outcomes(void)
    }
 }
 
+/* The first job has left broadcast when the second loses the device. */
+static void
+cut_short(void)
+{
+   emit_register(&bench.gfx, R_GRBM_GFX_INDEX, 0);
+   emit_write(&bench.gfx, bench_get_address(REACHED), 1);
+   emit_wait(&bench.gfx, bench_get_address(GO), 1);
+   bench_submit(&bench.gfx);
+   bench_await_data(REACHED);
+
+   emit_dispatch(&bench.compute, 1);
+   amdgpu_client_run(&bench.client, &bench.compute.job);
+
+   BENCH_CHECK(amdgpu_client_create_context(&bench.client, &bench.gfx.job.context));
+   emit_dispatch(&bench.gfx, 1);
+   bench_run(&bench.gfx);
+}
+
 static int64_t
 get_host_ns(void)
 {
@@ -337,6 +355,7 @@ main(int argc, char **argv)
       {"write", write_memory},
       {"packet", send_packet},
       {"outcomes", print_outcomes},
+      {"cut-short", cut_short},
       {"times", print_times},
    };
 

@@ -130,6 +130,9 @@ class Rules(harness.TestCase):
                 self.assert_clean(result)
                 self.assertEqual(result.stdout.split(), outcomes.split())
 
+    def test_a_reset_undoes_what_a_cancelled_job_began(self):
+        self.assert_clean(self.provoke("navi21 cut-short", "lose_device=2"))
+
     def test_slow_jobs_and_a_fast_clock(self):
         # Both are lower bounds, which no load on the host can break.
         result = self.provoke("navi21 times", "slow=20,drift=500000")

@@ -6,8 +6,7 @@
 #include "sim/amd/spm.h"
 #include "sim/amd/sqtt.h"
 #include "sim/amd/uapi.h"
-
-#define PCI_VENDOR_AMD 0x1002
+#include "sim/drm/tree.h"
 
 static void
 close_file(struct sim_file *base)
@@ -35,10 +34,12 @@ show_performance_level(void)
    return levels[sim_amdgpu_get_pstate()];
 }
 
-static const struct sim_attribute attributes[] = {
-   {"power_dpm_force_performance_level", show_performance_level},
-   {NULL},
-};
+static void
+add_paths(void)
+{
+   sim_tree_add_attribute(sim_tree_get_pci_folder(), "power_dpm_force_performance_level",
+                          show_performance_level);
+}
 
 static const struct sim_ioctl ioctls[] = {
    {"cs", DRM_IOCTL_AMDGPU_CS, sim_amdgpu_cs},
@@ -67,7 +68,7 @@ static const struct sim_driver driver = {
    .minor = 61,
    .file_size_B = sizeof(struct sim_amdgpu_file),
    .ioctls = ioctls,
-   .attributes = attributes,
+   .add_paths = add_paths,
    .close = close_file,
 };
 
@@ -75,5 +76,5 @@ void
 sim_amdgpu_describe(const struct sim_amd_chip *chip, struct sim_device *device)
 {
    sim_gpu_init(chip);
-   *device = (struct sim_device){&driver, PCI_VENDOR_AMD, chip->id.device, chip->id.revision};
+   *device = (struct sim_device){&driver, SIM_PCI_VENDOR_AMD, chip->id.device, chip->id.revision};
 }

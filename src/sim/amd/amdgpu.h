@@ -44,7 +44,7 @@ sim_amdgpu_file(struct sim_file *file)
    return (struct sim_amdgpu_file *)file;
 }
 
-/* Makes the virtual GPU this chip. */
+/* Makes the current device this chip. */
 void
 sim_amdgpu_describe(const struct sim_amd_chip *chip, struct sim_device *device);
 

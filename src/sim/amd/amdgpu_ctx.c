@@ -19,16 +19,20 @@
 #include "sim/log.h"
 
 /* The first context to change the pstate owns it until that context is freed. */
-static const struct sim_amdgpu_context *pstate_owner;
-static _Atomic uint32_t owned_pstate;
+static struct {
+   const struct sim_amdgpu_context *_Atomic owner;
+   _Atomic uint32_t owned;
+   _Atomic bool was_dropped; /* which ends one that was forced from the start */
+} pstates[SIM_MAX_DEVICES];
+#define power SIM_PER_DEVICE(pstates)
 
 uint32_t
 sim_amdgpu_get_pstate(void)
 {
-   if (pstate_owner || (sim_injection.stuck_pstate && owned_pstate))
-      return owned_pstate;
-   return sim_injection.forced_pstate ? AMDGPU_CTX_STABLE_PSTATE_STANDARD
-                                      : AMDGPU_CTX_STABLE_PSTATE_NONE;
+   if (power.owner || (sim_injection.stuck_pstate && power.owned))
+      return power.owned;
+   return sim_injection.forced_pstate && !power.was_dropped ? AMDGPU_CTX_STABLE_PSTATE_STANDARD
+                                                            : AMDGPU_CTX_STABLE_PSTATE_NONE;
 }
 
 static void
@@ -37,9 +41,9 @@ change_pstate(const struct sim_amdgpu_context *owner, uint32_t pstate)
    static const char *const names[] = {"none", "standard", "min_sclk", "min_mclk", "peak"};
    uint32_t old = sim_amdgpu_get_pstate();
 
-   pstate_owner = owner;
+   power.owner = owner;
    if (pstate || !sim_injection.stuck_pstate)
-      owned_pstate = pstate;
+      power.owned = pstate;
    if (sim_amdgpu_get_pstate() == old)
       return;
 
@@ -51,7 +55,7 @@ change_pstate(const struct sim_amdgpu_context *owner, uint32_t pstate)
 void
 sim_amdgpu_drop_pstate(void)
 {
-   sim_injection.forced_pstate = 0;
+   power.was_dropped = true;
    change_pstate(NULL, AMDGPU_CTX_STABLE_PSTATE_NONE);
 }
 
@@ -63,7 +67,7 @@ set_pstate(const struct sim_amdgpu_context *context, uint32_t pstate)
       return result;
    if (pstate > AMDGPU_CTX_STABLE_PSTATE_PEAK)
       return -EINVAL;
-   if (pstate_owner && pstate_owner != context)
+   if (power.owner && power.owner != context)
       return -EBUSY;
 
    if (pstate != sim_amdgpu_get_pstate())
@@ -90,7 +94,7 @@ destroy_context(struct sim_amdgpu_file *file, uint32_t id)
 {
    struct sim_amdgpu_context *context = sim_handles_remove(&file->contexts, id);
 
-   if (context && context == pstate_owner)
+   if (context && context == power.owner)
       change_pstate(NULL, AMDGPU_CTX_STABLE_PSTATE_NONE);
    free(context);
 }

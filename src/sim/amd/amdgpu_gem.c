@@ -11,7 +11,6 @@
 #include "sim/amd/uapi.h"
 #include "sim/drm/gem.h"
 #include "sim/drm/lock.h"
-#include "sim/drm/scheduler.h"
 
 #define UNMAP_PATIENCE_NS (2000 * SIM_NS_PER_MS)
 
@@ -111,19 +110,6 @@ sim_amdgpu_gem_op(struct sim_file *file, void *data)
    return 0;
 }
 
-/* For the jobs that list it. Returns false if the deadline passed. */
-static bool
-wait_until_idle(struct sim_bo *bo, int64_t deadline_ns)
-{
-   sim_bo_ref(bo);
-   while (!sim_fence_is_signalled(&bo->idle) && sim_scheduler_wait(deadline_ns))
-      continue;
-
-   const bool is_idle = sim_fence_is_signalled(&bo->idle);
-   sim_bo_unref(bo);
-   return is_idle;
-}
-
 int
 sim_amdgpu_gem_wait_idle(struct sim_file *file, void *data)
 {
@@ -134,7 +120,7 @@ sim_amdgpu_gem_wait_idle(struct sim_file *file, void *data)
    if (!bo)
       return -ENOENT;
 
-   *args = (union drm_amdgpu_gem_wait_idle){.out.status = !wait_until_idle(bo, deadline_ns)};
+   *args = (union drm_amdgpu_gem_wait_idle){.out.status = sim_bo_wait_idle(bo, deadline_ns) != 0};
    return 0;
 }
 
@@ -180,7 +166,7 @@ sim_amdgpu_gem_va(struct sim_file *file, void *data)
     */
    struct sim_bo *unmapped = sim_handles_get(&file->buffers, args->handle);
    if (args->operation == AMDGPU_VA_OP_UNMAP && unmapped)
-      wait_until_idle(unmapped, sim_now_ns() + UNMAP_PATIENCE_NS);
+      sim_bo_wait_idle(unmapped, sim_now_ns() + UNMAP_PATIENCE_NS);
 
    if (args->operation != AMDGPU_VA_OP_CLEAR && !(args->flags & AMDGPU_VM_PAGE_PRT)) {
       mapping.bo = sim_handles_get(&file->buffers, args->handle);

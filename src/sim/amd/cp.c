@@ -215,6 +215,7 @@ static void
 reset_device(struct sim_job *base)
 {
    sim_gpu.num_resets++;
+   sim_gpu_reset_rings();
    sim_spm_reset();
    sim_sqtt_reset();
    sim_totals_reset();

@@ -10,7 +10,17 @@
 /* Late enough for every part of a timestamp to matter. */
 #define POWER_ON_CLK (UINT64_C(0x0123) << 48)
 
-struct sim_gpu sim_gpu;
+struct sim_amd_gpu sim_amd_gpus[SIM_MAX_DEVICES];
+
+void
+sim_gpu_reset_rings(void)
+{
+   for (struct sim_amd_ring *ring = sim_gpu.rings; ring < sim_gpu.rings + SIM_AMD_NUM_RINGS;
+        ring++) {
+      ring->registers[R_GRBM_GFX_INDEX / 4] = GRBM_BROADCAST_ALL;
+      ring->draws_are_counted = ring->is_traced = false;
+   }
+}
 
 void
 sim_gpu_init(const struct sim_amd_chip *chip)
@@ -19,8 +29,7 @@ sim_gpu_init(const struct sim_amd_chip *chip)
    sim_gpu.generation = chip->platform->generation;
    sim_gpu.power_on_ns = sim_now_ns();
 
-   for (unsigned ring = 0; ring < SIM_AMD_NUM_RINGS; ring++)
-      sim_gpu.rings[ring].registers[R_GRBM_GFX_INDEX / 4] = GRBM_BROADCAST_ALL;
+   sim_gpu_reset_rings();
 }
 
 void
@@ -35,8 +44,8 @@ sim_gpu_follow_host_clock(void)
       sim_gpu.now_clk = MAX2(sim_gpu.now_clk, host_clk);
 }
 
-static uint64_t
-get_clocks_per_tick(void)
+uint32_t
+sim_gpu_get_clocks_per_tick(void)
 {
    return sim_gpu.chip->platform->shader_mhz / sim_gpu.chip->platform->reference_mhz;
 }
@@ -44,19 +53,15 @@ get_clocks_per_tick(void)
 void
 sim_gpu_wait_for_tick(void)
 {
-   sim_gpu.now_clk = DIV_ROUND_UP(sim_gpu.now_clk, get_clocks_per_tick()) * get_clocks_per_tick();
+   const uint32_t tick_clk = sim_gpu_get_clocks_per_tick();
+
+   sim_gpu.now_clk = DIV_ROUND_UP(sim_gpu.now_clk, tick_clk) * tick_clk;
 }
 
 uint64_t
 sim_gpu_get_timestamp(void)
 {
-   return sim_gpu_get_timestamp_at(sim_gpu.now_clk);
-}
-
-uint64_t
-sim_gpu_get_timestamp_at(uint64_t clk)
-{
-   return clk / get_clocks_per_tick();
+   return sim_gpu.now_clk / sim_gpu_get_clocks_per_tick();
 }
 
 bool

@@ -26,7 +26,7 @@ struct sim_amd_ring {
    bool is_traced;         /* between THREAD_TRACE_START and THREAD_TRACE_STOP */
 };
 
-struct sim_gpu {
+struct sim_amd_gpu {
    const struct sim_amd_chip *chip;
    enum sim_amd_generation generation;
    unsigned num_resets;
@@ -38,7 +38,8 @@ struct sim_gpu {
    struct sim_amd_ring rings[SIM_AMD_NUM_RINGS];
 };
 
-extern struct sim_gpu sim_gpu;
+extern struct sim_amd_gpu sim_amd_gpus[SIM_MAX_DEVICES];
+#define sim_gpu SIM_PER_DEVICE(sim_amd_gpus)
 
 struct sim_amd_ib {
    uint64_t address;
@@ -93,6 +94,10 @@ sim_is_compute_job(const struct sim_amd_job *job)
 void
 sim_gpu_init(const struct sim_amd_chip *chip);
 
+/* Undoes what jobs that were cut short have left on their rings. */
+void
+sim_gpu_reset_rings(void);
+
 /* While jobs run, only their work moves the clock. This catches up with the host in between. */
 void
 sim_gpu_follow_host_clock(void);
@@ -104,8 +109,8 @@ sim_gpu_wait_for_tick(void);
 /* The time in ticks of the reference clock. */
 uint64_t
 sim_gpu_get_timestamp(void);
-uint64_t
-sim_gpu_get_timestamp_at(uint64_t clk);
+uint32_t
+sim_gpu_get_clocks_per_tick(void);
 
 /* Whether events reach the counters and thread traces of the shader engines. */
 bool

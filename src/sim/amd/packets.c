@@ -2,8 +2,6 @@
 
 /* The packets that are known, and the execution of those that send events. */
 
-#include <stdio.h>
-
 #include "sim/amd/cp.h"
 #include "sim/amd/registers.h"
 #include "sim/amd/rules.h"

@@ -7,7 +7,6 @@
 #include "sim/amd/rules.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "registers/amd_perfmon.h"
 #include "sim/amd/registers.h"
@@ -34,12 +33,12 @@ static const struct {
 static struct {
    const struct sim_amd_job *spm_user; /* the running job that has programmed SPM */
    bool is_sq_selected;                /* since the counters were last used and reset */
-} rules;
+} all_rules[SIM_MAX_DEVICES];
+#define rules SIM_PER_DEVICE(all_rules)
 
 void
 sim_breach(struct sim_amd_job *job, enum sim_rule rule, const char *format, ...)
 {
-   char message[256];
    va_list arguments;
 
    if (job->conduct.reported & BITFIELD_BIT(rule))
@@ -47,10 +46,8 @@ sim_breach(struct sim_amd_job *job, enum sim_rule rule, const char *format, ...)
    job->conduct.reported |= BITFIELD_BIT(rule);
 
    va_start(arguments, format);
-   vsnprintf(message, sizeof(message), format, arguments);
+   sim_job_report(&job->base, "breach", format, arguments);
    va_end(arguments);
-   sim_report("breach", "job %" PRIu64 ": %s", job->base.id, message);
-   sim_job_trace(&job->base, "# breach: %s", message);
 }
 
 static bool

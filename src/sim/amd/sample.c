@@ -39,12 +39,6 @@ struct channel {
    int64_t level;
 };
 
-static bool
-is_32_bit(const struct channel *channel)
-{
-   return channel->selection.mode >= SPM_MODE_32BIT_CLAMP;
-}
-
 /* Returns false if the value is always 0. */
 static bool
 connect_channel(struct channel *channel, unsigned segment, unsigned line, uint16_t bits)
@@ -76,7 +70,7 @@ connect_channel(struct channel *channel, unsigned segment, unsigned line, uint16
       muxsel.counter ^= 2;
    if (!sim_select_resolve(segment, muxsel, &channel->selection))
       return false;
-   channel->part = is_32_bit(channel) ? muxsel.counter % 2 : 0;
+   channel->part = sim_mode_is_32_bit(channel->selection.mode) ? muxsel.counter % 2 : 0;
    sim_amd_source_init(&channel->source, sim_gpu.chip, &channel->selection.unit,
                        channel->selection.event);
    return true;
@@ -177,7 +171,7 @@ static uint64_t
 take_counter(struct channel *channel)
 {
    unsigned mode = channel->selection.mode;
-   int64_t count = channel->count, max = is_32_bit(channel) ? UINT32_MAX : UINT16_MAX;
+   int64_t count = channel->count, max = sim_mode_is_32_bit(mode) ? UINT32_MAX : UINT16_MAX;
 
    if (mode == SPM_MODE_16BIT_NO_CLAMP || mode == SPM_MODE_32BIT_NO_CLAMP)
       return count;

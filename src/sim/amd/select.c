@@ -29,11 +29,14 @@ struct route {
    uint8_t part; /* which instance of DMA, or half of an RMI */
 };
 
-static struct unit_selects units[SIM_AMD_NUM_BLOCK_IDS][SIM_AMD_MAX_SES][SIM_AMD_MAX_SAS]
-                                [SIM_AMD_MAX_INSTANCES];
-static struct route routes[SI_UCONFIG_PERF_REG_END / 4];
-static const struct sim_amd_block *muxsel_blocks[2][32]; /* in SE segments and the global one */
-static bool has_routes;
+static struct {
+   struct unit_selects units[SIM_AMD_NUM_BLOCK_IDS][SIM_AMD_MAX_SES][SIM_AMD_MAX_SAS]
+                            [SIM_AMD_MAX_INSTANCES];
+   struct route routes[SI_UCONFIG_PERF_REG_END / 4];
+   const struct sim_amd_block *muxsel_blocks[2][32]; /* in SE segments and the global one */
+   bool has_routes;
+} all_wiring[SIM_MAX_DEVICES];
+#define wiring SIM_PER_DEVICE(all_wiring)
 
 static bool
 is_shader_block(const struct sim_amd_block *block)
@@ -47,37 +50,37 @@ add_routes(const struct sim_amd_block *block)
    unsigned num_selects = block->id == SIM_SQ_WGP ? 2 * block->num_wires : block->num_wires;
    unsigned num_parts = block->id == SIM_DMA || block->id == SIM_RMI ? 2 : 1;
 
-   muxsel_blocks[sim_amd_streams_globally(block)][block->muxsel_block] = block;
+   wiring.muxsel_blocks[sim_amd_streams_globally(block)][block->muxsel_block] = block;
 
    for (unsigned i = 0; i < num_parts * num_selects; i++) {
       uint32_t offset =
          is_shader_block(block) ? block->selects[0][0] + 4 * i : block->selects[i / 2][i % 2];
-      routes[offset / 4] = (struct route){block, i % num_selects, i / num_selects};
+      wiring.routes[offset / 4] = (struct route){block, i % num_selects, i / num_selects};
    }
 }
 
 static void
 build_routes(void)
 {
-   for (unsigned id = 0; !has_routes && id < SIM_AMD_NUM_BLOCK_IDS; id++) {
+   for (unsigned id = 0; !wiring.has_routes && id < SIM_AMD_NUM_BLOCK_IDS; id++) {
       const struct sim_amd_block *block = sim_amd_get_block(sim_gpu.chip, id);
       if (block && block->num_wires)
          add_routes(block);
    }
-   has_routes = true;
+   wiring.has_routes = true;
 }
 
 const struct sim_amd_block *
 sim_select_get_block(uint32_t offset)
 {
    build_routes();
-   return offset < SI_UCONFIG_PERF_REG_END ? routes[offset / 4].block : NULL;
+   return offset < SI_UCONFIG_PERF_REG_END ? wiring.routes[offset / 4].block : NULL;
 }
 
 static struct unit_selects *
 get_selects(const struct sim_amd_unit *unit)
 {
-   return &units[unit->block->id][unit->se][unit->sa][unit->index];
+   return &wiring.units[unit->block->id][unit->se][unit->sa][unit->index];
 }
 
 /* The index that names a WGP, with 0 for the unit within it. */
@@ -161,7 +164,7 @@ sim_select_write(uint32_t offset, uint32_t value, uint32_t grbm_index)
    if (!sim_select_get_block(offset))
       return;
 
-   const struct route *route = &routes[offset / 4];
+   const struct route *route = &wiring.routes[offset / 4];
    sim_select_visit(route->block, route->part, grbm_index, write_unit,
                     &(struct select_write){route->select, value});
 }
@@ -193,8 +196,8 @@ find_unit(unsigned segment, struct sim_muxsel *muxsel, struct sim_amd_unit *unit
    bool is_global = segment == SIM_GLOBAL_SEGMENT;
 
    build_routes();
-   *unit = (struct sim_amd_unit){muxsel_blocks[is_global][muxsel->block], is_global ? 0 : segment,
-                                 muxsel->sa, muxsel->instance};
+   *unit = (struct sim_amd_unit){wiring.muxsel_blocks[is_global][muxsel->block],
+                                 is_global ? 0 : segment, muxsel->sa, muxsel->instance};
    if (!unit->block)
       return false;
 
@@ -216,12 +219,6 @@ find_unit(unsigned segment, struct sim_muxsel *muxsel, struct sim_amd_unit *unit
    return sim_amd_has_unit(sim_gpu.chip, unit) && muxsel->counter / 2 < unit->block->num_wires;
 }
 
-static bool
-is_32_bit(unsigned mode)
-{
-   return mode == SPM_MODE_32BIT_CLAMP || mode == SPM_MODE_32BIT_NO_CLAMP;
-}
-
 /* SQ has a select for each wire. SQ_WGP has one for each half, unless the first takes both. */
 static bool
 resolve_shader(const struct unit_selects *selects, unsigned counter,
@@ -230,15 +227,16 @@ resolve_shader(const struct unit_selects *selects, unsigned counter,
    unsigned select = counter / 2;
 
    if (selection->unit.block->id == SIM_SQ_WGP)
-      select = is_32_bit(REG_FIELD_GET(SQ_SPM_MODE, selects->values[counter & ~1u])) ? counter & ~1u
-                                                                                     : counter;
+      select = sim_mode_is_32_bit(REG_FIELD_GET(SQ_SPM_MODE, selects->values[counter & ~1u]))
+                  ? counter & ~1u
+                  : counter;
 
    uint32_t value = selects->values[select];
    selection->event = REG_FIELD_GET(SQ_PERF_SEL, value);
    selection->mode = REG_FIELD_GET(SQ_SPM_MODE, value);
    selection->quarters = sim_select_count_quarters(value, selects->simds[select]);
 
-   if (selection->unit.block->id == SIM_SQ && !is_32_bit(selection->mode))
+   if (selection->unit.block->id == SIM_SQ && !sim_mode_is_32_bit(selection->mode))
       return false;
    return !(value & PERF_MODES);
 }
@@ -252,7 +250,7 @@ resolve_generic(const struct unit_selects *selects, unsigned counter,
    uint32_t value = selects->values[wire];
 
    selection->mode = REG_FIELD_GET(PERF_CNTR_MODE, selects->values[wire & ~1u]);
-   selection->event = counter % 2 && !is_32_bit(selection->mode)
+   selection->event = counter % 2 && !sim_mode_is_32_bit(selection->mode)
                          ? REG_FIELD_GET(PERF_SEL_HIGH, value)
                          : REG_FIELD_GET(PERF_SEL_LOW, value);
    return !(value & PERF_MODES);

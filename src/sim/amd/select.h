@@ -18,6 +18,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "registers/amd_perfmon.h"
 #include "sim/amd/block.h"
 
 /* Stands for the global segment where a function takes an SE. */
@@ -35,6 +36,12 @@ struct sim_selection {
    unsigned mode;     /* SPM_MODE_* */
    unsigned quarters; /* how many of the four SIMDs or cache banks feed the counter */
 };
+
+static inline bool
+sim_mode_is_32_bit(unsigned mode)
+{
+   return mode == SPM_MODE_32BIT_CLAMP || mode == SPM_MODE_32BIT_NO_CLAMP;
+}
 
 /* The block that this register selects events of, or NULL. */
 const struct sim_amd_block *

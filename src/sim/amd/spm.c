@@ -67,7 +67,8 @@ static struct {
    uint32_t interval_clk, timer_clk;
    uint64_t num_samples;
    struct sim_sample sample;
-} spm;
+} monitors[SIM_MAX_DEVICES];
+#define spm SIM_PER_DEVICE(monitors)
 
 static uint32_t
 get_register(uint32_t offset)
@@ -255,14 +256,11 @@ sim_spm_write(struct sim_amd_job *job, uint32_t offset, uint32_t value)
       write_muxsel_rams(offset, value, sim_register_get_index(job));
 }
 
-/* The monitor writes through its owner's address space, whoever's work it sees. */
 static bool
 write_ring(struct sim_amd_job *job, uint32_t offset_B, const void *data, size_t size_B)
 {
-   struct sim_job owner = {.file = spm.file, .id = job->base.id};
-   struct sim_job *writer = job->base.file == spm.file ? &job->base : &owner;
-
-   return sim_job_write(writer, "the SPM ring", spm.ring_address + offset_B, data, size_B);
+   return sim_job_write_for(&job->base, spm.file, "the SPM ring", spm.ring_address + offset_B, data,
+                            size_B);
 }
 
 /* The ring wraps wherever it ends, even inside a sample, and skips its header. */

@@ -40,7 +40,8 @@ struct unit {
    bool is_finished;
 };
 
-static struct unit units[SIM_AMD_MAX_SES];
+static struct unit all_units[SIM_MAX_DEVICES][SIM_AMD_MAX_SES];
+#define units SIM_PER_DEVICE(all_units)
 
 #define foreach_unit(name) \
    for (struct unit * (name) = units; (name) < units + sim_gpu.chip->count.ses; (name)++)
@@ -52,13 +53,10 @@ is_full(const struct unit *unit)
    return unit->written_B + SIM_TOKENS_LINE_B >= unit->setup.size_B;
 }
 
-/* The unit writes through its owner's address space, whoever's work it sees. */
 static void
 write_line(struct sim_tokens *tokens, const void *line)
 {
    struct unit *unit = container_of(tokens, struct unit, tokens);
-   struct sim_job owner = {.file = unit->file, .id = unit->job->base.id};
-   struct sim_job *writer = unit->job->base.file == unit->file ? &unit->job->base : &owner;
    uint8_t garbage[SIM_TOKENS_LINE_B];
 
    if (unit->written_B / SIM_TOKENS_LINE_B + 1 == (uint64_t)sim_injection.corrupt_line) {
@@ -70,8 +68,8 @@ write_line(struct sim_tokens *tokens, const void *line)
    if (is_full(unit))
       unit->lost_B += SIM_TOKENS_LINE_B;
    else if (unit->setup.is_on &&
-            sim_job_write(writer, "the trace buffer", unit->setup.address + unit->written_B, line,
-                          SIM_TOKENS_LINE_B))
+            sim_job_write_for(&unit->job->base, unit->file, "the trace buffer",
+                              unit->setup.address + unit->written_B, line, SIM_TOKENS_LINE_B))
       unit->written_B += SIM_TOKENS_LINE_B;
    else
       unit->setup.is_on = false;
@@ -122,8 +120,8 @@ switch_on(struct unit *unit, struct sim_amd_job *job, const struct sim_sqtt_setu
    unit->job = job;
    unit->lost_B = unit->num_waves = 0;
    unit->is_finished = false;
-   unit->tokens.write_line = write_line;
-   unit->tokens.realtime_period_clk = setup->realtime_period_clk;
+   unit->tokens = (struct sim_tokens){write_line, sim_gpu.generation, sim_gpu_get_clocks_per_tick(),
+                                      setup->realtime_period_clk};
    sim_tokens_begin(&unit->tokens, sim_gpu.now_clk, setup->traced, setup->excludes_barrier_wait);
 }
 

@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-#include "sim/amd/gpu.h"
+#include "util/macros.h"
 
 #define R_SQ_THREAD_TRACE_USERDATA_0 0x30d00
 #define USERDATA_REGISTERS_B         0x20
@@ -165,7 +165,7 @@ put(struct sim_tokens *tokens, uint64_t clk, const struct form *form, uint64_t f
 
    pack(tokens, form, pass_time(tokens, clk, get_max_delta(form)), fields);
    if (tokens->realtime_period_clk && clk >= tokens->next_realtime_clk) {
-      pack(tokens, &dialects[tokens->generation].realtime, sim_gpu_get_timestamp_at(clk), 0);
+      pack(tokens, &dialects[tokens->generation].realtime, clk / tokens->clocks_per_tick, 0);
       tokens->next_realtime_clk = clk + tokens->realtime_period_clk;
    }
 }
@@ -174,13 +174,7 @@ void
 sim_tokens_begin(struct sim_tokens *tokens, uint64_t clk, struct sim_wave_place traced,
                  bool excludes_barrier_wait)
 {
-   *tokens = (struct sim_tokens){
-      .write_line = tokens->write_line,
-      .realtime_period_clk = tokens->realtime_period_clk,
-      .generation = sim_gpu.generation,
-      .now_clk = clk,
-   };
-
+   tokens->now_clk = clk;
    if (tokens->generation == SIM_GFX9)
       reset_gfx9_time(tokens);
    else

@@ -28,11 +28,12 @@ struct sim_pipe {
 };
 
 struct sim_tokens {
-   /* Set by the owner before sim_tokens_begin(). */
+   /* Set by the owner before sim_tokens_begin(), with the rest at 0. */
    void (*write_line)(struct sim_tokens *tokens, const void *line);
+   enum sim_amd_generation generation;
+   uint32_t clocks_per_tick;
    uint32_t realtime_period_clk; /* 0 for no real-time tokens */
 
-   enum sim_amd_generation generation;
    uint64_t now_clk; /* as far as a reader has been told */
    uint64_t next_realtime_clk;
    uint64_t words[SIM_TOKENS_LINE_B / 8 + 1]; /* a line, and the start of the next */

@@ -58,13 +58,13 @@ struct logged_work {
    uint64_t blocks; /* those that saw it, as bits */
 };
 
-static struct route routes[SI_UCONFIG_PERF_REG_END / 4];
-static struct unit units[SIM_AMD_NUM_BLOCK_IDS][SIM_AMD_MAX_SES][SIM_AMD_MAX_SAS]
-                        [SIM_AMD_MAX_INSTANCES];
-
 /* Work is numbered from power-on. */
 static struct {
+   struct unit units[SIM_AMD_NUM_BLOCK_IDS][SIM_AMD_MAX_SES][SIM_AMD_MAX_SAS]
+                    [SIM_AMD_MAX_INSTANCES];
+   struct route routes[SI_UCONFIG_PERF_REG_END / 4];
    bool has_routes;
+
    unsigned state;                 /* PERFMON_STATE_* */
    const struct sim_amd_job *user; /* the running job that started them */
    uint64_t blocks_off;            /* by a switch of their own */
@@ -72,7 +72,8 @@ static struct {
    uint64_t first_logged, next_work;
    uint64_t engines_sampled, others_sampled;
    uint64_t cleared[SIM_AMD_NUM_BLOCK_IDS];
-} totals;
+} all_totals[SIM_MAX_DEVICES];
+#define totals SIM_PER_DEVICE(all_totals)
 
 static uint64_t
 get_bit(enum sim_amd_block_id id)
@@ -87,17 +88,17 @@ add_routes(const struct sim_counter_run *run, const struct sim_amd_block *block)
       uint32_t low = run->low + (run->form == SIM_CFG ? 0 : 8 * i);
       unsigned counter = run->first + i;
 
-      routes[(run->select + i * run->select_step_B) / 4] =
+      totals.routes[(run->select + i * run->select_step_B) / 4] =
          (struct route){run, block, counter, ROLE_SELECT};
-      routes[low / 4] = (struct route){run, block, counter, ROLE_LOW};
+      totals.routes[low / 4] = (struct route){run, block, counter, ROLE_LOW};
       if (run->form != SIM_LO_ONLY)
-         routes[run->form == SIM_HI_LO ? low / 4 - 1 : low / 4 + 1] =
+         totals.routes[run->form == SIM_HI_LO ? low / 4 - 1 : low / 4 + 1] =
             (struct route){run, block, counter, ROLE_HIGH};
    }
 
    uint32_t control = block->id == SIM_RMI ? R_RMI_PERF_COUNTER_CNTL : run->control;
    if (control) {
-      routes[control / 4] = (struct route){run, block, 0, ROLE_CONTROL};
+      totals.routes[control / 4] = (struct route){run, block, 0, ROLE_CONTROL};
       totals.blocks_off |= get_bit(block->id);
    }
 }
@@ -113,13 +114,13 @@ get_route(uint32_t offset)
          add_routes(run, block);
    }
    totals.has_routes = true;
-   return offset < SI_UCONFIG_PERF_REG_END ? routes[offset / 4] : (struct route){0};
+   return offset < SI_UCONFIG_PERF_REG_END ? totals.routes[offset / 4] : (struct route){0};
 }
 
 static struct unit *
 get_unit(const struct sim_amd_unit *unit)
 {
-   return &units[unit->block->id][unit->se][unit->sa][unit->index];
+   return &totals.units[unit->block->id][unit->se][unit->sa][unit->index];
 }
 
 struct access {

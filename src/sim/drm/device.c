@@ -22,9 +22,9 @@
 #include "sim/drm/lock.h"
 #include "sim/drm/stream.h"
 #include "sim/drm/syncobj.h"
+#include "sim/drm/tree.h"
 #include "sim/inject.h"
 #include "sim/log.h"
-#include "sim/sim.h"
 
 /* Every descriptor of a node is a fresh open of the memfd that holds all buffers, so mmap(), dup()
  * and fcntl() need no wrapper. Duplicates share a position, which is set to the file's id.
@@ -37,11 +37,17 @@
 static struct {
    atomic_bool started;
    atomic_bool forked; /* the GPU's thread stayed with the parent */
+   bool fakes_window_fences;
    struct stat memory;
-   const struct sim_driver *driver;
    struct sim_file *files;
    uint32_t num_opens;
-} device;
+} core;
+
+static const struct sim_driver *
+get_driver(void)
+{
+   return sim_get_device(sim_current_device)->driver;
+}
 
 static void
 copy_version_string(char *to, __kernel_size_t *length, const char *text)
@@ -57,10 +63,10 @@ get_version(struct sim_file *file, void *data)
 {
    struct drm_version *version = data;
 
-   version->version_major = device.driver->major;
-   version->version_minor = device.driver->minor;
+   version->version_major = get_driver()->major;
+   version->version_minor = get_driver()->minor;
    version->version_patchlevel = 0;
-   copy_version_string(version->name, &version->name_len, device.driver->name);
+   copy_version_string(version->name, &version->name_len, get_driver()->name);
    copy_version_string(version->date, &version->date_len, "0");
    copy_version_string(version->desc, &version->desc_len, "gpuprof virtual GPU");
    return 0;
@@ -94,9 +100,9 @@ static const struct sim_ioctl core_ioctls[] = {
 
 /* By name or, if that is NULL, by number: the size in a request varies with the caller's header. */
 static const struct sim_ioctl *
-find_ioctl(const char *name, unsigned long request)
+find_ioctl(const struct sim_driver *driver, const char *name, unsigned long request)
 {
-   const struct sim_ioctl *tables[] = {device.driver->ioctls, sim_syncobj_ioctls, sim_gem_ioctls,
+   const struct sim_ioctl *tables[] = {driver->ioctls, sim_syncobj_ioctls, sim_gem_ioctls,
                                        core_ioctls};
 
    for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
@@ -113,20 +119,22 @@ find_ioctl(const char *name, unsigned long request)
 static bool
 is_call(const char *name)
 {
-   return find_ioctl(name, 0);
+   for (unsigned i = 0; i < sim_count_devices(); i++) {
+      if (find_ioctl(sim_get_device(i)->driver, name, 0))
+         return true;
+   }
+   return false;
 }
 
 static void
-leave_device_to_parent(void)
+leave_devices_to_parent(void)
 {
-   device.forked = true;
+   core.forked = true;
 }
 
 static int
-start_device(void)
+start_devices(void)
 {
-   device.driver = sim_get_device()->driver;
-
    int result = sim_inject_init(is_call);
    if (!result)
       result = sim_log_init();
@@ -135,23 +143,27 @@ start_device(void)
    if (result)
       return result;
 
-   if (fstat(sim_gem_get_memory_fd(), &device.memory))
+   if (fstat(sim_gem_get_memory_fd(), &core.memory))
       return -errno;
-   result = -pthread_atfork(NULL, NULL, leave_device_to_parent);
-   if (!result && device.driver->start)
-      device.driver->start();
-   device.started = !result;
+   result = -pthread_atfork(NULL, NULL, leave_devices_to_parent);
+   for (unsigned i = 0; !result && i < sim_count_devices(); i++) {
+      sim_current_device = i;
+      if (get_driver()->start)
+         get_driver()->start();
+      core.fakes_window_fences |= get_driver()->fakes_window_fences;
+   }
+   core.started = !result;
    return result;
 }
 
 int
 sim_device_start(void)
 {
-   if (device.started)
+   if (core.started)
       return 0;
 
    sim_lock();
-   int result = device.started ? 0 : start_device();
+   int result = core.started ? 0 : start_devices();
    sim_unlock();
    return result;
 }
@@ -159,17 +171,22 @@ sim_device_start(void)
 static void
 release_file(struct sim_file *file)
 {
-   device.driver->close(file);
+   const unsigned callers_device = sim_current_device;
+
+   sim_current_device = file->device;
+   if (get_driver()->close)
+      get_driver()->close(file);
    sim_syncobj_close_all(file);
    sim_vm_finish(&file->vm);
    sim_gem_close_all(file);
    free(file);
+   sim_current_device = callers_device;
 }
 
 void
 sim_device_release_closed_files(void)
 {
-   for (struct sim_file **link = &device.files; *link;) {
+   for (struct sim_file **link = &core.files; *link;) {
       struct sim_file *file = *link;
 
       if (file->users || sim_is_lent(sim_gem_get_memory_fd(), file->id)) {
@@ -185,26 +202,31 @@ sim_device_release_closed_files(void)
 static int
 open_file(unsigned minor, int flags)
 {
-   struct sim_file *file = calloc(1, device.driver->file_size_B);
+   const unsigned device = minor == SIM_KFD_MINOR ? 0 : minor % SIM_RENDER_MINOR;
+   if (device >= sim_count_devices())
+      return -ENODEV;
+
+   struct sim_file *file = calloc(1, sim_get_device(device)->driver->file_size_B);
    if (!file)
       return -ENOMEM;
 
-   file->id = ++device.num_opens << ID_MINOR_BITS | minor;
+   file->device = device;
+   file->id = ++core.num_opens << ID_MINOR_BITS | minor;
    int fd = sim_lend(sim_gem_get_memory_fd(), file->id, flags);
    if (fd < 0) {
       free(file);
       return fd;
    }
 
-   file->next = device.files;
-   device.files = file;
+   file->next = core.files;
+   core.files = file;
    return fd;
 }
 
 int
 sim_device_open(unsigned minor, int flags)
 {
-   int result = device.forked ? -ENODEV : sim_device_start();
+   int result = core.forked ? -ENODEV : sim_device_start();
    if (result)
       return result;
    if (minor == SIM_KFD_MINOR ? sim_injection.deny_kfd : sim_injection.deny_render)
@@ -220,7 +242,7 @@ sim_device_open(unsigned minor, int flags)
 static bool
 is_own_memory(uint64_t file_system, uint64_t inode)
 {
-   return device.started && file_system == device.memory.st_dev && inode == device.memory.st_ino;
+   return core.started && file_system == core.memory.st_dev && inode == core.memory.st_ino;
 }
 
 /* The file id of a node of any process, or 0. */
@@ -244,7 +266,9 @@ sim_device_adopt(int fd, uint64_t file_system, uint64_t inode)
 
    int error = errno;
    uint32_t id = get_any_file_id(fd);
-   int own = id ? sim_device_open(id & BITFIELD_MASK(ID_MINOR_BITS), O_CLOEXEC) : -1;
+   int own = id && sim_tree_find("/dev/dri", true)
+                ? sim_device_open(id & BITFIELD_MASK(ID_MINOR_BITS), O_CLOEXEC)
+                : -1;
 
    if (own >= 0) {
       dup3(own, fd, fcntl(fd, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0);
@@ -276,7 +300,7 @@ is_node(int fd)
 static int
 call_ioctl(struct sim_file *file, unsigned long request, void *argument)
 {
-   const struct sim_ioctl *entry = find_ioctl(NULL, request);
+   const struct sim_ioctl *entry = find_ioctl(get_driver(), NULL, request);
    uint64_t copy[MAX_ARGUMENT_B / sizeof(uint64_t)] = {0};
    size_t size_B = MIN2(_IOC_SIZE(request), sizeof(copy));
    bool is_kfd = (file->id & BITFIELD_MASK(ID_MINOR_BITS)) == SIM_KFD_MINOR;
@@ -306,9 +330,11 @@ call_node(int fd, unsigned long request, void *argument)
 {
    off_t id = lseek(fd, 0, SEEK_CUR);
 
-   for (struct sim_file *file = device.files; file; file = file->next) {
-      if (file->id == id)
+   for (struct sim_file *file = core.files; file; file = file->next) {
+      if (file->id == id) {
+         sim_current_device = file->device;
          return call_ioctl(file, request, argument);
+      }
    }
    return -EBADF;
 }
@@ -331,7 +357,7 @@ fake_window_fence(unsigned long request, struct dma_buf_export_sync_file *args)
 static bool
 is_window_fence(int fd, unsigned long request)
 {
-   return fd == -1 && device.started && !device.forked && device.driver->fakes_window_fences &&
+   return fd == -1 && core.started && !core.forked && core.fakes_window_fences &&
           (request == DMA_BUF_IOCTL_EXPORT_SYNC_FILE || request == DMA_BUF_IOCTL_IMPORT_SYNC_FILE);
 }
 
@@ -341,8 +367,8 @@ sim_device_ioctl(int fd, unsigned long request, void *argument, int *result)
    /* The kernel takes 32 bits, and callers differ in how they extend them. */
    request = (uint32_t)request;
 
-   if (_IOC_TYPE(request) == SIM_STREAM_IOCTL_TYPE && sim_is_stream(fd)) {
-      *result = device.forked ? -ENODEV : sim_stream_ioctl(request, argument);
+   if (_IOC_TYPE(request) == SIM_STREAM_IOCTL_TYPE && sim_stream_select(fd)) {
+      *result = core.forked ? -ENODEV : sim_stream_ioctl(request, argument);
       return true;
    }
 
@@ -354,10 +380,10 @@ sim_device_ioctl(int fd, unsigned long request, void *argument, int *result)
    bool is_merge = request == SYNC_IOC_MERGE;
    bool is_for_gpu =
       _IOC_TYPE(request) == DRM_IOCTL_BASE || _IOC_TYPE(request) == AMDKFD_IOCTL_BASE;
-   if (is_merge ? !device.started : !is_for_gpu || !is_node(fd))
+   if (is_merge ? !core.started : !is_for_gpu || !is_node(fd))
       return false;
 
-   if (device.forked) {
+   if (core.forked) {
       *result = -ENODEV;
       return !is_merge;
    }
@@ -372,17 +398,17 @@ sim_device_ioctl(int fd, unsigned long request, void *argument, int *result)
 bool
 sim_device_read(int fd, void *to, size_t size_B, ssize_t *result)
 {
-   if (!sim_is_stream(fd))
+   if (!sim_stream_select(fd))
       return false;
 
-   *result = device.forked ? -ENODEV : sim_stream_read(fd, to, size_B);
+   *result = core.forked ? -ENODEV : sim_stream_read(fd, to, size_B);
    return true;
 }
 
 int
 sim_device_close(int fd, int (*close_fd)(int fd))
 {
-   bool was_ours = device.started && !device.forked && (is_node(fd) || sim_is_stream(fd));
+   bool was_ours = core.started && !core.forked && (is_node(fd) || sim_stream_select(fd));
    int result = close_fd(fd);
 
    if (was_ours) {

@@ -12,11 +12,11 @@
 
 #include "sim/drm/handle.h"
 #include "sim/drm/vm.h"
+#include "sim/machine.h"
 
-#define SIM_DRM_MAJOR     226
-#define SIM_PRIMARY_MINOR 0
-#define SIM_RENDER_MINOR  128
-#define SIM_KFD_MINOR     255 /* /dev/kfd is one more node of the same device */
+#define SIM_DRM_MAJOR    226
+#define SIM_RENDER_MINOR 128 /* of the first device, whose primary node has 0 */
+#define SIM_KFD_MINOR    255 /* /dev/kfd is one more node of the first device */
 
 #define sim_user_pointer(address) ((void *)(uintptr_t)(address))
 
@@ -24,6 +24,7 @@
 struct sim_file {
    struct sim_file *next;
    uint32_t id;
+   unsigned device;
    unsigned users; /* ioctls under way and unfinished jobs */
    struct sim_handles buffers, syncobjs;
    struct sim_vm vm;
@@ -39,28 +40,15 @@ struct sim_ioctl {
    sim_ioctl_handler *handle; /* NULL for an operation that its ioctl counts by itself */
 };
 
-/* A file whose text may change. */
-struct sim_attribute {
-   const char *name;
-   const char *(*show)(void);
-};
-
 struct sim_driver {
    const char *name;
    int major, minor;
    bool fakes_window_fences; /* see fake_window_fence() */
    size_t file_size_B;       /* of the driver's structure, which opens with a struct sim_file */
-   const struct sim_ioctl *ioctls;         /* ends with a NULL name, as do the attributes */
-   const struct sim_attribute *attributes; /* of the PCI device */
-   void (*add_paths)(void);                /* any others; may be NULL, as may start */
-   void (*start)(void);                    /* called once the injections are known */
-   void (*close)(struct sim_file *file);
-};
-
-struct sim_device {
-   const struct sim_driver *driver;
-   uint16_t vendor_id, device_id;
-   uint8_t revision;
+   const struct sim_ioctl *ioctls;       /* ends with a NULL name */
+   void (*add_paths)(void);              /* beyond those of every PCI and DRM device */
+   void (*start)(void);                  /* called once the injections are known; may be NULL */
+   void (*close)(struct sim_file *file); /* may be NULL */
 };
 
 /* These take the lock themselves. */

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "sim/drm/export.h"
+#include "sim/drm/scheduler.h"
 #include "util/macros.h"
 
 /* A multiple of any host's page size. */
@@ -75,6 +76,18 @@ sim_bo_get_memory(struct sim_bo *bo)
    return bo->memory;
 }
 
+int
+sim_bo_wait_idle(const struct sim_bo *bo, int64_t deadline_ns)
+{
+   struct sim_fence idle = {0};
+   int result = sim_fence_add_fence(&idle, &bo->idle);
+
+   while (!result && !sim_fence_is_signalled(&idle))
+      result = sim_scheduler_wait(deadline_ns) ? 0 : -ETIME;
+   sim_fence_finish(&idle);
+   return result;
+}
+
 /* Takes over one reference. */
 static int
 add_handle(struct sim_file *file, struct sim_bo *bo, uint32_t *handle)
@@ -96,10 +109,12 @@ sim_gem_create(struct sim_file *file, const struct sim_bo *wanted, uint32_t *han
 
    uint64_t offset_B = 0;
    if (!wanted->memory) {
-      offset_B = memory.size_B;
-      memory.size_B += ALIGN_UP(wanted->size_B, OFFSET_ALIGNMENT_B);
-      if (ftruncate(memory.fd, (off_t)memory.size_B))
+      const uint64_t end_B = memory.size_B + ALIGN_UP(wanted->size_B, OFFSET_ALIGNMENT_B);
+
+      if (ftruncate(memory.fd, (off_t)end_B))
          return -ENOMEM;
+      offset_B = memory.size_B;
+      memory.size_B = end_B;
    }
 
    struct sim_bo *bo = malloc(sizeof(*bo));
@@ -108,6 +123,7 @@ sim_gem_create(struct sim_file *file, const struct sim_bo *wanted, uint32_t *han
 
    *bo = *wanted;
    bo->references = 1;
+   bo->device = file->device;
    bo->id = ++memory.num_created;
    bo->size_B = ALIGN_UP(wanted->size_B, SIM_PAGE_B);
    bo->offset_B = offset_B;
@@ -165,7 +181,7 @@ export_buffer(struct sim_file *file, void *data)
    return 0;
 }
 
-/* Each process has its own device, so a buffer of another arrives blank. */
+/* A buffer of another process, or of another device, arrives blank. */
 static int
 import_foreign_buffer(struct sim_file *file, int fd, uint32_t *handle)
 {
@@ -193,7 +209,7 @@ import_buffer(struct sim_file *file, void *data)
    struct drm_prime_handle *args = data;
    struct sim_bo *bo = sim_import(args->fd, release_export);
 
-   if (!bo)
+   if (!bo || bo->device != file->device)
       return import_foreign_buffer(file, args->fd, &args->handle);
 
    for (args->handle = sim_handles_last(&file->buffers); args->handle; args->handle--) {

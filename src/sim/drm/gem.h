@@ -16,6 +16,7 @@
 
 struct sim_bo {
    unsigned references;
+   unsigned device;
    uint64_t id; /* never used again */
    uint64_t size_B;
    uint64_t offset_B; /* 0 for a user pointer */
@@ -26,7 +27,7 @@ struct sim_bo {
    /* What the driver was told about it. */
    uint64_t alignment_B, domains, flags;
    void *metadata;
-   uint64_t foreign_inode; /* of the file that another process exported it as, or 0 */
+   uint64_t foreign_inode; /* of the file that another device exported it as, or 0 */
 };
 
 extern const struct sim_ioctl sim_gem_ioctls[];
@@ -48,6 +49,12 @@ sim_gem_create(struct sim_file *file, const struct sim_bo *wanted, uint32_t *han
 /* The buffer's bytes, or NULL if the process has no room to map them. */
 uint8_t *
 sim_bo_get_memory(struct sim_bo *bo);
+
+/* Waits for the jobs that list it now. The lock is dropped meanwhile, so the buffer may be gone
+ * afterwards. Returns 0, -ETIME or -ENOMEM.
+ */
+int
+sim_bo_wait_idle(const struct sim_bo *bo, int64_t deadline_ns);
 
 struct sim_bo *
 sim_bo_ref(struct sim_bo *bo);

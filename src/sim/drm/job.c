@@ -11,9 +11,18 @@
 #include "sim/log.h"
 
 void
-sim_job_fault(struct sim_job *job, const char *format, ...)
+sim_job_report(const struct sim_job *job, const char *kind, const char *format, va_list arguments)
 {
    char message[256];
+
+   vsnprintf(message, sizeof(message), format, arguments);
+   sim_report(kind, "job %" PRIu64 ": %s", job->id, message);
+   sim_job_trace(job, "# %s: %s", kind, message);
+}
+
+void
+sim_job_fault(struct sim_job *job, const char *format, ...)
+{
    va_list arguments;
 
    if (job->faulted)
@@ -21,10 +30,8 @@ sim_job_fault(struct sim_job *job, const char *format, ...)
    job->faulted = true;
 
    va_start(arguments, format);
-   vsnprintf(message, sizeof(message), format, arguments);
+   sim_job_report(job, "fault", format, arguments);
    va_end(arguments);
-   sim_report("fault", "job %" PRIu64 ": %s", job->id, message);
-   sim_job_trace(job, "# fault: %s", message);
 }
 
 void
@@ -127,6 +134,15 @@ sim_job_write(struct sim_job *job, const char *what, uint64_t address, const voi
               size_t size_B)
 {
    return check(job, what, address, transfer(job, address, NULL, from, size_B));
+}
+
+bool
+sim_job_write_for(struct sim_job *job, struct sim_file *owner, const char *what, uint64_t address,
+                  const void *from, size_t size_B)
+{
+   struct sim_job stand_in = {.file = owner, .id = job->id};
+
+   return sim_job_write(job->file == owner ? job : &stand_in, what, address, from, size_B);
 }
 
 bool

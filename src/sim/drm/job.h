@@ -5,6 +5,7 @@
 #ifndef SIM_DRM_JOB_H
 #define SIM_DRM_JOB_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -26,7 +27,7 @@ struct sim_job_ops {
    enum sim_step (*step)(struct sim_job *job);
    /* Called for a job that ran to its end or to a fault, before its fence is signalled. */
    void (*end)(struct sim_job *job);
-   /* The device was lost in this job. It and all others are cancelled. */
+   /* The device was lost in this job. It and all its others are cancelled. */
    void (*reset_device)(struct sim_job *job);
    void (*destroy)(struct sim_job *job);
 };
@@ -37,7 +38,7 @@ struct sim_job {
    struct sim_file *file;
    const struct sim_vm *vm; /* all of it is resident; NULL for the file's, and the buffers listed */
    struct sim_queue *queue;
-   uint64_t id;       /* in the device, from 1 */
+   uint64_t id;       /* in the machine, from 1 */
    uint64_t sequence; /* in the queue */
    struct sim_fence dependencies;
    struct sim_fence gang;      /* jobs that must finish before this one counts as finished */
@@ -45,6 +46,11 @@ struct sim_job {
    int64_t resume_ns;          /* it does nothing until then */
    bool faulted;
 };
+
+/* Says something of the job in a report of this kind, and in the trace. */
+void
+sim_job_report(const struct sim_job *job, const char *kind, const char *format, va_list arguments)
+   PRINTFLIKE(3, 0);
 
 /* Reports a fault, which ends the job. */
 void
@@ -63,6 +69,13 @@ sim_job_read(struct sim_job *job, const char *what, uint64_t address, void *to, 
 bool
 sim_job_write(struct sim_job *job, const char *what, uint64_t address, const void *from,
               size_t size_B);
+
+/* For a unit that writes through its owner's address space, whoever's work it sees. A fault ends
+ * the job only if that is the owner's.
+ */
+bool
+sim_job_write_for(struct sim_job *job, struct sim_file *owner, const char *what, uint64_t address,
+                  const void *from, size_t size_B);
 
 /* As sim_job_read(), but without the fault. */
 bool

@@ -5,12 +5,10 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <time.h>
 
+#include "util/clock.h"
 #include "util/macros.h"
 #include "util/thread.h"
-
-#define NS_PER_S (1000 * SIM_NS_PER_MS)
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t events[SIM_EVENT_COUNT] = {PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER,
@@ -43,19 +41,14 @@ sim_yield(void)
 int64_t
 sim_now_ns(void)
 {
-   struct timespec now;
-
-   clock_gettime(CLOCK_MONOTONIC, &now);
-   return now.tv_sec * NS_PER_S + now.tv_nsec;
+   return (int64_t)gp_get_time_ns(CLOCK_MONOTONIC);
 }
 
 void
 sim_sleep(enum sim_event event, int64_t deadline_ns)
 {
-   const struct timespec deadline = {
-      .tv_sec = MIN2(deadline_ns / NS_PER_S, INT32_MAX),
-      .tv_nsec = deadline_ns % NS_PER_S,
-   };
+   const struct timespec deadline =
+      gp_to_timespec(MIN2((uint64_t)deadline_ns, INT32_MAX * NS_PER_S));
    int cancel_state;
 
    /* An ioctl is no cancellation point, and a cancelled thread would keep the lock. */
@@ -71,12 +64,16 @@ sim_wake(enum sim_event event)
 }
 
 int
-sim_start_thread(void *(*run)(void *unused))
+sim_start_thread(bool *is_running, void *(*run)(void *data), void *data)
 {
    pthread_t thread;
-   const int result = gp_thread_create(&thread, run, NULL);
 
+   if (*is_running)
+      return 0;
+
+   const int result = gp_thread_create(&thread, run, data);
    if (!result)
       pthread_detach(thread);
+   *is_running = !result;
    return result;
 }

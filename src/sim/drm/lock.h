@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* One lock guards the whole device. Every ioctl and the GPU's thread run under it. */
+/* One lock guards all devices. Every ioctl and the GPU's thread run under it. */
 
 #ifndef SIM_DRM_LOCK_H
 #define SIM_DRM_LOCK_H
@@ -37,8 +37,10 @@ sim_sleep(enum sim_event event, int64_t deadline_ns);
 void
 sim_wake(enum sim_event event);
 
-/* Starts a thread that takes none of the program's signals. Returns 0 or a negative errno. */
+/* Starts a thread that takes none of the program's signals, unless it runs. Returns 0 or a negative
+ * errno.
+ */
 int
-sim_start_thread(void *(*run)(void *unused));
+sim_start_thread(bool *is_running, void *(*run)(void *data), void *data);
 
 #endif

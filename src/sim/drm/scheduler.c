@@ -20,18 +20,26 @@
 
 #define ROUNDS_PER_LOCK 256
 
+struct ring {
+   struct sim_job *job;
+   bool executed; /* and now waits for its gang */
+};
+
 static struct {
    bool started;
    struct sim_job *unfinished; /* oldest first, the running ones included */
    struct sim_job **last_link;
-   struct {
-      struct sim_job *job;
-      bool executed; /* and now waits for its gang */
-   } rings[SIM_MAX_RINGS];
+   struct ring rings[SIM_MAX_DEVICES][SIM_MAX_RINGS];
    bool changed; /* a job came or went since the rings were last filled */
    uint64_t newest_id;
    int64_t start_ns;
 } scheduler = {.last_link = &scheduler.unfinished};
+
+static struct ring *
+get_ring(const struct sim_job *job)
+{
+   return &scheduler.rings[job->file->device][job->queue->ring];
+}
 
 static void
 retire(struct sim_job *job)
@@ -44,8 +52,8 @@ retire(struct sim_job *job)
    if (!job->next)
       scheduler.last_link = link;
 
-   if (scheduler.rings[job->queue->ring].job == job)
-      scheduler.rings[job->queue->ring].job = NULL;
+   if (get_ring(job)->job == job)
+      get_ring(job)->job = NULL;
    scheduler.changed = true;
 
    struct sim_file *file = job->file;
@@ -65,8 +73,10 @@ lose_device(struct sim_job *guilty)
    sim_job_trace(guilty, "# job %" PRIu64 " loses the device", guilty->id);
    guilty->ops->reset_device(guilty);
 
-   while (scheduler.unfinished) {
-      struct sim_job *job = scheduler.unfinished;
+   for (struct sim_job *job = scheduler.unfinished, *next; job; job = next) {
+      next = job->next;
+      if (job->file->device != sim_current_device)
+         continue;
       if (!job->queue->first_cancelled)
          job->queue->first_cancelled = job->sequence;
       retire(job);
@@ -79,28 +89,29 @@ fill_rings(void)
    scheduler.changed = false;
 
    for (struct sim_job *job = scheduler.unfinished; job; job = job->next) {
-      unsigned ring = job->queue->ring;
+      struct ring *ring = get_ring(job);
 
-      if (scheduler.rings[ring].job || job->sequence != job->queue->finished + 1 ||
+      if (ring->job || job->sequence != job->queue->finished + 1 ||
           !sim_fence_is_signalled(&job->dependencies))
          continue;
 
+      sim_current_device = job->file->device;
       if (job->id == (uint64_t)sim_injection.lost_job) {
          lose_device(job);
          return;
       }
 
       job->ops->begin(job);
-      scheduler.rings[ring].job = job;
-      scheduler.rings[ring].executed = false;
+      ring->job = job;
+      ring->executed = false;
    }
 }
 
 /* Returns when the ring can next do something: 0 for now. */
 static int64_t
-step_ring(unsigned ring)
+step_ring(struct ring *ring)
 {
-   struct sim_job *job = scheduler.rings[ring].job;
+   struct sim_job *job = ring->job;
 
    if (!job)
       return SIM_FOREVER;
@@ -108,11 +119,11 @@ step_ring(unsigned ring)
       return job->resume_ns;
    job->resume_ns = 0;
 
-   if (!scheduler.rings[ring].executed) {
+   if (!ring->executed) {
       enum sim_step step = job->ops->step(job);
       if (!job->faulted && step != SIM_STEP_DONE)
          return step == SIM_STEP_WAITING ? sim_now_ns() + POLL_PERIOD_NS : 0;
-      scheduler.rings[ring].executed = true;
+      ring->executed = true;
    }
 
    if (!sim_fence_is_signalled(&job->gang))
@@ -133,12 +144,15 @@ run_round(void)
       return scheduler.start_ns;
    scheduler.start_ns = 0;
 
-   if (scheduler.changed)
+   while (scheduler.changed)
       fill_rings();
 
-   for (unsigned ring = 0; ring < SIM_MAX_RINGS; ring++) {
-      int64_t ring_due_ns = step_ring(ring);
-      due_ns = MIN2(due_ns, ring_due_ns);
+   for (unsigned device = 0; device < SIM_MAX_DEVICES; device++) {
+      sim_current_device = device;
+      for (unsigned ring = 0; ring < SIM_MAX_RINGS; ring++) {
+         int64_t ring_due_ns = step_ring(&scheduler.rings[device][ring]);
+         due_ns = MIN2(due_ns, ring_due_ns);
+      }
    }
    return due_ns;
 }
@@ -165,10 +179,7 @@ run(void *unused)
 int
 sim_scheduler_start(void)
 {
-   int result = scheduler.started ? 0 : sim_start_thread(run);
-
-   scheduler.started = !result;
-   return result;
+   return sim_start_thread(&scheduler.started, run, NULL);
 }
 
 void
@@ -205,7 +216,7 @@ bool
 sim_scheduler_is_idle(void)
 {
    for (unsigned ring = 0; ring < SIM_MAX_RINGS; ring++) {
-      if (scheduler.rings[ring].job)
+      if (SIM_PER_DEVICE(scheduler.rings)[ring].job)
          return false;
    }
    return true;

@@ -26,7 +26,7 @@ sim_scheduler_submit(struct sim_job *job);
 bool
 sim_scheduler_wait(int64_t deadline_ns);
 
-/* Whether no job is running on a ring. */
+/* Whether no job is running on a ring of the current device. */
 bool
 sim_scheduler_is_idle(void);
 

@@ -13,6 +13,7 @@
 
 #include "sim/drm/lock.h"
 #include "sim/log.h"
+#include "sim/machine.h"
 
 /* The program has one end of a socket pair. A byte in it makes it poll readable, and our end hangs
  * up at its last close.
@@ -24,7 +25,8 @@ static struct {
    int64_t period_ns;
    bool announced;
    bool has_thread;
-} stream;
+} streams[SIM_MAX_DEVICES];
+#define stream SIM_PER_DEVICE(streams)
 
 void
 sim_stream_release_if_closed(void)
@@ -42,8 +44,9 @@ sim_stream_release_if_closed(void)
 }
 
 static void *
-watch(void *unused)
+watch(void *device)
 {
+   sim_current_device = (uintptr_t)device;
    pthread_setname_np(pthread_self(), "gpuprof-sim-oa");
    sim_lock();
 
@@ -62,10 +65,9 @@ sim_stream_open(const struct sim_stream_ops *ops, int flags, int64_t period_ns)
    struct stat status;
    int ends[2];
 
-   int result = stream.has_thread ? 0 : sim_start_thread(watch);
+   int result = sim_start_thread(&stream.has_thread, watch, (void *)(uintptr_t)sim_current_device);
    if (result)
       return result;
-   stream.has_thread = true;
 
    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
       return -errno;
@@ -88,12 +90,18 @@ sim_stream_open(const struct sim_stream_ops *ops, int flags, int64_t period_ns)
 }
 
 bool
-sim_is_stream(int fd)
+sim_stream_select(int fd)
 {
    struct stat status;
 
-   return stream.ops && !fstat(fd, &status) && status.st_dev == stream.file_system &&
-          status.st_ino == stream.inode;
+   for (unsigned i = 0; i < SIM_MAX_DEVICES; i++) {
+      if (streams[i].ops && !fstat(fd, &status) && status.st_dev == streams[i].file_system &&
+          status.st_ino == streams[i].inode) {
+         sim_current_device = i;
+         return true;
+      }
+   }
+   return false;
 }
 
 static ssize_t

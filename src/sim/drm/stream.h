@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A descriptor from which the program reads what the device produces. There is one at a time. */
+/* A descriptor from which the program reads what the device produces. Each has one at a time. */
 
 #ifndef SIM_DRM_STREAM_H
 #define SIM_DRM_STREAM_H
@@ -28,9 +28,11 @@ sim_stream_open(const struct sim_stream_ops *ops, int flags, int64_t period_ns);
 void
 sim_stream_release_if_closed(void);
 
-/* Without the lock. */
+/* Without the lock. The first returns whether the descriptor is a stream, and if so makes its
+ * device the current one, for the others.
+ */
 bool
-sim_is_stream(int fd);
+sim_stream_select(int fd);
 ssize_t
 sim_stream_read(int fd, void *to, size_t size_B);
 int

@@ -15,31 +15,67 @@
 #include <unistd.h>
 
 #include "sim/drm/device.h"
-#include "sim/sim.h"
 
-#define PCI_LINK "/sys/bus/pci/devices/" SIM_PCI_SLOT
-
-#define MAX_NODES (48 + SIM_MAX_DRIVER_NODES)
+#define MAX_NODES (SIM_MAX_DEVICES * (48 + SIM_MAX_DRIVER_NODES))
 
 /* A descriptor of a folder is a file that holds this and the folder's path. */
 #define FOLDER_MARK "gpuprof-sim folder "
+
+/* On buses that a real machine is unlikely to have. */
+#define PLACE(bus, card)                                             \
+   {                                                                 \
+      "0000:" bus ":00.0", "/sys/bus/pci/devices/0000:" bus ":00.0", \
+         "/sys/devices/pci0000:" bus "/0000:" bus ":00.0",           \
+         "/sys/devices/pci0000:" bus "/0000:" bus ":00.0/drm/" card  \
+   }
+
+static const struct place {
+   const char *slot, *link, *pci_folder, *card_folder;
+} places[SIM_MAX_DEVICES] = {PLACE("f3", "card0"), PLACE("f4", "card1")};
 
 /* They are read without a lock, so a node gets its mode last. */
 static struct sim_node nodes[MAX_NODES];
 static atomic_uint num_nodes;
 
+const char *
+sim_tree_get_pci_folder(void)
+{
+   return SIM_PER_DEVICE(places).pci_folder;
+}
+
+const char *
+sim_tree_get_card_folder(void)
+{
+   return SIM_PER_DEVICE(places).card_folder;
+}
+
+static struct sim_node *
+find_exactly(const char *path)
+{
+   for (unsigned i = 0; i < num_nodes; i++) {
+      if (nodes[i].mode && !strcmp(nodes[i].path, path))
+         return &nodes[i];
+   }
+   return NULL;
+}
+
+/* Two devices of one driver both add its sysctls, so a node may be there already. */
 static struct sim_node *
 prepare_node(const char *folder, const char *name)
 {
-   struct sim_node *node = nodes;
-   char path[sizeof(node->path)] = "";
+   char path[sizeof(nodes->path)] = "";
+   const int length = snprintf(path, sizeof(path), "%s%s%s", folder, *name ? "/" : "", name);
 
-   while (node->mode && node < &nodes[MAX_NODES - 1])
+   struct sim_node *node = find_exactly(path);
+   if (node)
+      return node;
+
+   for (node = nodes; node->mode && node < &nodes[MAX_NODES - 1];)
       node++;
    num_nodes = MAX2(num_nodes, (unsigned)(node - nodes + 1));
-
-   if (snprintf(path, sizeof(path), "%s%s%s", folder, *name ? "/" : "", name) < (int)sizeof(path))
+   if (length < (int)sizeof(path))
       memcpy(node->path, path, sizeof(path));
+   node->device = sim_current_device;
    return node;
 }
 
@@ -92,58 +128,61 @@ sim_tree_add_device(const char *folder, const char *name, unsigned minor)
 }
 
 void
-sim_tree_add_attribute(const char *folder, const struct sim_attribute *attribute)
+sim_tree_add_attribute(const char *folder, const char *name, const char *(*show)(void))
 {
-   struct sim_node *node = prepare_node(folder, attribute->name);
+   struct sim_node *node = prepare_node(folder, name);
 
-   node->show = attribute->show;
+   node->show = show;
    node->mode = S_IFREG | 0444;
 }
 
 static void
-add_drm_node(const char *name, unsigned minor)
+add_drm_node(const char *drm_folder, const char *kind, unsigned minor)
 {
-   const char *folder = sim_tree_add_folder(SIM_PCI_FOLDER "/drm", name);
-   char numbers[16];
+   char name[16], numbers[16];
+
+   snprintf(name, sizeof(name), "%s%u", kind, minor);
+   const char *folder = sim_tree_add_folder(drm_folder, name);
 
    snprintf(numbers, sizeof(numbers), "%u:%u", SIM_DRM_MAJOR, minor);
    sim_tree_add_device("/dev/dri", name, minor);
    add_link("/sys/dev/char", numbers, folder);
    add_link("/sys/class/drm", name, folder);
-   add_link(folder, "device", SIM_PCI_FOLDER);
+   add_link(folder, "device", sim_tree_get_pci_folder());
    sim_tree_add_file(folder, "dev", "%s\n", numbers);
    sim_tree_add_file(folder, "uevent", "MAJOR=%u\nMINOR=%u\nDEVNAME=dri/%s\nDEVTYPE=drm_minor\n",
                      SIM_DRM_MAJOR, minor, name);
 }
 
 static void
+add_pci_device(const struct sim_device *device, const struct place *place)
+{
+   const char *folder = sim_tree_add_folder(place->pci_folder, "");
+   const char *drm_folder = sim_tree_add_folder(folder, "drm");
+
+   add_link(place->link, "", folder);
+   add_link(folder, "subsystem", "/sys/bus/pci");
+   sim_tree_add_file(folder, "uevent", "DRIVER=%s\nPCI_ID=%04X:%04X\nPCI_SLOT_NAME=%s\n",
+                     device->driver->name, device->vendor_id, device->device_id, place->slot);
+   sim_tree_add_file(folder, "vendor", "0x%04x\n", device->vendor_id);
+   sim_tree_add_file(folder, "device", "0x%04x\n", device->device_id);
+   sim_tree_add_file(folder, "revision", "0x%02x\n", device->revision);
+   sim_tree_add_file(folder, "subsystem_vendor", "0x%04x\n", device->vendor_id);
+   sim_tree_add_file(folder, "subsystem_device", "0x%04x\n", device->device_id);
+   add_drm_node(drm_folder, "card", sim_current_device);
+   add_drm_node(drm_folder, "renderD", SIM_RENDER_MINOR + sim_current_device);
+   device->driver->add_paths();
+}
+
+static void
 build_tree(void)
 {
-   const struct sim_device *device = sim_get_device();
-   if (!device)
-      return;
-
-   sim_tree_add_folder("/dev/dri", "");
-   sim_tree_add_folder("/sys/class/drm", "");
-   sim_tree_add_folder(SIM_PCI_FOLDER, "");
-   sim_tree_add_folder(SIM_PCI_FOLDER, "drm");
-   add_link(PCI_LINK, "", SIM_PCI_FOLDER);
-   add_link(SIM_PCI_FOLDER, "subsystem", "/sys/bus/pci");
-   sim_tree_add_file(SIM_PCI_FOLDER, "uevent",
-                     "DRIVER=%s\nPCI_ID=%04X:%04X\nPCI_SLOT_NAME=" SIM_PCI_SLOT "\n",
-                     device->driver->name, device->vendor_id, device->device_id);
-   sim_tree_add_file(SIM_PCI_FOLDER, "vendor", "0x%04x\n", device->vendor_id);
-   sim_tree_add_file(SIM_PCI_FOLDER, "device", "0x%04x\n", device->device_id);
-   sim_tree_add_file(SIM_PCI_FOLDER, "revision", "0x%02x\n", device->revision);
-   sim_tree_add_file(SIM_PCI_FOLDER, "subsystem_vendor", "0x%04x\n", device->vendor_id);
-   sim_tree_add_file(SIM_PCI_FOLDER, "subsystem_device", "0x%04x\n", device->device_id);
-   add_drm_node("card0", SIM_PRIMARY_MINOR);
-   add_drm_node("renderD128", SIM_RENDER_MINOR);
-
-   for (const struct sim_attribute *entry = device->driver->attributes; entry->name; entry++)
-      sim_tree_add_attribute(SIM_PCI_FOLDER, entry);
-   if (device->driver->add_paths)
-      device->driver->add_paths();
+   for (unsigned i = 0; i < sim_count_devices(); i++) {
+      sim_current_device = i;
+      sim_tree_add_folder("/dev/dri", "");
+      sim_tree_add_folder("/sys/class/drm", "");
+      add_pci_device(sim_get_device(i), &places[i]);
+   }
 }
 
 /* What follows the prefix, or NULL if the text has another. */
@@ -161,8 +200,11 @@ is_within(const char *path, const char *folder)
 }
 
 void
-sim_tree_remove_folder(const char *path)
+sim_tree_remove_folder(const char *folder, const char *name)
 {
+   char path[PATH_MAX];
+
+   snprintf(path, sizeof(path), "%s/%s", folder, name);
    for (unsigned i = 0; i < num_nodes; i++) {
       if (is_within(nodes[i].path, path))
          nodes[i].mode = 0;
@@ -189,9 +231,9 @@ sim_tree_join(int folder, const char *path, char *joined)
 bool
 sim_tree_claims(const char *path)
 {
-   static const char *const roots[] = {
-      "/dev/dri", "/dev/kfd",           "/sys/class/drm",   (SIM_PCI_FOLDER),
-      (PCI_LINK), "/proc/sys/dev/i915", "/proc/sys/dev/xe", "/sys/devices/virtual/kfd"};
+   static const char *const roots[] = {"/dev/dri",         "/dev/kfd",
+                                       "/sys/class/drm",   "/proc/sys/dev/i915",
+                                       "/proc/sys/dev/xe", "/sys/devices/virtual/kfd"};
 
    if (!path)
       return false;
@@ -200,17 +242,11 @@ sim_tree_claims(const char *path)
       if (is_within(path, roots[i]))
          return sim_is_enabled();
    }
-   return skip_prefix(path, "/sys/dev/char/226:") && sim_is_enabled();
-}
-
-static const struct sim_node *
-find_exactly(const char *path)
-{
-   for (unsigned i = 0; i < num_nodes; i++) {
-      if (nodes[i].mode && !strcmp(nodes[i].path, path))
-         return &nodes[i];
+   for (const struct place *place = places; place < places + ARRAY_SIZE(places); place++) {
+      if (is_within(path, place->pci_folder) || is_within(path, place->link))
+         return sim_is_enabled();
    }
-   return NULL;
+   return skip_prefix(path, "/sys/dev/char/226:") && sim_is_enabled();
 }
 
 const struct sim_node *
@@ -294,6 +330,7 @@ sim_tree_open(const char *path, int flags)
    if (!node)
       return -1;
 
+   sim_current_device = node->device;
    if (S_ISDIR(node->mode))
       result = open_folder(node, flags);
    else if (flags & O_DIRECTORY)

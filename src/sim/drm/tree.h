@@ -13,25 +13,25 @@
 
 #include "util/macros.h"
 
-/* On a bus that a real machine is unlikely to have. */
-#define SIM_PCI_SLOT    "0000:f3:00.0"
-#define SIM_PCI_FOLDER  "/sys/devices/pci0000:f3/" SIM_PCI_SLOT
-#define SIM_CARD_FOLDER SIM_PCI_FOLDER "/drm/card0"
-
 /* A driver may add this many. */
 #define SIM_MAX_DRIVER_NODES 4128
-
-struct sim_attribute;
 
 struct sim_node {
    char path[112];
    _Atomic mode_t mode;       /* 0 once it is removed */
-   unsigned minor;            /* of a device */
+   unsigned device;           /* whose it is */
+   unsigned minor;            /* of a device node */
    const char *target;        /* of a link */
    char text[128];            /* of a file, unless it has... */
    const char *(*show)(void); /* ...this... */
    const char *long_text;     /* ...or this */
 };
+
+/* The current device's folders in sysfs. */
+const char *
+sim_tree_get_pci_folder(void);
+const char *
+sim_tree_get_card_folder(void);
 
 /* For a driver's add_paths(), and later with the lock held. The first returns the new path. */
 const char *
@@ -43,9 +43,9 @@ sim_tree_add_long_file(const char *folder, const char *name, const char *lasting
 void
 sim_tree_add_device(const char *folder, const char *name, unsigned minor);
 void
-sim_tree_add_attribute(const char *folder, const struct sim_attribute *attribute);
+sim_tree_add_attribute(const char *folder, const char *name, const char *(*show)(void));
 void
-sim_tree_remove_folder(const char *path);
+sim_tree_remove_folder(const char *folder, const char *name);
 
 /* For the *at() calls: the path itself or, if it starts at a descriptor of one of our folders, the
  * whole of it in `joined`, which holds PATH_MAX bytes.

@@ -119,8 +119,8 @@ sim_cs_execute_predicate(struct sim_context *context, uint32_t header)
                       sim_context_read64(context, INTEL_REG_PREDICATE_SRC1);
    const bool comparisons[] = {true, false, equal, equal};
    const bool old = sim_context_read(context, INTEL_REG_PREDICATE_RESULT) & 1;
-   const bool new = comparisons[header & PREDICATE_COMPARE] != !!(header & PREDICATE_INVERTS);
-   const bool combinations[] = {new, old &&new, old || new, old != new};
+   const bool outcome = comparisons[header & PREDICATE_COMPARE] != !!(header & PREDICATE_INVERTS);
+   const bool combinations[] = {outcome, old && outcome, old || outcome, old != outcome};
 
    if (header & PREDICATE_LOADS)
       sim_context_write(context, INTEL_REG_PREDICATE_RESULT,

@@ -15,8 +15,6 @@
 #include "sim/intel/gpu.h"
 #include "sim/log.h"
 
-#define METRICS_FOLDER SIM_CARD_FOLDER "/metrics"
-
 /* Each takes two nodes of the tree. */
 #define MAX_CONFIGS 2048
 
@@ -75,19 +73,29 @@ static const struct range {
 };
 /* clang-format on */
 
-/* Ids start at 2, so each is one more than its handle. */
-static struct sim_handles configs;
+static struct {
+   struct sim_handles configs; /* ids start at 2, so each is one more than its handle */
+   const char *folder;
+} registries[SIM_MAX_DEVICES];
+#define registry SIM_PER_DEVICE(registries)
+
+void
+sim_config_add_folder(void)
+{
+   registry.folder = sim_tree_add_folder(sim_tree_get_card_folder(), "metrics");
+}
 
 struct sim_oa_config *
 sim_config_get(uint64_t id)
 {
-   return id > 1 && id <= sim_config_get_last_id() ? sim_handles_get(&configs, id - 1) : NULL;
+   return id > 1 && id <= sim_config_get_last_id() ? sim_handles_get(&registry.configs, id - 1)
+                                                   : NULL;
 }
 
 uint32_t
 sim_config_get_last_id(void)
 {
-   return sim_handles_last(&configs) + 1;
+   return sim_handles_last(&registry.configs) + 1;
 }
 
 struct sim_oa_config *
@@ -176,15 +184,15 @@ publish(struct sim_oa_config *config)
 {
    if (sim_config_find(config->uuid))
       return -EADDRINUSE;
-   if (sim_handles_add(&configs, config, &config->id))
+   if (sim_handles_add(&registry.configs, config, &config->id))
       return -ENOMEM;
    if (config->id > MAX_CONFIGS) {
-      sim_handles_remove(&configs, config->id);
+      sim_handles_remove(&registry.configs, config->id);
       return -ENOSPC;
    }
 
    config->id++;
-   sim_tree_add_file(sim_tree_add_folder(METRICS_FOLDER, config->uuid), "id", "%u\n", config->id);
+   sim_tree_add_file(sim_tree_add_folder(registry.folder, config->uuid), "id", "%u\n", config->id);
    sim_trace("# config %u added uuid=%s", config->id, config->uuid);
    return (int)config->id;
 }
@@ -221,17 +229,15 @@ int
 sim_config_remove(uint64_t id)
 {
    struct sim_oa_config *config = sim_config_get(id);
-   char path[sizeof(METRICS_FOLDER "/") + SIM_UUID_B];
 
    if (sim_injection.paranoid)
       return -EACCES;
    if (!config)
       return -ENOENT;
 
-   snprintf(path, sizeof(path), METRICS_FOLDER "/%s", config->uuid);
-   sim_tree_remove_folder(path);
+   sim_tree_remove_folder(registry.folder, config->uuid);
    sim_trace("# config %u removed uuid=%s", config->id, config->uuid);
-   sim_handles_remove(&configs, config->id - 1);
+   sim_handles_remove(&registry.configs, config->id - 1);
    sim_config_unref(config);
    return 0;
 }

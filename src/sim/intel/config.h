@@ -45,6 +45,10 @@ struct sim_oa_config {
    bool has_signals; /* the mux or the boolean counters are set up */
 };
 
+/* Adds the folder in sysfs that lists the configs. */
+void
+sim_config_add_folder(void);
+
 /* Returns the new id or a negative errno. */
 int
 sim_config_add(const char uuid[SIM_UUID_B], const struct sim_user_list lists[SIM_NUM_LISTS]);

@@ -6,33 +6,34 @@
 #include "sim/inject.h"
 #include "sim/intel/oa.h"
 
-#define PCI_VENDOR_INTEL 0x8086
-#define GPU_KHZ          (SIM_INTEL_MHZ * UINT64_C(1000))
+#define GPU_KHZ (SIM_INTEL_MHZ * UINT64_C(1000))
 
 /* Late enough for the upper half of a timestamp to matter, and far from a wrap of the lower. */
 #define POWER_ON_TIMESTAMP UINT64_C(0x310000000)
 #define TIMESTAMP_WRAP     (UINT64_C(1) << 36)
 
-struct sim_intel_gpu sim_intel_gpu;
+struct sim_intel_state sim_intel_gpus[SIM_MAX_DEVICES];
 
 static struct {
    int64_t host_ns;
    uint64_t ticks;
-} power_on;
+} power_ons[SIM_MAX_DEVICES];
+#define power_on SIM_PER_DEVICE(power_ons)
 
 /* The activity under way, whose counts are spread evenly over its clocks. */
 static struct {
    uint64_t start_clk, end_clk;
    struct sim_activity activity;
    struct sim_counters totals;
-} stretch;
+} stretches[SIM_MAX_DEVICES];
+#define stretch SIM_PER_DEVICE(stretches)
 
 void
 sim_intel_describe(const struct sim_intel_chip *chip, const struct sim_driver *driver,
                    struct sim_device *device)
 {
    sim_intel_gpu.chip = chip;
-   *device = (struct sim_device){driver, PCI_VENDOR_INTEL, chip->device_id, chip->revision};
+   *device = (struct sim_device){driver, SIM_PCI_VENDOR_INTEL, chip->device_id, chip->revision};
 }
 
 void

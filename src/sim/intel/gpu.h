@@ -28,14 +28,15 @@
 #define SIM_INTEL_LOCAL_PAGE_B    0x10000
 #define SIM_INTEL_SYSTEM_MEMORY_B (UINT64_C(16) << 30)
 
-struct sim_intel_gpu {
+struct sim_intel_state {
    const struct sim_intel_chip *chip;
    uint64_t now_clk; /* the render engine's, from power-on */
    struct sim_counters counters;
    struct sim_context *running; /* on the render engine; NULL if it is idle */
 };
 
-extern struct sim_intel_gpu sim_intel_gpu;
+extern struct sim_intel_state sim_intel_gpus[SIM_MAX_DEVICES];
+#define sim_intel_gpu SIM_PER_DEVICE(sim_intel_gpus)
 
 void
 sim_intel_describe(const struct sim_intel_chip *chip, const struct sim_driver *driver,

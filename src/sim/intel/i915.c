@@ -18,9 +18,11 @@ add_frequencies(const char *folder, const char *min, const char *max, const char
 static void
 add_paths(void)
 {
-   add_frequencies(SIM_CARD_FOLDER, "gt_min_freq_mhz", "gt_max_freq_mhz", "gt_act_freq_mhz");
-   add_frequencies(sim_tree_add_folder(sim_tree_add_folder(SIM_CARD_FOLDER, "gt"), "gt0"),
-                   "rps_min_freq_mhz", "rps_max_freq_mhz", "rps_act_freq_mhz");
+   const char *card = sim_tree_get_card_folder();
+
+   add_frequencies(card, "gt_min_freq_mhz", "gt_max_freq_mhz", "gt_act_freq_mhz");
+   add_frequencies(sim_tree_add_folder(sim_tree_add_folder(card, "gt"), "gt0"), "rps_min_freq_mhz",
+                   "rps_max_freq_mhz", "rps_act_freq_mhz");
    sim_oa_add_paths("i915", "perf_stream_paranoid");
    sim_tree_add_file("/proc/sys/dev/i915", "oa_max_sample_rate", "%u\n", SIM_I915_MAX_SAMPLE_HZ);
 }
@@ -64,7 +66,6 @@ const struct sim_driver sim_i915_driver = {
    .minor = 6,
    .file_size_B = sizeof(struct sim_i915_file),
    .ioctls = ioctls,
-   .attributes = (const struct sim_attribute[]){{NULL}},
    .add_paths = add_paths,
    .start = sim_intel_power_on,
    .close = sim_i915_close_contexts,

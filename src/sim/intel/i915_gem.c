@@ -7,7 +7,6 @@
 
 #include "sim/drm/gem.h"
 #include "sim/drm/lock.h"
-#include "sim/drm/scheduler.h"
 #include "sim/intel/gpu.h"
 #include "sim/intel/i915.h"
 
@@ -81,13 +80,8 @@ static int
 wait_until_idle(struct sim_file *file, uint32_t handle, int64_t deadline_ns)
 {
    const struct sim_bo *bo = sim_handles_get(&file->buffers, handle);
-   struct sim_fence idle = {0};
 
-   int result = bo ? sim_fence_add_fence(&idle, &bo->idle) : -ENOENT;
-   while (!result && !sim_fence_is_signalled(&idle))
-      result = sim_scheduler_wait(deadline_ns) ? 0 : -ETIME;
-   sim_fence_finish(&idle);
-   return result;
+   return bo ? sim_bo_wait_idle(bo, deadline_ns) : -ENOENT;
 }
 
 int

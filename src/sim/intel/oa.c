@@ -26,7 +26,8 @@ static struct {
    long num_due; /* lost ones too */
    unsigned losses;
    bool was_in_context; /* at the last report */
-} oa;
+} oa_units[SIM_MAX_DEVICES];
+#define oa SIM_PER_DEVICE(oa_units)
 
 static const char *
 show_paranoid(void)
@@ -37,9 +38,8 @@ show_paranoid(void)
 void
 sim_oa_add_paths(const char *driver, const char *sysctl)
 {
-   sim_tree_add_folder(SIM_CARD_FOLDER, "metrics");
-   sim_tree_add_attribute(sim_tree_add_folder("/proc/sys/dev", driver),
-                          &(struct sim_attribute){sysctl, show_paranoid});
+   sim_config_add_folder();
+   sim_tree_add_attribute(sim_tree_add_folder("/proc/sys/dev", driver), sysctl, show_paranoid);
 }
 
 int

@@ -10,8 +10,8 @@
 static void
 add_paths(void)
 {
-   const char *gt = sim_tree_add_folder(sim_tree_add_folder(SIM_PCI_FOLDER, "tile0"), "gt0");
-   const char *folder = sim_tree_add_folder(gt, "freq0");
+   const char *tile = sim_tree_add_folder(sim_tree_get_pci_folder(), "tile0");
+   const char *folder = sim_tree_add_folder(sim_tree_add_folder(tile, "gt0"), "freq0");
 
    sim_tree_add_file(folder, "min_freq", "%u\n", SIM_INTEL_MIN_MHZ);
    sim_tree_add_file(folder, "max_freq", "%u\n", SIM_INTEL_MHZ);
@@ -51,7 +51,6 @@ const struct sim_driver sim_xe_driver = {
    .fakes_window_fences = true,
    .file_size_B = sizeof(struct sim_xe_file),
    .ioctls = ioctls,
-   .attributes = (const struct sim_attribute[]){{NULL}},
    .add_paths = add_paths,
    .start = sim_intel_power_on,
    .close = close_file,

@@ -25,7 +25,8 @@ struct properties {
 static struct {
    struct sim_file *file; /* of the syncs in a change of config; kept until the stream closes */
    uint64_t status;       /* as the last read found it */
-} stream;
+} streams[SIM_MAX_DEVICES];
+#define stream SIM_PER_DEVICE(streams)
 
 static int
 check_property(const struct xe_property *property)

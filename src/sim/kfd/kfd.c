@@ -16,8 +16,6 @@
 #include "sim/kfd/trap.h"
 #include "sim/log.h"
 
-#define PCI_VENDOR_AMD 0x1002
-
 /* A request of which only the number matters. */
 #define NUMBER(number) _IO(AMDKFD_IOCTL_BASE, number)
 
@@ -127,12 +125,6 @@ get_amdgpu_info(struct sim_file *file, void *data)
    return 0;
 }
 
-/* KFD's state belongs to the process, and lasts as long. */
-static void
-close_file(struct sim_file *file)
-{
-}
-
 static const struct sim_ioctl ioctls[] = {
    {"info", DRM_IOCTL_AMDGPU_INFO, get_amdgpu_info},
    {"get_version", AMDKFD_IOC_GET_VERSION, get_version},
@@ -163,21 +155,20 @@ static const struct sim_ioctl ioctls[] = {
    {NULL},
 };
 
+/* KFD's state belongs to the process, so there is nothing to close. */
 static const struct sim_driver driver = {
    .name = "amdgpu",
    .major = 3,
    .minor = 61,
    .file_size_B = sizeof(struct sim_file),
    .ioctls = ioctls,
-   .attributes = (const struct sim_attribute[]){{NULL}},
    .add_paths = sim_kfd_add_paths,
    .start = sim_kfd_init_samplers,
-   .close = close_file,
 };
 
 void
 sim_kfd_describe(const struct sim_kfd_chip *chip, struct sim_device *device)
 {
    sim_kfd_chip = chip;
-   *device = (struct sim_device){&driver, PCI_VENDOR_AMD, chip->device_id};
+   *device = (struct sim_device){&driver, SIM_PCI_VENDOR_AMD, chip->device_id};
 }

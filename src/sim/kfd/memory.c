@@ -74,8 +74,10 @@ sim_kfd_allocate(struct sim_file *file, void *data)
       allocation.bytes = sim_user_pointer(args->mmap_offset);
    } else {
       allocation.offset = args->mmap_offset = next_offset;
+      if (!grow_file(next_offset + ALIGN_UP(args->size, SIM_PAGE_B)))
+         return -ENOMEM;
       next_offset += ALIGN_UP(args->size, SIM_PAGE_B);
-      allocation.bytes = grow_file(next_offset) ? map_file(allocation.offset, args->size) : NULL;
+      allocation.bytes = map_file(allocation.offset, args->size);
    }
    if (!allocation.bytes)
       return -ENOMEM;

@@ -80,6 +80,7 @@ struct queue {
 };
 
 static struct queue *queues;
+static bool has_thread;
 
 static bool
 run_nothing(struct queue *queue)
@@ -293,16 +294,6 @@ set_ring(struct queue *queue, uint64_t ring, uint32_t size_B, uint32_t percentag
    return 0;
 }
 
-static int
-start_thread_once(void)
-{
-   static bool is_running;
-   int result = is_running ? 0 : sim_start_thread(run_queues);
-
-   is_running = !result;
-   return result;
-}
-
 int
 sim_kfd_create_queue(struct sim_file *file, void *data)
 {
@@ -331,7 +322,7 @@ sim_kfd_create_queue(struct sim_file *file, void *data)
    };
    int result = set_ring(queue, args->ring_base_address, args->ring_size, args->queue_percentage);
    if (!result)
-      result = start_thread_once();
+      result = sim_start_thread(&has_thread, run_queues, NULL);
    if (result) {
       free(queue);
       return result;
