@@ -132,6 +132,9 @@ gp_output_begin_write(struct gp_output *output, const struct gpuprof_plan *plan)
       return -ECANCELED;
 
    int result = output->writer ? 0 : create_writer(output, plan);
+   if (!result && output->earlier_clocks.cpu_ns)
+      result = gpuprof_writer_add_clocks(output->writer, &output->earlier_clocks);
+   output->earlier_clocks.cpu_ns = 0;
    if (!result && output->has_unwritten_clocks)
       result = gpuprof_writer_add_clocks(output->writer, &output->clocks);
    output->has_unwritten_clocks = false;
@@ -147,6 +150,9 @@ gp_output_needs_clocks(const struct gp_output *output)
 void
 gp_output_set_clocks(struct gp_output *output, const struct gpuprof_clocks *clocks)
 {
+   if (output->has_unwritten_clocks && !output->earlier_clocks.cpu_ns &&
+       clocks->cpu_ns >= output->clocks.cpu_ns + CLOCKS_INTERVAL_NS)
+      output->earlier_clocks = output->clocks;
    output->clocks = *clocks;
    output->has_unwritten_clocks = true;
 }

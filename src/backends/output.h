@@ -42,8 +42,10 @@ struct gp_output {
    struct gp_range submits;
    struct gp_range turns;
    uint32_t num_passes;
-   /* The latest correlation, which goes into the file with the next write. */
-   struct gpuprof_clocks clocks;
+   /* The latest correlation goes into the file with the next write. So does the first since the
+    * last write, if that was long before.
+    */
+   struct gpuprof_clocks clocks, earlier_clocks;
    bool has_unwritten_clocks;
    struct gp_gaps unwritten_gaps;
    struct gp_gaps all_gaps;

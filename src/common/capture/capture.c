@@ -259,9 +259,15 @@ gp_capture_add_clocks(struct gpuprof_capture *capture, const struct gpuprof_cloc
 {
    const size_t count = gp_array_count(&capture->clocks, struct gpuprof_clocks);
 
-   if (count >= MAX_DENSE_CLOCKS &&
-       clocks->cpu_ns - gpuprof_capture_get_clocks(capture, count - 1)->cpu_ns < SPARSE_CLOCKS_NS)
-      return 0;
+   /* The newest is always kept, or the capture's last seconds would go uncorrected. */
+   if (count > MAX_DENSE_CLOCKS) {
+      struct gpuprof_clocks *last = gp_array_at(&capture->clocks, struct gpuprof_clocks, count - 1);
+
+      if (last->cpu_ns - last[-1].cpu_ns < SPARSE_CLOCKS_NS) {
+         *last = *clocks;
+         return 0;
+      }
+   }
    return append(capture, &capture->clocks, clocks, sizeof(*clocks));
 }
 

@@ -170,6 +170,26 @@ test_a_clock_that_drifts_for_an_hour(void **state)
 }
 
 static void
+test_of_many_correlations_the_last_is_kept(void **state)
+{
+   const uint64_t step_ns = 100000000, count = 5050;
+   const struct fixture *f = *state;
+   struct gpuprof_writer *writer = create_writer(f, f->queried, 0);
+   uint32_t last = 0;
+
+   for (uint64_t i = 1; i <= count; i++)
+      assert_int_equal(gpuprof_writer_add_clocks(writer, &(struct gpuprof_clocks){i * step_ns, i}),
+                       0);
+
+   struct gpuprof_capture *capture = reopen(f, writer);
+   while (gpuprof_capture_get_clocks(capture, last + 1))
+      last++;
+   assert_in_range(last, 4096, 4110);
+   assert_int_equal(gpuprof_capture_get_clocks(capture, last)->gpu_ticks, count);
+   gpuprof_capture_close(capture);
+}
+
+static void
 test_the_size_limit_keeps_what_fits(void **state)
 {
    const struct fixture *f = *state;
@@ -229,6 +249,7 @@ main(void)
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_reports_pair_up_across_chunks_and_calls),
       cmocka_unit_test(test_a_clock_that_drifts_for_an_hour),
+      cmocka_unit_test(test_of_many_correlations_the_last_is_kept),
       cmocka_unit_test(test_the_size_limit_keeps_what_fits),
       cmocka_unit_test(test_results),
       cmocka_unit_test(test_a_plan_knows_its_exports),
