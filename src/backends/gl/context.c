@@ -264,6 +264,14 @@ start_driver(struct gp_gl_tracked *context)
       return gp_set_error(-EBUSY, "a GL context, since the capture is of this program's Vulkan; "
                                   "set GPUPROF_DISABLE=1 to capture GL instead");
 
+   const struct gp_gl_driver *started = started_driver;
+   if (started && !started->before_creation && drivers[index]->before_creation &&
+       !context->creations[index]) {
+      return gp_set_error(-EBUSY,
+                          "'%s', whose context was created after work began on an Intel GPU",
+                          context->base.renderer);
+   }
+
    context->base.options = gp_session_start();
    if (!context->base.options)
       return 0;

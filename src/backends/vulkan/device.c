@@ -3,6 +3,7 @@
 /* Devices, and the calls that make frames and submits. */
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,6 +101,16 @@ gp_vk_find_driver(const VkPhysicalDeviceProperties *properties)
    return NULL;
 }
 
+/* Another of the program's GPUs may still be captured. */
+static void
+name_device_in_error(const struct gp_vk_request *request)
+{
+   char cause[GP_MESSAGE_SIZE_B];
+
+   snprintf(cause, sizeof(cause), "%s", gp_get_error());
+   gp_set_error(0, "%s: %s", request->properties.deviceName, cause);
+}
+
 /* Returns NULL, having said why, if the device is to be left alone. */
 static const struct gp_vk_driver *
 prepare_profiling(struct gp_vk_device *device, struct gp_vk_request *request)
@@ -115,6 +126,7 @@ prepare_profiling(struct gp_vk_device *device, struct gp_vk_request *request)
          return NULL;
       if (!driver->prepare(device, request))
          return driver;
+      name_device_in_error(request);
    }
    gp_message_refusal();
    return NULL;
@@ -133,6 +145,7 @@ start_profiling(struct gp_vk_device *device, const struct gp_vk_driver *driver,
          gp_session_fail();
       return;
    }
+   name_device_in_error(request);
    gp_message_refusal();
 }
 

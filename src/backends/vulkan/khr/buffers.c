@@ -108,6 +108,7 @@ create_command_pool(VkDevice handle, const VkCommandPoolCreateInfo *info,
    }
    free(pool);
    front->next->DestroyCommandPool(handle, *out, allocator);
+   *out = VK_NULL_HANDLE;
    return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 

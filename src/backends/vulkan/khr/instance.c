@@ -161,6 +161,7 @@ get_passes(VkPhysicalDevice handle, const VkQueryPoolPerformanceCreateInfoKHR *i
       *out = gpuprof_plan_get_info(plan)->num_passes;
       gpuprof_plan_destroy(plan);
    } else {
+      gp_khr_tell("the passes could not be counted, so the program is told that there are none");
       *out = 0;
    }
 }

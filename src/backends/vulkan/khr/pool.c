@@ -126,6 +126,7 @@ create_pool(VkDevice handle, const VkQueryPoolCreateInfo *info,
       result = front->next->CreateQueryPool(handle, &stand_in, allocator, out);
    if (result == VK_SUCCESS && !gp_vk_table_add(&front->query_pools, GP_VK_KEY(*out), pool)) {
       front->next->DestroyQueryPool(handle, *out, allocator);
+      *out = VK_NULL_HANDLE;
       result = VK_ERROR_OUT_OF_HOST_MEMORY;
    }
    if (result != VK_SUCCESS)
