@@ -13,15 +13,21 @@ faults_env = test_env + {
     meson.project_source_root() / 'tests/layer',
   ),
 }
-faults_depends = [gl_test_depends, layer_test_programs, vk_compute]
+faults_depends = [gl_test_depends, layer_test_programs, vk_compute, vk_script]
 if with_hsa and get_option('rocr-dir') != ''
   faults_depends += [hsa_backend, hsa_run]
 endif
-faults_tests = ['lives']
+faults_tests = ['lives', 'two_gpus']
 
 # The saboteur takes the place of malloc(), as a sanitizer does.
 if get_option('b_sanitize') == 'none' and meson.get_compiler('c').has_function('_dl_find_object')
   faults_tests += 'sweep'
+  faults_depends += executable(
+    'vk_careful',
+    ['vk_careful.c', vk_compute_shader],
+    include_directories : inc_gpuprof,
+    dependencies : dependency('vulkan'),
+  )
   faults_depends += shared_module(
     'saboteur',
     files('leaks.c', 'saboteur.c', 'site.c'),

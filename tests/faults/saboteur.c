@@ -17,6 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -152,6 +153,13 @@ realloc(void *block, size_t size_B)
    return track(real_realloc(block, size_B), site ? site : old_site);
 }
 
+PUBLIC void *
+aligned_alloc(size_t alignment_B, size_t size_B)
+{
+   MAY_FAIL(ALLOCATION, NULL);
+   return track(NEXT(aligned_alloc)(alignment_B, size_B), site);
+}
+
 PUBLIC void
 free(void *block)
 {
@@ -240,10 +248,31 @@ pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)
 }
 
 PUBLIC int
+memfd_create(const char *name, unsigned flags)
+{
+   MAY_FAIL(RESOURCE, -1);
+   return NEXT(memfd_create)(name, flags);
+}
+
+PUBLIC int
 eventfd(unsigned count, int flags)
 {
    MAY_FAIL(RESOURCE, -1);
    return NEXT(eventfd)(count, flags);
+}
+
+PUBLIC int
+inotify_init1(int flags)
+{
+   MAY_FAIL(RESOURCE, -1);
+   return NEXT(inotify_init1)(flags);
+}
+
+PUBLIC int
+inotify_add_watch(int fd, const char *path, uint32_t mask)
+{
+   MAY_FAIL(RESOURCE, -1);
+   return NEXT(inotify_add_watch)(fd, path, mask);
 }
 
 PUBLIC int
@@ -282,6 +311,13 @@ pwrite64(int fd, const void *data, size_t size_B, off64_t offset_B)
       size_B = MIN2(size_B, (size_t)(room_B - offset_B));
    }
    return NEXT(pwrite64)(fd, data, size_B, offset_B);
+}
+
+PUBLIC int
+fallocate64(int fd, int mode, off64_t offset_B, off64_t size_B)
+{
+   MAY_FAIL(WRITE, -1);
+   return NEXT(fallocate64)(fd, mode, offset_B, size_B);
 }
 
 PUBLIC int

@@ -21,9 +21,15 @@ SABOTEUR = harness.BUILD / "tests/faults/libsaboteur.so"
 GL_BACKEND = PRELOAD.with_name("libgpuprof_gl_backend.so")
 HSA_BACKEND = harness.BUILD / "src/backends/hsa/libgpuprof_hsa.so"
 
+CAREFUL = harness.BUILD / "tests/faults/vk_careful"
+SCRIPT = harness.BUILD / "tests/control/vk_script"
 EXTENT = os.environ.get("TEST_FAULTS")
-SAMPLE_SIZE = 4
 OWN_STATUS = 7
+TRIGGER = "go"
+# For what both vendors share, a sample needs only one.
+CHIPS = ("navi21", "tgl") if EXTENT else ("navi21",)
+# VK_TIMEOUT; out of host or device memory; initialisation failed; no such extension or feature; unknown.
+REFUSALS = {2, -1, -2, -3, -7, -8, -13}
 
 # A thing cannot be given back if the ioctl for that fails: AMDGPU_VM, AMDGPU_CTX, and
 # I915_PERF_REMOVE_CONFIG or XE_OBSERVATION.
@@ -34,11 +40,11 @@ Fault = collections.namedtuple("Fault", "site nth lasts")
 Call = collections.namedtuple("Call", "site kind function stack")
 Outcome = collections.namedtuple("Outcome", "result calls failed leaks held files size_B")
 
-# The faults that an earlier test has tried, with their libraries.
+# The faults that an earlier test has tried, with their libraries and scenarios.
 tried = set()
 
 
-def choose_faults(calls):
+def choose_faults(calls, sample_size):
     counts = collections.Counter(call.site for call in calls)
     faults = [Fault(site, 1, 0) for site in counts]
     if EXTENT == "sites":
@@ -47,7 +53,11 @@ def choose_faults(calls):
     faults += [Fault(site, 1, 1) for site in counts]
     faults += [Fault(site, nth, 0) for site, count in counts.items()
                for nth in range(2, count + 1) if nth == count or EXTENT == "all"]
-    return faults if EXTENT else random.Random(1).sample(faults, SAMPLE_SIZE)
+    return faults if EXTENT else random.Random(1).sample(faults, sample_size)
+
+
+def is_announced(result):
+    return any(" wrote " in line for line in messages(result))
 
 
 def list_kept(trace):
@@ -61,7 +71,9 @@ def list_kept(trace):
             *(["stream"] if streams[-1:] == ["opened"] else [])}
 
 
-class Sweep(unittest.TestCase):
+class SweepCase(unittest.TestCase):
+    """A subclass says what it expects of a run without faults, and what a fault must not change."""
+
     def attempt(self, command, env, fault=None):
         with tempfile.TemporaryDirectory() as folder, tempfile.NamedTemporaryFile("r") as log:
             env = {**env, "SABOTEUR_LOG": log.name, "MALLOC_PERTURB_": 165,
@@ -74,7 +86,7 @@ class Sweep(unittest.TestCase):
             for word, *rest in map(str.split, log):
                 lines[word].append(rest)
             files = {path.name: harness.run([GPUPROF, "report", path], {})
-                     for path in Path(folder).iterdir()}
+                     for path in Path(folder).iterdir() if path.name != TRIGGER}
             size_B = sum(path.stat().st_size for path in Path(folder).iterdir())
         return Outcome(result, [Call(*words) for words in lines["call"]],
                        [Call(*words) for words in lines["fail"]],
@@ -88,13 +100,12 @@ class Sweep(unittest.TestCase):
         return " < ".join([call.function, *names[:-1:2]])
 
     def list_harm(self, outcome, clean):
-        result, harm = outcome.result, []
+        result, harm = outcome.result, self.judge(outcome, clean)
         if result.status != clean.result.status:
             harm.append(f"the program ended with {result.status}")
         harm += result.reports
-        is_announced = any(" wrote " in line for line in messages(result))
         # A sampler that the kernel will not end is left to ROCr's thread, which still uses it.
-        if not (is_announced and any(call.function == "ioctl:85" for call in outcome.failed)):
+        if not (is_announced(result) and any(call.function == "ioctl:85" for call in outcome.failed)):
             harm += [f"leaked {self.describe(call)}"
                      for call in set(outcome.calls) if call.site in outcome.leaks]
         if any(now > before for now, before in zip(outcome.held, clean.held)):
@@ -102,13 +113,10 @@ class Sweep(unittest.TestCase):
         harm += [f"kept {name}" for name in list_kept(result.trace) - self.drivers_own
                  if not any(call.function in RELEASES[name.split()[0].partition("=")[0]]
                             for call in outcome.failed)]
-        if not messages(result):
-            harm.append("nothing was said")
-        harm += [f"{name} does not open: {report.stderr}" for name, report in outcome.files.items()
-                 if report.status < 0 or (is_announced and not report.stdout)]
         return harm
 
-    def sweep(self, library, command, env):
+    def sweep(self, library, command, env, scenario=None):
+        """A site is tried once, and again in each named scenario."""
         if not library.exists() or env["GPUPROF_SIM"] not in harness.kernel_drivers():
             harness.skip(f"needs {library.name} and {env['GPUPROF_SIM']}")
         self.library = library
@@ -118,17 +126,16 @@ class Sweep(unittest.TestCase):
         self.drivers_own = list_kept(plain.result.trace)
 
         clean = self.attempt(command, env)
-        self.assertIn("gpuprof: wrote", clean.result.stderr)
         self.assertEqual(clean.result.status, plain.result.status)
-        self.assertLessEqual({"allocation", "write"}, {call.kind for call in clean.calls})
+        self.check_clean(clean)
         with self.subTest("no fault"):
             self.assertEqual(self.list_harm(clean, clean), [])
 
         sites, num_injected = {call.site: call for call in clean.calls}, 0
-        for fault in choose_faults(clean.calls):
-            if EXTENT != "all" and (library, fault) in tried:
+        for fault in choose_faults(clean.calls, 2 if scenario else 4):
+            if EXTENT != "all" and (library, scenario, fault) in tried:
                 continue
-            tried.add((library, fault))
+            tried.add((library, scenario, fault))
             with self.subTest(fault):
                 outcome = self.attempt(command, env, fault)
                 num_injected += bool(outcome.failed)
@@ -137,6 +144,48 @@ class Sweep(unittest.TestCase):
                     self.fail("\n".join([self.describe(sites[fault.site]), *harm,
                                          outcome.result.stderr]))
         print(f"# {len(clean.calls)} calls at {len(sites)} sites; {num_injected} faults injected")
+
+
+class Queries(SweepCase):
+    """VK_KHR_performance_query may refuse a call, but gives no wrong answer without saying so."""
+
+    def check_clean(self, clean):
+        self.assertEqual(clean.result.stdout.splitlines(), [self.answer] * 2)
+        self.assertLessEqual({"allocation", "ioctl"}, {call.kind for call in clean.calls})
+
+    def judge(self, outcome, clean):
+        lines = outcome.result.stdout.splitlines()
+        harm = [line for line in lines if line != self.answer
+                and not (line.startswith("refused ") and int(line.split()[2]) in REFUSALS)]
+        if "refused passes -13" in lines and "could not be counted" not in outcome.result.stderr:
+            harm.append("nothing was said of the passes")
+        if len(outcome.failed) == 1 and self.answer not in lines:
+            harm.append(f"one fault spoilt both attempts: {lines}")
+        return harm
+
+    def sweep_queries(self, chip, counter, value):
+        self.answer = f"answer {value}"
+        self.sweep(LAYER, [CAREFUL, counter], {**harness.environment(chip), **layer_variables()},
+                   "queries")
+
+    def test_amd(self):
+        """RADV, which is left to answer if gpuprof cannot, has no such counter."""
+        self.sweep_queries("navi21", "Threads", 192)
+
+    def test_intel(self):
+        self.sweep_queries("tgl", "CsThreads", 12)
+
+
+class Captures(SweepCase):
+    def check_clean(self, clean):
+        self.assertTrue(is_announced(clean.result), clean.result.stderr)
+        self.assertLessEqual({"allocation", "write"}, {call.kind for call in clean.calls})
+
+    def judge(self, outcome, clean):
+        harm = [] if messages(outcome.result) else ["nothing was said"]
+        return harm + [f"{name} does not open: {report.stderr}"
+                       for name, report in outcome.files.items()
+                       if report.status < 0 or (is_announced(outcome.result) and not report.stdout)]
 
     def sweep_vulkan(self, chip, mesa=harness.DEBIAN_MESA, **options):
         self.sweep(LAYER, compute(f"--submits 2 --label frame --exit {OWN_STATUS}"),
@@ -194,6 +243,23 @@ class Sweep(unittest.TestCase):
 
     def test_intel_xe_stream(self):
         self.sweep_vulkan("tgl-xe", harness.SECOND_MESA)
+
+    def test_window(self):
+        for chip in CHIPS:
+            self.sweep(LAYER, harness.vkcube(4),
+                       {**harness.environment(chip, window=True), **layer_variables(frames="1-2")},
+                       "window")
+
+    def test_trigger_file(self):
+        for chip in CHIPS:
+            self.sweep(LAYER, compute(f"--submits 4 --touch {TRIGGER} --touch-before 1"),
+                       {**harness.environment(chip), **layer_variables(trigger=TRIGGER)}, "trigger")
+
+    def test_slow_frame(self):
+        """The first frames are dropped, and the rest saved."""
+        for chip in CHIPS:
+            self.sweep(LAYER, [SCRIPT, *"1 frames=6 sleep=110 frames=2".split()],
+                       {**harness.environment(chip), **layer_variables(slow_frame=100)}, "slow")
 
     def test_gl_radeonsi_stream(self):
         self.sweep_gl("navi21", counters="Waves")

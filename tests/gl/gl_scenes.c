@@ -87,8 +87,9 @@ find(const char *name)
 #define CALL(name) ((__typeof__(&(name)))find(#name))
 #endif
 
+/* With EGL, a device may be given. */
 static void
-open_display(void)
+open_display(EGLDeviceEXT device)
 {
    int count = 0;
 
@@ -96,7 +97,8 @@ open_display(void)
       const EGLint wishes[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
                                EGL_OPENGL_ES3_BIT, EGL_NONE};
 
-      display = CALL(eglGetPlatformDisplay)(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
+      display = CALL(eglGetPlatformDisplay)(
+         device ? EGL_PLATFORM_DEVICE_EXT : EGL_PLATFORM_SURFACELESS_MESA, device, NULL);
       check(CALL(eglInitialize)(display, NULL, NULL), "eglInitialize");
       CALL(eglChooseConfig)(display, wishes, &config, 1, &count);
    } else {
@@ -135,6 +137,18 @@ create_context(const char *unused)
       current.surface = CALL(glXCreatePbuffer)(display, config, size);
    }
    make_current(current.context, current.surface);
+}
+
+static void
+use_gpu(const char *number)
+{
+   PFNEGLQUERYDEVICESEXTPROC query = get_proc_address("eglQueryDevicesEXT");
+   EGLDeviceEXT devices[2];
+   EGLint count;
+
+   check(query(ARRAY_SIZE(devices), devices, &count) && count == 2, "finding two GPUs");
+   open_display(devices[*number == '1']);
+   create_context(NULL);
 }
 
 /* It is destroyed while current, which takes effect at its release. */
@@ -375,6 +389,7 @@ static const struct {
    void (*run)(const char *argument);
 } steps[] = {
    {"context", create_context},
+   {"gpu", use_gpu},
    {"destroy", destroy_context},
    {"dispatch", dispatch},
    {"draw", draw},
@@ -420,7 +435,7 @@ main(int argc, char **argv)
    way = argv[2];
 
    XInitThreads();
-   open_display();
+   open_display(NULL);
    create_context(NULL);
    for (int i = 3; i < argc; i++)
       take_step(argv[i]);

@@ -8,6 +8,7 @@ perfetto_test_depends = [
   gpuprof_exe,
   hsa_test_depends,
   get_variable('layer_test_programs', []),
+  get_variable('time_machine', []),
   get_variable('vk_script', []),
 ]
 

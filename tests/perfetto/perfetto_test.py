@@ -178,6 +178,22 @@ class Clocks(Case):
             with self.subTest(flags):
                 self.check_vulkan(f"--sim {flags}", track)
 
+    def test_amd_clock_that_drifts_for_an_hour(self):
+        """It ends 1.8 s slow. With TEST_FAULTS there are more correlations than a reader keeps."""
+        count = 4500 if os.environ.get("TEST_FAULTS") else 100
+        # The first correlation is read while the device is destroyed, before time begins to leap.
+        steps = [*"clocks 1 submit clocks destroy create 1".split(),
+                 *[f"sleep={3600_000 // count}", "clocks", "submit", "clocks"] * count]
+        preload = f"LD_PRELOAD={harness.BUILD}/tests/programs/libtime_machine.so"
+        readings = self.record("--sim navi21 -c Waves --per submit", [SCRIPT, *steps],
+                               ["env", preload, "GPUPROF_SIM_INJECT=drift=-500"])
+        self.assertGreater(readings[-1][0] - readings[0][0], 3600e9)
+        submits = self.export("a.gpuprof").on("Submits")
+        self.assertGreater(len(submits), count * 0.9)
+        for each in submits:
+            index = int(each.args["index"])
+            self.assert_between([each], readings[2 * index:2 * index + 2])
+
     def test_intel_stream(self):
         readings = self.record("--sim tgl", [SCRIPT, "clocks", "400", "submit", "clocks"])
         self.assert_between(self.export("a.gpuprof").on("Submits"), readings)

@@ -1,21 +1,26 @@
 # SPDX-License-Identifier: MIT
 
-vk_compute_sources = [
-  files('vk_compute.c'),
-  custom_target(
-    input : 'vk_compute.comp',
-    output : 'vk_compute.spv.h',
-    command : [
-      find_program('glslangValidator'),
-      ['--quiet', '-V', '--vn', 'vk_compute_spv', '-o', '@OUTPUT@', '@INPUT@'],
-    ],
-  ),
-]
+vk_compute_shader = custom_target(
+  input : 'vk_compute.comp',
+  output : 'vk_compute.spv.h',
+  command : [
+    find_program('glslangValidator'),
+    ['--quiet', '-V', '--vn', 'vk_compute_spv', '-o', '@OUTPUT@', '@INPUT@'],
+  ],
+)
+vk_compute_sources = [files('vk_compute.c'), vk_compute_shader]
 vk_compute = executable(
   'vk_compute',
   vk_compute_sources,
   include_directories : inc_gpuprof,
   dependencies : [dependency('vulkan'), dep_threads],
+)
+
+time_machine = shared_module(
+  'time_machine',
+  'time_machine.c',
+  include_directories : inc_gpuprof,
+  dependencies : dep_dl,
 )
 
 dep_libdrm_headers = dep_libdrm.partial_dependency(compile_args : true)

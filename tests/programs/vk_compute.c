@@ -20,6 +20,7 @@
 #define MAX_DISPATCHES      64
 #define MAX_COMMAND_BUFFERS 256
 #define MAX_QUEUES          2
+#define MAX_GPUS            2
 
 #define CHECK(call) check(call, #call)
 
@@ -28,6 +29,8 @@ static const char usage[] =
    "Each group has 64 threads. Each queue makes all the submits, which count from 0.\n"
    "  --groups N,N...      the dispatches of a command buffer (1,2,3)\n"
    "  --label NAME         put them in this label, and each in one of its own, \"pass N\"\n"
+   "  --gpus NAME,NAME     use those whose names hold these, in turn; the second runs twice the groups\n"
+   "  --idle-gpu NAME      have a device on this one too, but submit nothing to it\n"
    "  --submits N          (1)\n"
    "  --command-buffers N  in each submit (1)\n"
    "  --queues WHICH       graphics, compute or both (graphics)\n"
@@ -47,7 +50,8 @@ static struct {
    unsigned num_dispatches;
    unsigned submits, command_buffers, pause_ms, touch_before, devices, exit_status;
    int threads, submit2, no_wait, timeline, no_destroy, kill;
-   const char *queues, *touch, *label;
+   const char *queues, *touch, *label, *idle_gpu;
+   char *gpus;
 } options = {{1, 2, 3}, 3, .submits = 1, .command_buffers = 1, .devices = 1, .queues = "graphics"};
 
 struct queue {
@@ -60,6 +64,7 @@ struct queue {
 };
 
 struct gpu {
+   unsigned index;
    VkDevice device;
    VkPipelineLayout layout;
    VkPipeline pipeline;
@@ -124,6 +129,8 @@ parse_options(int argc, char **argv)
       {"queues", required_argument, NULL, 'q'},
       {"touch", required_argument, NULL, 't'},
       {"label", required_argument, NULL, 'l'},
+      {"gpus", required_argument, NULL, 'G'},
+      {"idle-gpu", required_argument, NULL, 'i'},
       {"threads", no_argument, &options.threads, 1},
       {"submit2", no_argument, &options.submit2, 1},
       {"no-wait", no_argument, &options.no_wait, 1},
@@ -147,6 +154,10 @@ parse_options(int argc, char **argv)
          options.touch = optarg;
       else if (option == 'l')
          options.label = optarg;
+      else if (option == 'G')
+         options.gpus = optarg;
+      else if (option == 'i')
+         options.idle_gpu = optarg;
       else if (option)
          fail(2, usage);
    }
@@ -253,7 +264,7 @@ end_label(VkCommandBuffer buffer)
 }
 
 static void
-record_dispatches(VkCommandBuffer buffer)
+record_dispatches(VkCommandBuffer buffer, unsigned scale)
 {
    begin_label(buffer, options.label);
    for (unsigned i = 0; i < options.num_dispatches; i++) {
@@ -261,7 +272,7 @@ record_dispatches(VkCommandBuffer buffer)
 
       snprintf(name, sizeof(name), "pass %u", i);
       begin_label(buffer, name);
-      vkCmdDispatch(buffer, options.groups[i], 1, 1);
+      vkCmdDispatch(buffer, options.groups[i] * scale, 1, 1);
       end_label(buffer);
    }
    end_label(buffer);
@@ -288,7 +299,7 @@ record(struct queue *queue)
    for (unsigned i = 0; i < options.command_buffers; i++) {
       CHECK(vkBeginCommandBuffer(queue->buffers[i], &begin));
       vkCmdBindPipeline(queue->buffers[i], VK_PIPELINE_BIND_POINT_COMPUTE, queue->gpu->pipeline);
-      record_dispatches(queue->buffers[i]);
+      record_dispatches(queue->buffers[i], queue->gpu->index + 1);
       CHECK(vkEndCommandBuffer(queue->buffers[i]));
    }
 }
@@ -367,14 +378,13 @@ submit_all(void *queue)
 }
 
 static void
-submit_from_threads(struct gpu *gpu)
+submit_from_threads(struct queue **queues, unsigned count)
 {
-   pthread_t threads[MAX_QUEUES];
-   unsigned count = gpu->num_queues;
+   pthread_t threads[MAX_GPUS * MAX_QUEUES];
 
    pthread_barrier_init(&starting_line, NULL, count);
    for (unsigned i = 0; i < count; i++) {
-      if (pthread_create(&threads[i], NULL, submit_all, &gpu->queues[i]))
+      if (pthread_create(&threads[i], NULL, submit_all, queues[i]))
          fail(1, "vk_compute: cannot start a thread\n");
    }
    for (unsigned i = 0; i < count; i++)
@@ -383,32 +393,72 @@ submit_from_threads(struct gpu *gpu)
 }
 
 static void
-use_device(VkPhysicalDevice physical, bool is_last)
+open_gpu(struct gpu *gpu, VkPhysicalDevice physical, unsigned index)
 {
-   struct gpu gpu = {0};
+   *gpu = (struct gpu){.index = index};
+   create_device(gpu, physical);
+   create_pipeline(gpu);
+   for (unsigned i = 0; i < gpu->num_queues; i++)
+      record(&gpu->queues[i]);
+}
 
-   create_device(&gpu, physical);
-   create_pipeline(&gpu);
-   for (unsigned i = 0; i < gpu.num_queues; i++)
-      record(&gpu.queues[i]);
+static void
+close_gpu(const struct gpu *gpu)
+{
+   for (unsigned i = 0; i < gpu->num_queues; i++)
+      vkDestroyCommandPool(gpu->device, gpu->queues[i].pool, NULL);
+   vkDestroySemaphore(gpu->device, gpu->timeline, NULL);
+   vkDestroyPipeline(gpu->device, gpu->pipeline, NULL);
+   vkDestroyPipelineLayout(gpu->device, gpu->layout, NULL);
+   vkDestroyDevice(gpu->device, NULL);
+}
+
+static void
+use_gpus(const VkPhysicalDevice *physical, unsigned num_gpus, bool is_last)
+{
+   struct gpu gpus[MAX_GPUS];
+   struct queue *queues[MAX_GPUS * MAX_QUEUES];
+   unsigned num_queues = 0;
+
+   for (unsigned i = 0; i < num_gpus; i++) {
+      open_gpu(&gpus[i], physical[i], i);
+      for (unsigned j = 0; j < gpus[i].num_queues; j++)
+         queues[num_queues++] = &gpus[i].queues[j];
+   }
 
    if (options.threads)
-      submit_from_threads(&gpu);
-   for (unsigned i = 0; !options.threads && i < options.submits * gpu.num_queues; i++)
-      submit(&gpu.queues[i % gpu.num_queues], i / gpu.num_queues);
-   CHECK(vkDeviceWaitIdle(gpu.device));
+      submit_from_threads(queues, num_queues);
+   for (unsigned i = 0; !options.threads && i < options.submits * num_queues; i++)
+      submit(queues[i % num_queues], i / num_queues);
+   for (unsigned i = 0; i < num_gpus; i++)
+      CHECK(vkDeviceWaitIdle(gpus[i].device));
 
    if (is_last && options.kill)
       raise(SIGKILL);
    if (is_last && options.no_destroy)
       exit((int)options.exit_status);
+   for (unsigned i = 0; i < num_gpus; i++)
+      close_gpu(&gpus[i]);
+}
 
-   for (unsigned i = 0; i < gpu.num_queues; i++)
-      vkDestroyCommandPool(gpu.device, gpu.queues[i].pool, NULL);
-   vkDestroySemaphore(gpu.device, gpu.timeline, NULL);
-   vkDestroyPipeline(gpu.device, gpu.pipeline, NULL);
-   vkDestroyPipelineLayout(gpu.device, gpu.layout, NULL);
-   vkDestroyDevice(gpu.device, NULL);
+/* Prints the name of the first with this in its name, other than the one that is taken. */
+static VkPhysicalDevice
+find_gpu(VkInstance instance, const char *name, VkPhysicalDevice taken)
+{
+   VkPhysicalDevice all[8];
+   VkPhysicalDeviceProperties properties;
+   uint32_t count = ARRAY_SIZE(all);
+
+   CHECK(vkEnumeratePhysicalDevices(instance, &count, all));
+   for (uint32_t i = 0; i < count; i++) {
+      vkGetPhysicalDeviceProperties(all[i], &properties);
+      if (all[i] != taken && strcasestr(properties.deviceName, name)) {
+         printf("%s\n", properties.deviceName);
+         fflush(stdout);
+         return all[i];
+      }
+   }
+   fail(1, "vk_compute: there is no device\n");
 }
 
 int
@@ -422,9 +472,9 @@ main(int argc, char **argv)
                                 .pApplicationInfo = &application,
                                 .ppEnabledExtensionNames = &extension};
    VkInstance instance;
-   VkPhysicalDevice physical;
-   VkPhysicalDeviceProperties properties;
-   uint32_t count = 1;
+   VkPhysicalDevice physical[MAX_GPUS] = {VK_NULL_HANDLE};
+   unsigned num_gpus = 0;
+   struct gpu idle;
 
    parse_options(argc, argv);
    info.enabledExtensionCount = options.label != NULL;
@@ -433,16 +483,17 @@ main(int argc, char **argv)
       instance, "vkCmdBeginDebugUtilsLabelEXT");
    cmd_end_label =
       (PFN_vkCmdEndDebugUtilsLabelEXT)vkGetInstanceProcAddr(instance, "vkCmdEndDebugUtilsLabelEXT");
-   CHECK(vkEnumeratePhysicalDevices(instance, &count, &physical));
-   if (!count)
-      fail(1, "vk_compute: there is no device\n");
+   do {
+      const char *name = options.gpus ? strsep(&options.gpus, ",") : "";
+      physical[num_gpus] = find_gpu(instance, name, physical[0]);
+   } while (++num_gpus < MAX_GPUS && options.gpus);
 
-   vkGetPhysicalDeviceProperties(physical, &properties);
-   printf("%s\n", properties.deviceName);
-   fflush(stdout);
-
+   if (options.idle_gpu)
+      open_gpu(&idle, find_gpu(instance, options.idle_gpu, physical[0]), 0);
    for (unsigned i = 1; i <= options.devices; i++)
-      use_device(physical, i == options.devices);
+      use_gpus(physical, num_gpus, i == options.devices);
+   if (options.idle_gpu)
+      close_gpu(&idle);
    vkDestroyInstance(instance, NULL);
    return (int)options.exit_status;
 }

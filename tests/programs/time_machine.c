@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A preloaded library with which a program's sleeps take no time: the clocks leap ahead instead,
+ * for the whole process and so for the virtual GPU too.
+ */
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <unistd.h>
+
+#include "util/clock.h"
+#include "util/macros.h"
+
+#define NEXT(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
+
+/* Other threads get so long to catch up before each leap. */
+#define PAUSE_US 100
+
+static _Atomic uint64_t leapt_ns;
+static _Thread_local bool is_main;
+
+static __attribute__((constructor)) void
+start(void)
+{
+   is_main = true;
+}
+
+static struct timespec
+shift(clockid_t clock, const struct timespec *time, int64_t by_ns)
+{
+   const int64_t time_ns = time->tv_sec * (int64_t)NS_PER_S + time->tv_nsec;
+
+   if (clock != CLOCK_MONOTONIC && clock != CLOCK_BOOTTIME)
+      return *time;
+   return gp_to_timespec(MAX2(time_ns + by_ns, 0));
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
+PUBLIC int
+clock_gettime(clockid_t clock, struct timespec *time)
+{
+   static __typeof__(clock_gettime) *_Atomic next;
+
+   if (!next)
+      next = NEXT(clock_gettime);
+
+   const int result = next(clock, time);
+   if (!result)
+      *time = shift(clock, time, (int64_t)leapt_ns);
+   return result;
+}
+
+PUBLIC int
+pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock,
+                       const struct timespec *deadline)
+{
+   const struct timespec real = shift(clock, deadline, -(int64_t)leapt_ns);
+   return NEXT(pthread_cond_clockwait)(condition, mutex, clock, &real);
+}
+
+PUBLIC int
+nanosleep(const struct timespec *time, struct timespec *left)
+{
+   if (!is_main)
+      return NEXT(nanosleep)(time, left);
+
+   NEXT(usleep)(PAUSE_US);
+   leapt_ns += time->tv_sec * NS_PER_S + time->tv_nsec;
+   return 0;
+}
+
+PUBLIC int
+usleep(useconds_t time_us)
+{
+   const struct timespec time = gp_to_timespec(time_us * UINT64_C(1000));
+   return nanosleep(&time, NULL);
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
