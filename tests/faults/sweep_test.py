@@ -26,9 +26,9 @@ SCRIPT = harness.BUILD / "tests/control/vk_script"
 EXTENT = os.environ.get("TEST_FAULTS")
 OWN_STATUS = 7
 TRIGGER = "go"
-# For what both vendors share, a sample needs only one.
+# A sample of the named scenarios takes only one vendor.
 CHIPS = ("navi21", "tgl") if EXTENT else ("navi21",)
-# VK_TIMEOUT; out of host or device memory; initialisation failed; no such extension or feature; unknown.
+# VkResult: timeout, out of memory, failed initialisation, no such extension or feature, unknown.
 REFUSALS = {2, -1, -2, -3, -7, -8, -13}
 
 # A thing cannot be given back if the ioctl for that fails: AMDGPU_VM, AMDGPU_CTX, and
@@ -105,7 +105,8 @@ class SweepCase(unittest.TestCase):
             harm.append(f"the program ended with {result.status}")
         harm += result.reports
         # A sampler that the kernel will not end is left to ROCr's thread, which still uses it.
-        if not (is_announced(result) and any(call.function == "ioctl:85" for call in outcome.failed)):
+        if not (is_announced(result)
+                and any(call.function == "ioctl:85" for call in outcome.failed)):
             harm += [f"leaked {self.describe(call)}"
                      for call in set(outcome.calls) if call.site in outcome.leaks]
         if any(now > before for now, before in zip(outcome.held, clean.held)):
@@ -163,17 +164,12 @@ class Queries(SweepCase):
             harm.append(f"one fault spoilt both attempts: {lines}")
         return harm
 
-    def sweep_queries(self, chip, counter, value):
-        self.answer = f"answer {value}"
-        self.sweep(LAYER, [CAREFUL, counter], {**harness.environment(chip), **layer_variables()},
-                   "queries")
-
-    def test_amd(self):
-        """RADV, which is left to answer if gpuprof cannot, has no such counter."""
-        self.sweep_queries("navi21", "Threads", 192)
-
-    def test_intel(self):
-        self.sweep_queries("tgl", "CsThreads", 12)
+    def test_queries(self):
+        """RADV, which is left to answer if gpuprof cannot, has no counter of this name."""
+        for chip, (counter, value) in zip(CHIPS, (("Threads", 192), ("CsThreads", 12))):
+            self.answer = f"answer {value}"
+            self.sweep(LAYER, [CAREFUL, counter],
+                       {**harness.environment(chip), **layer_variables()}, "queries")
 
 
 class Captures(SweepCase):
