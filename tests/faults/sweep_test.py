@@ -30,6 +30,7 @@ TRIGGER = "go"
 CHIPS = ("navi21", "tgl") if EXTENT else ("navi21",)
 # VkResult: timeout, out of memory, failed initialisation, no such extension or feature, unknown.
 REFUSALS = {2, -1, -2, -3, -7, -8, -13}
+DEVICE_LOST = -4
 
 # A thing cannot be given back if the ioctl for that fails: AMDGPU_VM, AMDGPU_CTX, and
 # I915_PERF_REMOVE_CONFIG or XE_OBSERVATION.
@@ -156,8 +157,11 @@ class Queries(SweepCase):
 
     def judge(self, outcome, clean):
         lines = outcome.result.stdout.splitlines()
+        # As in Mesa, the device counts as lost if SYNCOBJ_TIMELINE_WAIT fails.
+        is_lost = any(call.function == "ioctl:ca" for call in outcome.failed)
+        allowed = {*REFUSALS, DEVICE_LOST} if is_lost else REFUSALS
         harm = [line for line in lines if line != self.answer
-                and not (line.startswith("refused ") and int(line.split()[2]) in REFUSALS)]
+                and not (line.startswith("refused ") and int(line.split()[2]) in allowed)]
         if "refused passes -13" in lines and "could not be counted" not in outcome.result.stderr:
             harm.append("nothing was said of the passes")
         if len(outcome.failed) == 1 and self.answer not in lines:
