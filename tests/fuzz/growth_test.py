@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Small inputs that could cost the square of their size, or more, are read, and read right.
 
-Each would take minutes, or more memory than it is given, if its reader were careless.
+Nothing is timed. A careless reader runs out of memory or time on most, and is only slow on the
+loads and dispatches.
 """
 import struct
 
