@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""An input just past each limit of a parser in docs/safety.md is refused, and the limit is named."""
+"""An input just past each limit of a parser in docs/safety.md is refused with that limit."""
 import collections
 import struct
 import zlib
