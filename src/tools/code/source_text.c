@@ -2,6 +2,7 @@
 
 #include "tools/code/source_text.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,9 @@
 
 #define MAX_SOURCE_B (16 << 20)
 
+#define SOURCE_NAMES \
+   "*.@(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|cl|cu|cuh|hip|s|asm|ll|mlir|f|f90|py|jl|rs|glsl|hlsl|slang)"
+
 static char *
 tidy(char *line)
 {
@@ -24,12 +28,22 @@ tidy(char *line)
    return make_printable(gp_ascii_trim(line));
 }
 
-/* The path comes from a code object, and may name anything. */
+/* A stranger's code object may name any file, such as a private key, and a report is passed on. */
+static bool
+is_source(const char *path)
+{
+   char *real_path = realpath(path, NULL);
+   const bool matches = real_path && !fnmatch(SOURCE_NAMES, real_path, FNM_EXTMATCH | FNM_CASEFOLD);
+
+   free(real_path);
+   return matches;
+}
+
 static void
 read_lines(const char *path, struct gp_array *lines)
 {
    struct stat status;
-   if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size ||
+   if (!is_source(path) || stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size ||
        status.st_size > MAX_SOURCE_B)
       return;
 
