@@ -181,6 +181,9 @@ describe(enum support support, const char *target)
 
    if (support == SUPPORTED)
       return NULL;
+   if (!*target)
+      return format_string(
+         "instructions cannot be shown: the code does not say which GPU it is for");
    if (support == UNKNOWN_TARGET) {
       return format_string(
          "%s does not know %s; install a newer one (gfx12 needs LLVM 19, and gfx950 needs 22)",

@@ -126,6 +126,20 @@ class Views(command.TestCase):
         self.assert_refused(["report", capture, "--by", "file"], 2, "kernel, line or instruction")
         self.assert_refused(["report", capture, "--view", "ranges", "--by", "line"], 2, "hotspots")
 
+    def test_only_source_files_are_quoted(self):
+        capture = self.usual()
+        source = self.folder / "a.cl"
+        for name, text in ("b.HIP", SOURCE.splitlines()[2].strip()), ("id_ed25519", ""):
+            source.resolve().rename(self.folder / name)
+            source.unlink(missing_ok=True)
+            source.symlink_to(name)
+            self.assertEqual(self.rows("hotspots", capture, "--by", "line")[0]["text"], text)
+
+    def test_code_of_no_known_gpu(self):
+        stored = harness.SOURCE / "tests/files/pc_samples.gpuprof"
+        self.assertIn("the code does not say which GPU it is for",
+                      self.gpuprof("report", stored, "--view", "samples").stderr)
+
     def test_text_leads_with_kernels_and_lines(self):
         text = self.gpuprof("report", self.usual(), "--view", "hotspots").stdout
         self.assertRegex(text, r"(?s)^Samples: 100 \(stochastic, every 512 cycles\), 5 of"
