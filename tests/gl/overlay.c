@@ -11,6 +11,16 @@
 
 #include "util/macros.h"
 
+/* The dynamic linker now takes this library for the caller. The volatile rules out a tail call. */
+PUBLIC void *
+dlopen(const char *file, int mode)
+{
+   void *(*next)(const char *, int) = dlsym(RTLD_NEXT, "dlopen");
+   void *volatile library = next(file, mode);
+
+   return library;
+}
+
 PUBLIC void
 glFlush(void)
 {

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -43,14 +44,28 @@ gp_gl_is_enabled(void)
 }
 
 /* The dynamic linker knows where we were loaded from, even if the program has changed its folder.
+ * $ORIGIN would be the folder of whoever wraps dlopen(), as sanitizers and overlays do.
  */
+static void *
+open_backend(void)
+{
+   char path[PATH_MAX + sizeof("/" GP_GL_BACKEND_LIBRARY)];
+   Dl_info info;
+   void *self;
+
+   if (!dladdr1(&backend, &info, &self, RTLD_DL_LINKMAP) || dlinfo(self, RTLD_DI_ORIGIN, path))
+      return NULL;
+   memcpy(strchr(path, 0), "/" GP_GL_BACKEND_LIBRARY, sizeof("/" GP_GL_BACKEND_LIBRARY));
+   return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
 static void
 load_backend(void)
 {
    if (!gp_gl_is_enabled())
       return;
 
-   void *library = dlopen("$ORIGIN/" GP_GL_BACKEND_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+   void *library = open_backend();
    backend = library ? dlsym(library, GP_GL_BACKEND_SYMBOL) : NULL;
    if (backend)
       gp_gl_last_kind = backend->init(gp_gl_find_in_system);
