@@ -142,7 +142,7 @@ gpuprof_sampler_stop(struct gpuprof_sampler *sampler);
 GPUPROF_API int
 gpuprof_sampler_flush(struct gpuprof_sampler *sampler);
 
-/** This stops it first. */
+/** This stops it first. If ROCr's thread cannot be ended, the memory that it uses is kept. */
 GPUPROF_API void
 gpuprof_sampler_destroy(struct gpuprof_sampler *sampler);
 

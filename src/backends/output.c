@@ -22,6 +22,14 @@
 /* For the frames that are not yet known to be slow, or next to a slow one. */
 #define HOLD_SIZE_B (256u << 20)
 
+void
+gp_output_free_paths(struct gp_output *output)
+{
+   if (!output->is_path_lent)
+      free(output->path);
+   free(output->recording_path);
+}
+
 static int
 init_numbered(struct gp_output *output, const struct gp_options *options, unsigned number)
 {
@@ -37,9 +45,7 @@ init_numbered(struct gp_output *output, const struct gp_options *options, unsign
       return error;
    }
 
-   if (!output->is_path_lent)
-      free(output->path);
-   free(output->recording_path);
+   gp_output_free_paths(output);
    *output = (struct gp_output){
       .options = options, .path = path, .number = number, .recording_path = recording_path};
    return 0;

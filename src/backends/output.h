@@ -55,6 +55,10 @@ struct gp_output {
 int
 gp_output_init(struct gp_output *output, const struct gp_options *options);
 
+/* For an output that is not used again. It touches no file. */
+void
+gp_output_free_paths(struct gp_output *output);
+
 /* Start afresh after gp_output_finish() or gp_output_discard(), with the first free name from that
  * number on.
  */

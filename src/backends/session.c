@@ -60,6 +60,7 @@ leave_to_parent(void)
    if (gp_session.state == STATE_SELECTING && !gp_session.num_devices && !gp_session.sampler &&
        !(gp_session.trigger.is_programs && gp_session.trigger.has_fired)) {
       gp_trigger_finish(&gp_session.trigger);
+      gp_output_free_paths(&gp_session.output);
       free(gp_session.pace);
       gp_session = (struct gp_session)NEW_SESSION;
    } else if (gp_session.state != STATE_NEW) {

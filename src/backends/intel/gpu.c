@@ -87,6 +87,7 @@ find_or_add_gpu(int fd, const struct gp_options *options, struct gp_intel_gpu **
       return result;
 
    model.chip = planned.chip;
+   model.catalog = planned.catalog;
    model.plan = planned.plan;
    model.mdapi_size_B = options->per ? gpuprof_mdapi_get_mesa_size_B(model.chip) : 0;
    *out = options->per ? gp_intel_totals_create(&model) : gp_intel_stream_create(&model);

@@ -95,6 +95,7 @@ struct gp_intel_gpu {
 
    const struct gp_options *options;
    struct gpuprof_chip *chip;
+   struct gpuprof_catalog *catalog;
    struct gpuprof_plan *plan;
    /* Our own, and what it is of. */
    int fd;
