@@ -76,3 +76,39 @@ build() {
    fi
    ninja -C "$build_dir" >&2
 }
+
+# As build, after installing all that the tests can use.
+build_for_tests() {
+   install_test_dependencies
+
+   if [ -f ../shared/conformance.py ]; then
+      set -- -Dreference-dir="$(cd ../shared && pwd)" "$@"
+   fi
+   if second_radv=$(scripts/unpack-radv .deps/radv); then
+      set -- -Dsecond-radv="$second_radv" "$@"
+   else
+      echo "The tests that need RADV 25 will be skipped." >&2
+   fi
+   if rocr=$(install_rocr); then
+      set -- -Drocr-dir="$rocr" "$@"
+   else
+      echo "The tests that need ROCr will be skipped; it is installed with micromamba." >&2
+   fi
+   if trace_processor=$(install_trace_processor); then
+      set -- -Dtrace-processor-dir="$trace_processor" "$@"
+   else
+      echo "The tests that need Perfetto will be skipped; it is installed with micromamba." >&2
+   fi
+
+   build "$@"
+}
+
+# Arguments are those of meson test.
+run_tests() {
+   log=$build_dir/meson-logs/testlog.json
+   rm -f "$log"
+   status=0
+   meson test -C "$build_dir" --no-rebuild --print-errorlogs "$@" || status=$?
+   python3 scripts/count_results.py "$log"
+   return $status
+}

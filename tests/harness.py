@@ -31,6 +31,9 @@ SOURCE = Path(os.environ["TEST_SOURCE_DIR"])
 SIM = BUILD / "src/sim/libgpuprof_sim.so"
 VK_COMPUTE = BUILD / "tests/programs/vk_compute"
 
+# What to preload, in a build with ASan or TSan.
+SANITIZER = os.environ.get("TEST_SANITIZER", "")
+
 # The two drivers, by the names of their folders in the reference data.
 DEBIAN_RADV = "22.3.6"
 SECOND_RADV = "25.0.7"
@@ -81,6 +84,11 @@ def require_program(name):
 
 def skip(reason):
     raise unittest.SkipTest(reason)
+
+
+def require_no_sanitizer():
+    if SANITIZER:
+        skip("a sanitizer has its own allocator, address space and system calls")
 
 
 def reference(path):
@@ -189,7 +197,7 @@ def desktop(chip):
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     log_path, number_path = folder / "log", folder / "display"
     variables = {"XDG_RUNTIME_DIR": str(folder), "WAYLAND_DISPLAY": "wayland"}
-    env = {**environment(chip, radv=None), **variables}
+    env = {**environment(chip, radv=None), **variables, "LSAN_OPTIONS": "detect_leaks=0"}
 
     # This shell starts no clients of its own.
     server = start_server([weston, "--backend=headless-backend.so", "--shell=kiosk-shell.so",
@@ -202,6 +210,15 @@ def desktop(chip):
                                "-nolisten", "tcp"], env, log_path, [number.fileno()])
     wait_for_server(server, lambda: number_path.read_text().endswith("\n"), log_path)
     return {**variables, "DISPLAY": f":{number_path.read_text().strip()}"}
+
+
+def with_sanitizer(env):
+    """A program can load a sanitized library only if it started with the sanitizer's runtime."""
+    preloads = str(env.get("LD_PRELOAD", ""))
+    if not SANITIZER or SANITIZER in preloads:
+        return env
+    # ROCr would reserve the addresses of the sanitizer's shadow memory.
+    return {**env, "LD_PRELOAD": f"{SANITIZER} {preloads}".strip(), "HSA_RESERVE_SVM": "0"}
 
 
 def environment(chip=None, radv=DEBIAN_RADV, window=False, driver_for=None):
@@ -219,7 +236,7 @@ def environment(chip=None, radv=DEBIAN_RADV, window=False, driver_for=None):
         env.update(GPUPROF_SIM=chip, LD_PRELOAD=str(SIM))
     if window:
         env["DISPLAY"] = display()
-    return env
+    return with_sanitizer(env)
 
 
 def vkcube(frames):
@@ -294,7 +311,7 @@ def run(command, env, cwd=None, trace=False, timeout_s=TIMEOUT_S):
         log_path, trace_path = Path(folder, "log"), Path(folder, "trace")
         log_path.touch()
         trace_path.touch()
-        env = {**env, "GPUPROF_SIM_LOG": log_path}
+        env = {**with_sanitizer(env), "GPUPROF_SIM_LOG": log_path}
         if trace:
             env["GPUPROF_SIM_TRACE"] = trace_path
 

@@ -3,6 +3,8 @@
 dep_cmocka = dependency('cmocka')
 inc_tests = include_directories('.')
 
+subdir('sanitizers')
+
 # Every test prints TAP, so that each case is counted and a skip is visible.
 test_env = {
   'CMOCKA_MESSAGE_OUTPUT' : 'TAP',
@@ -12,11 +14,10 @@ test_env = {
   'TEST_SOURCE_DIR' : meson.project_source_root(),
   'TEST_REFERENCE_DIR' : get_option('reference-dir'),
   'TEST_ROCR_DIR' : get_option('rocr-dir'),
+  'TEST_SANITIZER' : ' '.join(sanitizer_preload),
   'TEST_SECOND_RADV' : get_option('second-radv'),
   'TEST_TRACE_PROCESSOR_DIR' : get_option('trace-processor-dir'),
 }
-
-add_test_setup('tap', exe_wrapper : find_program('pass-skips'), is_default : true)
 
 subdir('util')
 subdir('programs')

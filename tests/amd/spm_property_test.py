@@ -4,7 +4,7 @@ import harness
 import tap
 
 PROGRAM = harness.BUILD / "tests/amd/spm_property"
-SETS_PER_CHIP = 2000
+SETS_PER_CHIP = 100 if harness.SANITIZER else 2000
 
 
 class RandomSets(harness.TestCase):

@@ -2,6 +2,7 @@
 """gpuprof/control.h. Dispatches are powers of two, so a sum names them."""
 import collections
 import errno
+import subprocess
 
 import harness
 import tap
@@ -143,10 +144,10 @@ class Details(ControlCase):
         source.write_text("#include <link.h>\n#include <gpuprof/control.h>\n"
                           "int main(void) { return gpuprof_begin_capture() != -ENOSYS; }\n")
         for compiler, language, standard in ("cc", "c", "c99"), ("c++", "c++", "c++11"):
-            self.assert_clean(self.run_program(
+            subprocess.run(
                 [harness.require_program(compiler), f"-std={standard}", "-O2", "-Wall", "-Wextra",
                  "-Wpedantic", "-Werror", "-I", harness.SOURCE / "include", "-x", language,
-                 source]))
+                 source], cwd=self.folder, check=True)
             self.assert_clean(self.run_program(["./a.out"]))
 
 

@@ -39,6 +39,8 @@ class Limits(LayerCase):
 
     def test_long_capture_in_bounded_memory(self):
         """One job is in flight at a time, but the writer may lag by the pool's four rings."""
+        harness.require_no_sanitizer()
+
         def measure(submits):
             command = [sys.executable, "-c", PRINT_PEAK_MEMORY,
                        *compute(f"--submits {submits} {LONG_JOB}")]

@@ -24,6 +24,7 @@ SUBMITS = 4
 class Syscalls(LayerCase):
     def find_offences(self, chip, arguments, skipped=0):
         """Among the calls inside the submits, which follow a new file and each precede a pause."""
+        harness.require_no_sanitizer()
         strace = [harness.require_program("strace"), "-y", "-o", "calls"]
         program = compute(f"--groups 1 --submits {SUBMITS} --touch mark --touch-before {skipped} "
                           f"--pause 7 {arguments}")

@@ -12,6 +12,7 @@ from perfetto.processor import Case
 from tools import command
 
 FILES = harness.SOURCE / "tests/files"
+TIME_MACHINE = harness.BUILD / "tests/programs/libtime_machine.so"
 SCRIPT = harness.BUILD / "tests/control/vk_script"
 
 # One clock snapshot: MONOTONIC is 1 when BOOTTIME, the trace's clock, is 101. Then an empty GPU
@@ -184,7 +185,7 @@ class Clocks(Case):
         # The first correlation is read while the device is destroyed, before time begins to leap.
         steps = [*"clocks 1 submit clocks destroy create 1".split(),
                  *[f"sleep={3600_000 // count}", "clocks", "submit", "clocks"] * count]
-        preload = f"LD_PRELOAD={harness.BUILD}/tests/programs/libtime_machine.so"
+        preload = f"LD_PRELOAD={harness.SANITIZER} {TIME_MACHINE}"
         readings = self.record("--sim navi21 -c Waves --per submit", [SCRIPT, *steps],
                                ["env", preload, "GPUPROF_SIM_INJECT=drift=-500"])
         self.assertGreater(readings[-1][0] - readings[0][0], 3600e9)

@@ -22,13 +22,15 @@ sim_tests = {
   'spm' : ['navi10', 'navi21-harvested', 'navi22-uneven', 'navi31-harvested', 'gfx1151', 'gfx1201'],
 }
 
+sim_preload = ' '.join(sanitizer_preload + libgpuprof_sim.full_path())
+
 foreach name, chips : sim_tests
   program = executable(name + '_test', name + '_test.c', dependencies : [idep_sim_bench, dep_cmocka])
   foreach chip : chips
     test(
       chips.length() > 1 ? name + '-' + chip : name,
       program,
-      env : test_env + {'LD_PRELOAD' : libgpuprof_sim.full_path(), 'GPUPROF_SIM' : chip},
+      env : test_env + {'LD_PRELOAD' : sim_preload, 'GPUPROF_SIM' : chip},
       depends : libgpuprof_sim,
       protocol : 'tap',
       suite : 'sim',

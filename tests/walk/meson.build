@@ -31,7 +31,7 @@ test(
     include_directories : inc_tests,
     dependencies : [idep_backend, idep_amdgpu_client, dep_cmocka],
   ),
-  env : test_env + {'LD_PRELOAD' : libgpuprof_sim.full_path(), 'GPUPROF_SIM' : 'navi21'},
+  env : test_env + {'LD_PRELOAD' : sim_preload, 'GPUPROF_SIM' : 'navi21'},
   depends : libgpuprof_sim,
   protocol : 'tap',
   suite : 'walk',

@@ -76,6 +76,7 @@ class Samples(Case):
                                   for vaddr, hits in self.hits_by("vaddr").items()}, taken)
 
     def test_code_at_one_address_keeps_its_samples(self):
+        harness.require_no_sanitizer()
         result = self.record([load(), run("hot", 700), "unload", load("other"), run("other", 300),
                               "unload", load(), run("hot", 11)])
         self.assert_complete(result, 1011)
@@ -156,12 +157,14 @@ class Lives(Case):
         self.assertEqual(self.hits_by("symbol"), {"hot": 300})
 
     def test_a_kernel_that_fails_at_the_end_costs_nothing(self):
+        """But for the sampler's memory, which ROCr's thread goes on using."""
         for number in ("7", "8", "9", "10", "7+", "9+"):
             for ending in ([], ["no-shutdown"]):
                 with self.subTest(number=number, ending=ending):
                     self.assert_complete(
                         self.record([load(), run("hot", 100), *ending], f"{EACH_US} --force",
-                                    GPUPROF_SIM_INJECT=f"pc_sample=EIO@{number}"), 100)
+                                    GPUPROF_SIM_INJECT=f"pc_sample=EIO@{number}",
+                                    LSAN_OPTIONS="detect_leaks=0"), 100)
 
     def test_a_process_that_only_looks_leaves_the_file_to_the_next(self):
         self.assert_complete(self.record([load(), run("hot", 50)],

@@ -293,6 +293,7 @@ class Views(command.TestCase):
                                            cwd=self.folder, timeout=harness.TIMEOUT_S))
 
     def test_ten_times_the_samples_take_the_same_memory(self):
+        harness.require_no_sanitizer()
         peaks = []
         for count in (100, 1000):
             capture = self.capture(f"gpu gfx90a {HOST_TRAP}",

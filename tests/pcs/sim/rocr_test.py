@@ -46,6 +46,7 @@ class Rocr(harness.TestCase):
                     self.assertEqual(lines.most_common(1)[0][0], harness.hot_line(name))
 
     def test_an_address_is_used_again(self):
+        harness.require_no_sanitizer()
         result = self.run_steps("gfx90a", f"load={harness.compile_kernels('gfx90a')}", "unload",
                                 f"load={harness.compile_kernels('gfx90a', 'other')}", "run=other")
         self.assert_clean(result)
