@@ -37,12 +37,14 @@ install_dependencies() {
       protobuf-c-compiler scdoc mesa-vulkan-drivers vulkan-tools xauth xvfb "$@"
 }
 
-# LLVM 22 comes from bookworm-security, which a bare debootstrap root does not list.
 install_test_dependencies() {
-   install_packages abigail-tools
-   install_dependencies g++ clang-22 llvm-22 lld-22 intel-gpu-tools vulkan-validationlayers \
-      chromium libegl1 libegl-mesa0 libgl1-mesa-dri glmark2-x11 glmark2-es2-x11 glmark2-es2-wayland \
-      mesa-utils bash-completion groff-base nodejs strace valgrind weston xwayland
+   install_dependencies g++ abigail-tools intel-gpu-tools vulkan-validationlayers chromium libegl1 \
+      libegl-mesa0 libgl1-mesa-dri glmark2-x11 glmark2-es2-x11 glmark2-es2-wayland mesa-utils \
+      bash-completion groff-base nodejs strace valgrind weston xwayland
+}
+
+install_llvm() {
+   install_packages clang-22 llvm-22 lld-22
 }
 
 # Installs AMD's ROCm runtime, which Debian 12 has only from before PC sampling, and prints its prefix.
@@ -80,6 +82,8 @@ build() {
 # As build, after installing all that the tests can use.
 build_for_tests() {
    install_test_dependencies
+   install_llvm ||
+      echo "The tests that need LLVM 22 will be skipped; apt has it in bookworm-security." >&2
 
    if [ -f ../shared/conformance.py ]; then
       set -- -Dreference-dir="$(cd ../shared && pwd)" "$@"
