@@ -206,7 +206,9 @@ gp_samples_decode(const struct gp_samples *samples, const struct gp_layout *layo
       rows->flags[row] = samples->flags;
       previous_ticks = rows->ticks[row];
    }
-   for (uint32_t i = 0; !rows->wants_only_times && i < layout->num_signals; i++) {
+   if (rows->wants_only_times || !rows->num_rows)
+      return;
+   for (uint32_t i = 0; i < layout->num_signals; i++) {
       decode_signal(&layout->signals[i], samples->bytes, layout->sample_size_B, rows->num_rows,
                     rows->signals[i]);
    }
