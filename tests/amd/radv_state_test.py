@@ -11,8 +11,8 @@ import copy
 
 import harness
 import tap
+from tools.command import GPUPROF
 
-GPUPROF = harness.BUILD / "src/tools/gpuprof"
 RING_SIZE = 32 << 20
 EVERYWHERE = "se=*,sa=*,inst=*"
 

@@ -4,8 +4,8 @@ import csv
 
 import harness
 import tap
+from tools.command import GPUPROF
 
-GPUPROF = harness.BUILD / "src/tools/gpuprof"
 CUS_PER_ARRAY = 10
 
 

@@ -5,8 +5,8 @@ import io
 import os
 
 import harness
+from tools.command import GPUPROF
 
-GPUPROF = harness.BUILD / "src/tools/gpuprof"
 SCRIPT = harness.BUILD / "tests/control/vk_script"
 
 # A counter of compute work, and what a group of 64 threads adds to it.

@@ -5,7 +5,8 @@ import signal
 
 import harness
 import tap
-from script_case import GPUPROF, WORK, ScriptCase
+from script_case import WORK, ScriptCase
+from tools.command import GPUPROF
 
 LIMIT = "--slow-frame 500ms"
 PAUSE = "sleep=510"

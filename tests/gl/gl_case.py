@@ -4,8 +4,8 @@ import csv
 import io
 
 import harness
+from tools.command import GPUPROF
 
-GPUPROF = harness.BUILD / "src/tools/gpuprof"
 PRELOAD = harness.BUILD / "src/backends/gl/libgpuprof_gl.so"
 PROGRAMS = harness.BUILD / "tests/gl"
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import gl_case
 import harness
 import tap
-from gl_case import GPUPROF, OUTPUT
+from gl_case import OUTPUT
+from tools.command import GPUPROF
 
 SCENE = Path(__file__).resolve().with_name("iris_scene.py")
 

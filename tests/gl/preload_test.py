@@ -9,6 +9,7 @@ import gl_case
 import harness
 import tap
 from gl_case import OUTPUT, PRELOAD, PROGRAMS, messages, scenes
+from tools.command import GPUPROF
 
 BACKEND = PRELOAD.with_name("libgpuprof_gl_backend.so")
 VULKAN_PLUGIN = PROGRAMS / "libvk_compute.so"
@@ -53,7 +54,7 @@ class Library(gl_case.GlCase):
 
     def test_a_moved_prefix_with_a_space(self):
         prefix = self.folder / "my prefix"
-        for part in [gl_case.GPUPROF, PRELOAD, BACKEND, harness.SIM]:
+        for part in [GPUPROF, PRELOAD, BACKEND, harness.SIM]:
             copy = prefix / part.relative_to(harness.BUILD / "src")
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(part, copy)

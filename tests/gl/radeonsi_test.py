@@ -9,6 +9,7 @@ import gl_case
 import harness
 import tap
 from gl_case import OUTPUT, messages, scenes
+from tools.command import GPUPROF
 
 FRAMES = "dispatch:1 swap dispatch:2 flush dispatch:4 damage dispatch:8 swap"
 GROUPS = ("dispatch:1 push:outer dispatch:2 push:inner/unread dispatch:4 flush dispatch:8 pop "
@@ -136,7 +137,7 @@ class Windows(gl_case.GlCase):
 
     def interrupt_gears(self, options, output):
         """Runs glxgears until its capture has grown for a while, and returns its output."""
-        command = [gl_case.GPUPROF, "record", "--sim", self.chip, *options.split(), "-o", output,
+        command = [GPUPROF, "record", "--sim", self.chip, *options.split(), "-o", output,
                    "--", harness.require_program("stdbuf"), "-oL",
                    harness.require_program("glxgears"), "-info"]
         env = {**harness.environment(radv=None), **harness.desktop(self.chip)}

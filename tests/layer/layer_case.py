@@ -7,8 +7,8 @@ import os
 import re
 
 import harness
+from tools.command import GPUPROF
 
-GPUPROF = harness.BUILD / "src/tools/gpuprof"
 LAYER = harness.BUILD / "src/backends/vulkan/libVkLayer_gpuprof.so"
 
 OUTPUT = "out.gpuprof"

@@ -5,8 +5,8 @@ import subprocess
 
 import harness
 import tap
+from tools.command import GPUPROF
 
-GPUPROF = harness.BUILD / "src/tools/gpuprof"
 PROBE = harness.BUILD / "tests/safety/probe"
 CAPTURE = harness.SOURCE / "tests/files/version2.gpuprof"
 OTHER_USER = 12345

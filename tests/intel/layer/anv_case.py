@@ -3,7 +3,8 @@
 import collections
 
 import harness
-from layer_case import GPUPROF, LayerCase, OUTPUT, compute, messages
+from layer_case import LayerCase, OUTPUT, compute, messages
+from tools.command import GPUPROF
 
 NOTICE = "only the built-in set"
 

@@ -4,8 +4,8 @@ import os
 
 import harness
 import tap
+from tools.command import GPUPROF
 
-GPUPROF = harness.BUILD / "src/tools/gpuprof"
 HOST_TRAP = "--pc-sampling host-trap"
 
 

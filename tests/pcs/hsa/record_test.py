@@ -8,8 +8,8 @@ import shutil
 
 import harness
 import tap
+from tools.command import GPUPROF
 
-GPUPROF = harness.BUILD / "src/tools/gpuprof"
 OTHER_TOOL = harness.BUILD / "tests/pcs/hsa/libother_tool.so"
 BACKEND = harness.BUILD / "src/backends/hsa/libgpuprof_hsa.so"
 EACH_US = "--pc-sampling host-trap --interval 1us"

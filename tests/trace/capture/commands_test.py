@@ -2,8 +2,7 @@
 """What the commands that need no GPU say about thread traces, and about chips with nothing else."""
 import harness
 import tap
-
-GPUPROF = harness.BUILD / "src/tools/gpuprof"
+from tools.command import GPUPROF
 
 
 class Commands(harness.TestCase):

@@ -9,8 +9,8 @@ import collections
 
 import harness
 import tap
+from tools.command import GPUPROF
 
-GPUPROF = harness.BUILD / "src/tools/gpuprof"
 CP_PERFMON_CNTL = 0x36020
 COMPUTE_TRACE_ENABLE = 0xb878
 SWITCHES = ("CP_PERFMON_CNTL", "RLC_PERFMON_CLK_CNTL", "SPI_CONFIG_CNTL")

@@ -7,10 +7,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-import harness
 import tap
-
-GPUPROF = harness.BUILD / "src/tools/gpuprof"
+from tools.command import GPUPROF
 
 # Each has one wave. On gfx11 it runs from clock 1 to 3, and on gfx9 from 4 to 8.
 GFX11 = struct.pack("<QII", 0x191, 0x0c | 1 << 5, 0x15 | 2 << 5).ljust(32, b"\0")
