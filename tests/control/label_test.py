@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: MIT
 """--label, and the labels that mark frames. Dispatches are powers of two, so a sum names them."""
-import os
-
 import harness
 import tap
 from script_case import ScriptCase
@@ -39,13 +37,9 @@ class Labels(ScriptCase):
         self.expect("--label a", "+a 1 - submit submit submit reuse 4 submit submit", 3)
 
     def test_with_validation_below(self):
-        folder = "/usr/share/vulkan/explicit_layer.d"
-        if not os.path.exists(f"{folder}/VkLayer_khronos_validation.json"):
-            harness.skip("the validation layer is not installed")
 
         result = self.record("--label a", f"{BEGIN} q+b {{ +a 2 - }} submit2 q- destroy",
-                             env={"VK_LAYER_PATH": folder, "VK_LOADER_DEBUG": "layer",
-                                  "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"})
+                             env={**self.validation(), "VK_LOADER_DEBUG": "layer"})
         self.assert_clean(result)
         self.assertEqual(self.groups(), 2)
         self.assertRegex(result.stderr, "Inserted device layer .?VK_LAYER_KHRONOS_validation")

@@ -1,11 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Running vk_script under `gpuprof record`, and reading how many groups were captured."""
-import csv
-import io
-import os
-
 import harness
-from tools.command import GPUPROF
+from tools.backend_case import OUTPUT, BackendCase, messages
+from tools.command import GPUPROF, parse_csv
 
 SCRIPT = harness.BUILD / "tests/control/vk_script"
 
@@ -13,7 +10,7 @@ SCRIPT = harness.BUILD / "tests/control/vk_script"
 WORK = {"navi21": ("Waves", 1), "tgl": ("CsThreads", 4)}
 
 
-class ScriptCase(harness.TestCase):
+class ScriptCase(BackendCase):
     chip = "navi21"
     mesa = harness.DEBIAN_MESA
 
@@ -21,14 +18,14 @@ class ScriptCase(harness.TestCase):
         variables = {**harness.environment(radv=self.mesa, driver_for=self.chip), **(env or {})}
         return harness.run(command, variables, self.folder)
 
-    def record(self, options, script, output="out.gpuprof", program=SCRIPT, env=None):
+    def record(self, options, script, output=OUTPUT, program=SCRIPT, env=None):
         """Keeps our lines on stderr in self.messages."""
         result = self.run_program([GPUPROF, "record", "--sim", self.chip, "-c", WORK[self.chip][0],
                                    "-o", output, *options.split(), "--", program,
                                    *script.split()], env)
         self.assertEqual(result.reports, [])
-        self.messages = [line.removeprefix("gpuprof: ") for line in result.stderr.splitlines()
-                         if line.startswith("gpuprof: ") and "only the built-in set" not in line]
+        self.messages = [line.removeprefix("gpuprof: ") for line in messages(result)
+                         if "only the built-in set" not in line]
         return result
 
     def assert_messages(self, *parts):
@@ -37,21 +34,18 @@ class ScriptCase(harness.TestCase):
         for part, message in zip(parts, self.messages):
             self.assertIn(part, message)
 
-    def rows(self, view, name="out.gpuprof"):
+    def rows(self, view, name=OUTPUT):
         result = self.run_program([GPUPROF, "report", name, "--view", view, "--format", "csv"])
         self.assert_clean(result)
-        return list(csv.DictReader(io.StringIO(result.stdout)))
+        return parse_csv(result.stdout)
 
-    def groups(self, name="out.gpuprof"):
+    def groups(self, name=OUTPUT):
         counter, per_group = WORK[self.chip]
         [row] = [row for row in self.rows("counters", name) if row["counter"] == counter]
         self.assertEqual(row["flags"], "simulated")
         return float(row["value"]) / per_group
 
-    def ranges(self, name="out.gpuprof"):
+    def ranges(self, name=OUTPUT):
         """The groups in each range."""
         counter, per_group = WORK[self.chip]
         return [float(row[counter]) / per_group for row in self.rows("ranges", name)]
-
-    def files(self):
-        return sorted(os.listdir(self.folder))

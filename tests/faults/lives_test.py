@@ -12,8 +12,9 @@ import time
 import harness
 import tap
 from gl_case import PRELOAD, scenes
-from layer_case import (LayerCase, OUTPUT, WAVES_PER_SUBMIT, claims, compute, layer_variables,
-                        messages, sampled_waves, steps)
+from layer_case import (LayerCase, WAVES_PER_SUBMIT, claims, compute, layer_variables,
+                        sampled_waves, steps)
+from tools.backend_case import OUTPUT, messages
 
 CHIPS = ("navi21", "tgl")
 GIVEN_BACK = ["pstate none", "vmid released"]

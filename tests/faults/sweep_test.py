@@ -15,7 +15,8 @@ from pathlib import Path
 import harness
 import tap
 from gl_case import PRELOAD, scenes
-from layer_case import LAYER, claims, compute, layer_variables, messages, scene
+from layer_case import LAYER, claims, compute, layer_variables, scene
+from tools.backend_case import messages
 from tools.command import GPUPROF
 
 SABOTEUR = harness.BUILD / "tests/faults/libsaboteur.so"

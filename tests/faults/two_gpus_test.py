@@ -5,10 +5,9 @@ import collections
 import harness
 import tap
 from gl_case import PRELOAD, scenes
-from layer_case import (LayerCase, OUTPUT, WAVES_PER_SUBMIT, claims, compute, layer_variables,
-                        messages)
+from layer_case import STREAM_CLAIMS, WAVES_PER_SUBMIT, LayerCase, claims, compute, layer_variables
+from tools.backend_case import OUTPUT, messages
 
-STREAM_CLAIMS = ["vmid reserved", "pstate peak", "pstate none", "vmid released"]
 # On Intel a group of 64 is four threads.
 THREADS_PER_SUBMIT = 4 * WAVES_PER_SUBMIT
 SECOND_GPU = "work on a second GPU"

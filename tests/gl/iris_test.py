@@ -8,7 +8,8 @@ from pathlib import Path
 import gl_case
 import harness
 import tap
-from gl_case import OUTPUT
+from tools import backend_case
+from tools.backend_case import OUTPUT
 from tools.command import GPUPROF
 
 SCENE = Path(__file__).resolve().with_name("iris_scene.py")
@@ -26,7 +27,7 @@ def metrics():
 
 
 def messages(result):
-    return [line for line in gl_case.messages(result) if "only the built-in set" not in line]
+    return [line for line in backend_case.messages(result) if "only the built-in set" not in line]
 
 
 def flags_of(row):

@@ -8,7 +8,8 @@ import subprocess
 import gl_case
 import harness
 import tap
-from gl_case import OUTPUT, PRELOAD, PROGRAMS, messages, scenes
+from gl_case import PRELOAD, PROGRAMS, scenes
+from tools.backend_case import OUTPUT, messages
 from tools.command import GPUPROF
 
 BACKEND = PRELOAD.with_name("libgpuprof_gl_backend.so")

@@ -8,7 +8,8 @@ import time
 import gl_case
 import harness
 import tap
-from gl_case import OUTPUT, messages, scenes
+from gl_case import scenes
+from tools.backend_case import OUTPUT, messages
 from tools.command import GPUPROF
 
 FRAMES = "dispatch:1 swap dispatch:2 flush dispatch:4 damage dispatch:8 swap"

@@ -2,8 +2,8 @@
 """VK_KHR_performance_query: work with known answers, and the rules around it."""
 import harness
 import tap
-from layer_case import messages
 from query_case import VK_QUERIES, QueryCase, answers, metrics_for, rows
+from tools.backend_case import messages
 
 # In units of work.
 DISPATCHES = {"compute": [1, 2, 3], "reset": [4, 2, 3], "batches": [5], "semaphores": [2, 7],

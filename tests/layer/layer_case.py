@@ -1,20 +1,19 @@
 # SPDX-License-Identifier: MIT
 """Running programs under the layer, and reading what it captured."""
-import csv
-import io
 import json
-import os
 import re
 
 import harness
+from tools.backend_case import OUTPUT, BackendCase
 from tools.command import GPUPROF
 
 LAYER = harness.BUILD / "src/backends/vulkan/libVkLayer_gpuprof.so"
 
-OUTPUT = "out.gpuprof"
-
 # vk_compute dispatches 1, 2 and 3 groups, and RADV runs a group of 64 threads as one wave.
 WAVES_PER_SUBMIT = 6
+
+# What a streaming capture takes from the kernel, and gives back.
+STREAM_CLAIMS = ["vmid reserved", "pstate peak", "pstate none", "vmid released"]
 
 
 def compute(arguments=""):
@@ -31,10 +30,6 @@ def scene(name):
 
 def complaints(result):
     return set(re.findall(r"Validation \w+: \[ (\S+) \]", result.stdout + result.stderr))
-
-
-def messages(result):
-    return [line for line in result.stderr.splitlines() if line.startswith("gpuprof: ")]
 
 
 def sampled_jobs(trace):
@@ -61,7 +56,7 @@ def layer_variables(**options):
     return {"GPUPROF": 1, "XDG_DATA_DIRS": harness.BUILD / "src/backends", **variables}
 
 
-class LayerCase(harness.TestCase):
+class LayerCase(BackendCase):
     """Runs on Debian's RADV. A subclass that sets `radv` repeats the tests on another."""
 
     radv = harness.DEBIAN_RADV
@@ -72,16 +67,6 @@ class LayerCase(harness.TestCase):
         variables = {**layer_variables(**options), "GPUPROF_SIM_INJECT": inject, **(env or {})}
         return self.run_on(chip, command, self.radv, window="vkcube" in str(command[0]),
                            trace=trace, env=variables)
-
-    def validation(self):
-        """The variables that put the validation layer below ours.
-
-        layer_variables() hides the system's layers, and the loader skips one that it cannot find.
-        """
-        folder = "/usr/share/vulkan/explicit_layer.d"
-        if not os.path.exists(f"{folder}/VkLayer_khronos_validation.json"):
-            harness.skip("the validation layer is not installed")
-        return {"VK_LAYER_PATH": folder, "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"}
 
     def odd_driver(self, mode):
         manifest = {"file_format_version": "1.1.2", "layer": {
@@ -94,21 +79,6 @@ class LayerCase(harness.TestCase):
 
     def gpuprof(self, *arguments, window=False):
         return self.run_on(None, [GPUPROF, *arguments], self.radv, window, trace=True)
-
-    def report(self, view, name=OUTPUT):
-        result = self.gpuprof("report", name, "--view", view, "--format", "csv")
-        self.assertTrue(result.stdout, result.stderr)
-        return list(csv.DictReader(io.StringIO(result.stdout)))
-
-    def files(self):
-        return sorted(os.listdir(self.folder))
-
-    def assert_says(self, result, *parts):
-        """The program ran cleanly, and the layer printed one line, which has all the parts."""
-        self.assert_clean(result)
-        self.assertEqual(len(messages(result)), 1, result.stderr)
-        for part in parts:
-            self.assertIn(part, messages(result)[0])
 
     def read_waves(self, name=OUTPUT):
         """The total, and its flags other than `simulated`."""

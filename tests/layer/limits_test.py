@@ -5,8 +5,9 @@ import sys
 
 import harness
 import tap
-from layer_case import (LayerCase, OUTPUT, WAVES_PER_SUBMIT, claims, compute, messages,
-                        sampled_jobs, sampled_waves, steps)
+from layer_case import (LayerCase, WAVES_PER_SUBMIT, claims, compute, sampled_jobs, sampled_waves,
+                        steps)
+from tools.backend_case import OUTPUT, messages
 
 LONG_JOB = "--groups " + ",".join(["1"] * 64)
 

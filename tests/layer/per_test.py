@@ -4,15 +4,11 @@ import re
 
 import harness
 import tap
-from layer_case import (OUTPUT, WAVES_PER_SUBMIT, LayerCase, claims, complaints, compute, messages,
-                        scene, steps)
+from layer_case import WAVES_PER_SUBMIT, LayerCase, claims, complaints, compute, scene, steps
+from tools.backend_case import OUTPUT, flags_of, messages
 
 # More events than any SQ has counters.
 MANY_EVENTS = ",".join(f"SQ:{event:#x}" for event in range(0x20, 0x34))
-
-
-def flags(row):
-    return set(row["flags"].split("|")) - {"simulated"}
 
 
 class PerTest(LayerCase):
@@ -27,7 +23,7 @@ class PerTest(LayerCase):
 
     def labels(self):
         """As depth, name, waves and flags."""
-        return [(int(row["depth"]), row["name"], float(row["Waves"]), *sorted(flags(row)))
+        return [(int(row["depth"]), row["name"], float(row["Waves"]), *sorted(flags_of(row)))
                 for row in self.rows()]
 
     def play(self, per, name, **options):
@@ -47,7 +43,7 @@ class PerTest(LayerCase):
                         "record", "--sim", chip, "--per", "draw", "-c", "Waves", "-o", OUTPUT,
                         "--force", "--", *compute(f"--queues {queue}")), "wrote")
                     self.assertEqual(
-                        [(row["kind"], row["groups_x"], float(row["Waves"]), flags(row))
+                        [(row["kind"], row["groups_x"], float(row["Waves"]), flags_of(row))
                          for row in self.rows()],
                         [("dispatch", str(n), n, set()) for n in (1, 2, 3)])
 
@@ -64,7 +60,7 @@ class PerTest(LayerCase):
     def test_a_submit_with_no_commands_counts_zero(self):
         program = steps("create record work wait nothing record work destroy")
         self.assert_says(self.total("submit", program), "wrote")
-        self.assertEqual([(row["index"], float(row["Waves"]) > 0, flags(row))
+        self.assertEqual([(row["index"], float(row["Waves"]) > 0, flags_of(row))
                           for row in self.rows()],
                          [("0", True, set()), ("1", False, set()), ("2", True, set())])
 
@@ -96,7 +92,7 @@ class PerTest(LayerCase):
         for name in ("conditions", "compute-conditions"):
             with self.subTest(name):
                 self.play("draw", name)
-                self.assertEqual([(float(row["Waves"]), flags(row)) for row in self.rows()],
+                self.assertEqual([(float(row["Waves"]), flags_of(row)) for row in self.rows()],
                                  [(waves, set()) for waves in (1, 0, 4, 8)])
 
     def test_a_row_for_each_draw_command(self):
@@ -155,7 +151,7 @@ class PerTest(LayerCase):
             with self.subTest(per):
                 result = self.total(per, scene("many-labels"), buffer_size="4K")
                 self.assert_clean(result)
-                kept = [float(row["Waves"]) for row in self.rows() if not flags(row)]
+                kept = [float(row["Waves"]) for row in self.rows() if not flags_of(row)]
                 self.assertEqual(set(kept), {2})
                 lost, size = re.search(r"(\d+) went unmeasured; set --buffer-size (\w+)",
                                        result.stderr).groups()
@@ -171,7 +167,8 @@ class PerTest(LayerCase):
         self.assertEqual([row["index"] for row in self.rows()], list("123456"))
         totals = self.report("counters")
         self.assertEqual(len(totals), 21)
-        self.assertTrue(all(row["value"] and "multipass" in flags(row) for row in totals), totals)
+        for row in totals:
+            self.assertTrue(row["value"] and "multipass" in flags_of(row), row)
 
     def test_validation_finds_nothing_new_in_vkcube(self):
         plain = self.run_on("navi21", harness.vkcube(3), self.radv, window=True,
@@ -198,7 +195,7 @@ class PerTest(LayerCase):
     def test_a_gap_flags_its_frame(self):
         self.assert_says(self.total("frame", compute("--submits 3"), inject="cs=EINVAL@2"),
                          "the kernel refused")
-        self.assertEqual([(float(row["Waves"]), flags(row)) for row in self.rows()],
+        self.assertEqual([(float(row["Waves"]), flags_of(row)) for row in self.rows()],
                          [(2 * WAVES_PER_SUBMIT, {"lost"})])
 
     def test_a_job_that_is_tried_again_counts_once(self):

@@ -8,8 +8,8 @@ import subprocess
 
 import harness
 import tap
-from layer_case import (LAYER, LayerCase, OUTPUT, claims, compute, layer_variables, messages,
-                        sampled_jobs, steps)
+from layer_case import LAYER, LayerCase, claims, compute, layer_variables, sampled_jobs, steps
+from tools.backend_case import OUTPUT, messages
 
 PROGRAM = compute("--submits 2 --devices 2")
 

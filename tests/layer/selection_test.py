@@ -2,10 +2,9 @@
 """Which jobs are captured: triggers, queues, threads and devices."""
 import harness
 import tap
-from layer_case import (LayerCase, OUTPUT, WAVES_PER_SUBMIT, claims, compute, sampled_jobs,
+from layer_case import (STREAM_CLAIMS, WAVES_PER_SUBMIT, LayerCase, claims, compute, sampled_jobs,
                         sampled_waves, steps)
-
-TAKEN_AND_GIVEN_BACK = ["vmid reserved", "pstate peak", "pstate none", "vmid released"]
+from tools.backend_case import OUTPUT
 
 
 class Triggers(LayerCase):
@@ -108,7 +107,7 @@ class Triggers(LayerCase):
             for submits in (None, "1-2"):
                 result = self.capture(compute(f"--submits 4 {ending}"), submits=submits, force=1)
                 self.assert_clean(result)
-                self.assertEqual(claims(result.trace), TAKEN_AND_GIVEN_BACK)
+                self.assertEqual(claims(result.trace), STREAM_CLAIMS)
 
 
 class Concurrency(LayerCase):
@@ -160,13 +159,13 @@ class Concurrency(LayerCase):
     def test_devices_one_after_another(self):
         result = self.capture(compute("--devices 3 --submits 2"))
         self.assert_says(result, "6 jobs of submits 0-5")
-        self.assertEqual(claims(result.trace), TAKEN_AND_GIVEN_BACK * 3)
+        self.assertEqual(claims(result.trace), STREAM_CLAIMS * 3)
         self.assert_waves(6 * WAVES_PER_SUBMIT)
 
     def test_devices_side_by_side(self):
         result = self.capture(steps("create swap create work swap work destroy swap work destroy"))
         self.assert_says(result, "3 jobs of submits 0-2")
-        self.assertEqual(claims(result.trace), TAKEN_AND_GIVEN_BACK)
+        self.assertEqual(claims(result.trace), STREAM_CLAIMS)
 
 
 class TriggersOnSecondRadv(Triggers):

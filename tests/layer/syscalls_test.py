@@ -4,7 +4,8 @@ import re
 
 import harness
 import tap
-from layer_case import OUTPUT, LayerCase, compute
+from layer_case import LayerCase, compute
+from tools.backend_case import OUTPUT
 
 HARMLESS = re.compile("|".join([
     r"(brk|clock_gettime|getpid|madvise|mprotect|munmap)\(",

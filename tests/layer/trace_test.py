@@ -4,7 +4,8 @@ import re
 
 import harness
 import tap
-from layer_case import OUTPUT, LayerCase, complaints, compute, messages, scene
+from layer_case import LayerCase, complaints, compute, scene
+from tools.backend_case import OUTPUT, messages
 
 SYNCHRONIZATION = "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"
 

@@ -6,6 +6,7 @@ import itertools
 import harness
 import tap
 from layer import layer_case
+from tools.backend_case import OUTPUT
 
 PROGRAMS = harness.BUILD / "tests/walk"
 
@@ -31,15 +32,14 @@ class DebianRadv(layer_case.LayerCase):
     chips = ["vega10", "navi10", "navi21", "gfx1100"]
 
     def read_pipelines(self):
-        result = self.run_on(None, [PROGRAMS / "print_code", layer_case.OUTPUT], radv=None)
+        result = self.run_on(None, [PROGRAMS / "print_code", OUTPUT], radv=None)
         self.assertEqual(result.status, 0, result.stderr)
         shaders = [Shader(*words[:3], bytes.fromhex(words[3]))
                    for words in map(str.split, result.stdout.splitlines())]
         return [list(group) for _, group in itertools.groupby(shaders, lambda s: s.pipeline)]
 
     def check(self, chip, env=None, names=PIPELINES):
-        variables = layer_case.layer_variables(trace=1, counters="none", force=1,
-                                               output=layer_case.OUTPUT)
+        variables = layer_case.layer_variables(trace=1, counters="none", force=1, output=OUTPUT)
         result = self.run_on(chip, [PROGRAMS / "vk_shaders", *names], self.radv,
                              env={**variables, **(env or {})})
         self.assert_clean(result)

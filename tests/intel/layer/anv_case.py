@@ -3,7 +3,8 @@
 import collections
 
 import harness
-from layer_case import LayerCase, OUTPUT, compute, messages
+from layer_case import LayerCase, compute
+from tools.backend_case import OUTPUT, flags_of, messages
 from tools.command import GPUPROF
 
 NOTICE = "only the built-in set"
@@ -50,10 +51,6 @@ def count_threads(result):
 
 def stream_events(trace):
     return [line.words[2] for line in trace if line.words[:2] == ["#", "stream"]]
-
-
-def flags_of(row):
-    return set(row["flags"].split("|")) - {"simulated"}
 
 
 class AnvCase(LayerCase):

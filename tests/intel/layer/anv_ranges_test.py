@@ -1,28 +1,19 @@
 # SPDX-License-Identifier: MIT
 """--per label and --per draw, and passes that take turns."""
-import re
-
 import harness
 import tap
-from anv_case import AnvCase, drivers_with_raw_queries, flags_of, list_threads, metrics
-from layer_case import compute, messages
+from anv_case import AnvCase, drivers_with_raw_queries, list_threads, metrics
+from layer_case import complaints, compute, scene
+from tools.backend_case import flags_of, messages
 
 
 def words(text):
     return [harness.BUILD / "tests/intel/layer/vk_ranges", *text.split()]
 
 
-def scene(name):
-    return [harness.BUILD / "tests/layer/vk_scenes", name]
-
-
 def list_vertex_threads(result):
     """ANV copies a secondary's state with a tiny draw of its own, which is left out."""
     return [count for count in list_threads(result, "draw", "vs_threads") if count > 1]
-
-
-def complaints(result):
-    return set(re.findall(r"Validation \w+: \[ (\S+)", result.stdout + result.stderr))
 
 
 class RangesCase(AnvCase):

@@ -6,7 +6,8 @@ import subprocess
 import harness
 import tap
 from anv_case import AnvCase, NOTICE, count_threads, drivers, metrics, stream_events, threads_by_job
-from layer_case import OUTPUT, compute, messages, steps
+from layer_case import compute, steps
+from tools.backend_case import OUTPUT, messages
 
 
 class Sampling(AnvCase):

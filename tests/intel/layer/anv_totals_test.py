@@ -4,9 +4,10 @@ import struct
 
 import harness
 import tap
-from anv_case import (AnvCase, count_threads, drivers, drivers_with_raw_queries, flags_of, metrics,
+from anv_case import (AnvCase, count_threads, drivers, drivers_with_raw_queries, metrics,
                       stream_events, threads_by_job)
-from layer_case import OUTPUT, compute, steps
+from layer_case import compute, steps
+from tools.backend_case import OUTPUT, flags_of
 
 MDAPI_SIZE_B = 672
 
