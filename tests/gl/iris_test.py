@@ -1,13 +1,12 @@
 # SPDX-License-Identifier: MIT
 """The GL backend on stock iris and crocus."""
-import re
-import subprocess
 import sys
 from pathlib import Path
 
 import gl_case
 import harness
 import tap
+from intel.common import igt_total, metrics
 from tools import backend_case
 from tools.backend_case import OUTPUT
 from tools.command import GPUPROF
@@ -20,10 +19,6 @@ FRAMES = ("push:a draw:3 push:b draw:6 pop flush draw:9 pop swap draw:12 swap "
 
 # A hundred draws then last from before the wrap until after it.
 WRAPPING = {"GPUPROF_SIM_INJECT": "timestamp_wrap=400,slow=5"}
-
-
-def metrics():
-    return harness.reference("reference/intel/metrics")
 
 
 def messages(result):
@@ -305,14 +300,11 @@ class Windows(IrisCase):
         self.assertEqual(set(self.threads("draw")), {2690})
 
     def test_igt_reads_the_export(self):
-        reader = harness.require_program("i915-perf-reader")
         self.assert_clean(self.record_window(f"--metrics {metrics()} -c RenderBasic",
                                              "glmark2-es2", "-b", "build:duration=0.2"))
         self.assert_clean(harness.run([GPUPROF, "export", OUTPUT, "-o", "out.record"],
                                       harness.environment(radv=None), self.folder))
-        text = subprocess.check_output([reader, "-c", "all", self.folder / "out.record"], text=True,
-                                       timeout=harness.TIMEOUT_S)
-        theirs = sum(map(int, re.findall(r"^\s+VsThreads: (\d+)$", text, re.MULTILINE)))
+        theirs = igt_total(self.folder / "out.record", "VsThreads")
         self.assertGreater(theirs, 0)
         self.assertEqual(self.total(name="out.record"), theirs)
 

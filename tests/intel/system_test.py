@@ -7,10 +7,9 @@ import time
 
 import harness
 import tap
+from intel.common import XE2_CHIPS, metrics
 from tools import command
 from tools.command import GPUPROF
-
-XE2_CHIPS = ("lnl", "bmg", "ptl")
 
 
 class System(command.TestCase):
@@ -33,8 +32,7 @@ class System(command.TestCase):
             with self.subTest(chip):
                 options = []
                 if chip in XE2_CHIPS:
-                    options = ["--metrics", harness.reference("reference/intel/metrics"),
-                               "-c", "RenderBasic"]
+                    options = ["--metrics", metrics(), "-c", "RenderBasic"]
                 said = self.record(chip, f"{chip}.gpuprof", *options)
                 self.assertRegex(said, r"^gpuprof: wrote .*: \d+ reports\n$")
 

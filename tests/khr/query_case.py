@@ -3,6 +3,7 @@
 import json
 
 import harness
+from intel.common import metrics
 from layer_case import LAYER, LayerCase, layer_variables
 
 VK_QUERIES = harness.BUILD / "tests/khr/vk_queries"
@@ -26,7 +27,7 @@ def answers(result):
 
 
 def metrics_for(chip):
-    return harness.reference("reference/intel/metrics") if chip in harness.intel_chips() else None
+    return metrics() if chip in harness.intel_chips() else None
 
 
 class QueryCase(LayerCase):

@@ -10,18 +10,13 @@ import subprocess
 
 import harness
 import tap
+from intel.common import make_metrics_xml
 from tools import command
 
 NODE = "/dev/dri/renderD128"
 FEATURES = ("sampling", "thread trace", "queries", "PC sampling")
 MANIFEST = "vulkan/implicit_layer.d/VkLayer_gpuprof.json"
-XML = b"""<metrics>
-<set symbol_name="Mine" name="Mine" hw_config_guid="01234567-89ab-cdef-0123-456789abcdef">
-<counter symbol_name="Quads" data_type="uint64" units="pixels" equation="B 0 READ 4 UMUL"/>
-<register_config type="NOA"><register address="0x9888" value="0x14150001"/></register_config>
-</set>
-</metrics>
-"""
+XML = make_metrics_xml("Mine")
 
 
 class Doctor(command.TestCase):

@@ -9,15 +9,8 @@ import subprocess
 
 import harness
 import tap
+from intel.common import make_metrics_xml
 from tools import command
-
-METRICS = """<metrics>
-<set symbol_name="RenderBasic" name="R" hw_config_guid="01234567-89ab-cdef-0123-456789abcdef">
-<counter symbol_name="Quads" data_type="uint64" units="pixels" equation="B 0 READ 4 UMUL"/>
-<register_config type="NOA"><register address="0x9888" value="0x14150001"/></register_config>
-</set>
-</metrics>
-"""
 
 # How to record an input that an example names. The first that matches is taken.
 RECORDINGS = {
@@ -46,7 +39,7 @@ class Examples(command.TestCase):
         self.write(b"Mine = 2 * Waves\n", "mine.txt")
         for name in ("igt", "igt-gpu-tools/lib"):
             (self.folder / name).mkdir(parents=True)
-            self.write(METRICS.encode(), f"{name}/oa-tglgt2.xml")
+            self.write(make_metrics_xml("RenderBasic"), f"{name}/oa-tglgt2.xml")
 
     def write_program(self, name, words):
         self.write(f"#!/bin/sh\nexec {shlex.join(map(str, words))}\n".encode(), name)

@@ -7,14 +7,11 @@ import sys
 import harness
 import oa
 import tap
+from intel.common import metrics
 from tools import command
 from tools.command import column
 
 TGL_GUID = "0fc397c0-4833-492c-9ccd-4929d574d5b8"
-
-
-def metrics():
-    return harness.reference("reference/intel/metrics")
 
 
 def recording(name):

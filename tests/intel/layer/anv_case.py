@@ -3,14 +3,12 @@
 import collections
 
 import harness
+from intel.common import XE2_CHIPS, metrics, read_work
 from layer_case import LayerCase, compute
 from tools.backend_case import OUTPUT, flags_of, messages
 from tools.command import GPUPROF
 
 NOTICE = "only the built-in set"
-
-# These have no fixed counters, and so no built-in set.
-XE2_CHIPS = ("lnl", "bmg", "ptl")
 
 
 def drivers():
@@ -26,23 +24,17 @@ def drivers_with_raw_queries():
             if chip not in ("hsw", *XE2_CHIPS) and (chip, mesa) != ("dg2", harness.DEBIAN_MESA)]
 
 
-def metrics():
-    return harness.reference("reference/intel/metrics")
-
-
 def threads_by_job(trace):
     """The compute threads of each job that has any, as the virtual GPU ran them."""
     jobs = collections.Counter()
-    for line in trace:
-        if line.words[:2] == ["work", "dispatch"]:
-            jobs[line.job] += int(dict(word.split("=") for word in line.words[2:])["cs_threads"])
+    for work in read_work(trace, "dispatch"):
+        jobs[work["job"]] += work["cs_threads"]
     return list(jobs.values())
 
 
 def list_threads(result, kind="dispatch", field="cs_threads"):
     """The threads of each dispatch or draw, as the virtual GPU ran them."""
-    return [int(dict(word.split("=") for word in line.words[2:])[field])
-            for line in result.trace if line.words[:2] == ["work", kind]]
+    return [work[field] for work in read_work(result.trace, kind)]
 
 
 def count_threads(result):

@@ -2,7 +2,8 @@
 """What is particular to Intel's drivers in VK_KHR_performance_query."""
 import harness
 import tap
-from anv_case import AnvCase, drivers_with_raw_queries, metrics, stream_events
+from anv_case import AnvCase, drivers_with_raw_queries, stream_events
+from intel.common import metrics
 from query_case import QueryCase, answers, rows
 
 VK_TIMEOUT = 2

@@ -2,7 +2,8 @@
 """--per label and --per draw, and passes that take turns."""
 import harness
 import tap
-from anv_case import AnvCase, drivers_with_raw_queries, list_threads, metrics
+from anv_case import AnvCase, drivers_with_raw_queries, list_threads
+from intel.common import metrics
 from layer_case import complaints, compute, scene
 from tools.backend_case import flags_of, messages
 

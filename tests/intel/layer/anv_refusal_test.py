@@ -5,7 +5,8 @@ import shutil
 
 import harness
 import tap
-from anv_case import AnvCase, count_threads, metrics, stream_events
+from anv_case import AnvCase, count_threads, stream_events
+from intel.common import metrics
 from layer_case import compute, steps
 
 MODES = (None, "submit")

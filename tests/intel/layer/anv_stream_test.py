@@ -1,11 +1,9 @@
 # SPDX-License-Identifier: MIT
 """Sampling over time on Intel GPUs."""
-import re
-import subprocess
-
 import harness
 import tap
-from anv_case import AnvCase, NOTICE, count_threads, drivers, metrics, stream_events, threads_by_job
+from anv_case import AnvCase, NOTICE, count_threads, drivers, stream_events, threads_by_job
+from intel.common import igt_total, metrics
 from layer_case import compute, steps
 from tools.backend_case import OUTPUT, messages
 
@@ -149,15 +147,12 @@ class Everywhere(AnvCase):
                 self.assert_counts_work(chip, mesa)
 
     def test_igt_agrees(self):
-        reader = harness.require_program("i915-perf-reader")
         result = self.record("--metrics", metrics(), "-c", "RenderBasic", "-o", "cube.record",
                              "--", *harness.vkcube(10), window=True)
         self.assert_says(result, "frames 0-9")
 
-        text = subprocess.check_output([reader, "-c", "all", self.folder / "cube.record"],
-                                       text=True, timeout=harness.TIMEOUT_S)
         for counter in ("VsThreads", "PsThreads", "RasterizedPixels", "SamplesWritten"):
-            theirs = sum(map(int, re.findall(rf"^\s+{counter}: (\d+)$", text, re.MULTILINE)))
+            theirs = igt_total(self.folder / "cube.record", counter)
             self.assertGreater(theirs, 0)
             self.assertEqual(self.total(counter, "cube.record")[0], theirs)
 

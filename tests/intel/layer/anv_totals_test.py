@@ -4,8 +4,9 @@ import struct
 
 import harness
 import tap
-from anv_case import (AnvCase, count_threads, drivers, drivers_with_raw_queries, metrics,
-                      stream_events, threads_by_job)
+from anv_case import (AnvCase, count_threads, drivers, drivers_with_raw_queries, stream_events,
+                      threads_by_job)
+from intel.common import metrics
 from layer_case import compute, steps
 from tools.backend_case import OUTPUT, flags_of
 

@@ -3,10 +3,10 @@
 import harness
 import mdapi
 import tap
+from intel.common import XE2_CHIPS, metrics
 
 PROGRAMS = harness.BUILD / "tests/intel/query"
 OLDER_CHIPS = ("bdw", "skl", "icl", "tgl")
-XE2_CHIPS = ("lnl", "bmg", "ptl")
 B_AND_C = [f"{bank}{index}" for bank in "BC" for index in range(8)]
 
 # Compute threads. Xe2's RenderBasic counts workgroups, which here have one thread each.
@@ -19,7 +19,7 @@ WRAPS = {"GPUPROF_SIM_INJECT": "counter_wrap=1"}
 
 
 def render_basic():
-    return ["RenderBasic", harness.reference("reference/intel/metrics")]
+    return ["RenderBasic", metrics()]
 
 
 class DeviceTest(harness.TestCase):

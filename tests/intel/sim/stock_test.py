@@ -9,15 +9,11 @@ from pathlib import Path
 import harness
 import tap
 from harness import DEBIAN_MESA, SECOND_MESA, VK_COMPUTE
+from intel.common import XE2_CHIPS, read_work
 
 DEBIAN_CHIPS = ["hsw", "bdw", "skl", "icl", "tgl", "dg2"]
 GL_QUERY = [sys.executable, Path(__file__).resolve().with_name("gl_query.py")]
 RENDER_BASIC, STATISTICS = "Render Metrics Basic set", "Pipeline Statistics Registers"
-
-
-def read_work(trace, kind):
-    return [{name: int(value) for name, value in (word.split("=") for word in line.words[2:])}
-            for line in trace if line.words[:2] == ["work", kind]]
 
 
 class Vulkan(harness.TestCase):
@@ -32,7 +28,7 @@ class Vulkan(harness.TestCase):
                 self.assertIn("Intel", result.stdout)
 
                 # The compiler runs a group of 64 as SIMD32 threads on Xe2, and SIMD16 before it.
-                threads = 2 if chip in ("lnl", "bmg", "ptl") else 4
+                threads = 2 if chip in XE2_CHIPS else 4
                 self.assertEqual([(work["groups"], work["cs_threads"])
                                   for work in read_work(result.trace, "dispatch")],
                                  2 * [(groups, groups * threads) for groups in (1, 20, 300)])
