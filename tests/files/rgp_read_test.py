@@ -2,8 +2,6 @@
 """Reading other tools' .rgp files."""
 import random
 import re
-import subprocess
-import sys
 
 import harness
 import tap
@@ -33,9 +31,7 @@ DERIVED = derived_db(
 
 class Reference(command.TestCase):
     def test_conformance(self):
-        done = subprocess.run([sys.executable, harness.reference("conformance.py"), command.GPUPROF,
-                               "rgp"], capture_output=True, text=True)
-        self.assertEqual(done.returncode, 0, done.stdout)
+        self.assertEqual(self.conformance("rgp"), [])
 
     def test_chunks_are_listed(self):
         tables = sorted(harness.reference("reference/amd").glob("*/*/radv-capture.expected.tsv"))

@@ -1,21 +1,15 @@
 # SPDX-License-Identifier: MIT
 """Captures that meet a limit, a failure or an unusual end."""
 import signal
-import sys
 
 import harness
 import tap
 from layer_case import (LayerCase, WAVES_PER_SUBMIT, claims, compute, sampled_jobs, sampled_waves,
                         steps)
 from tools.backend_case import OUTPUT, messages
+from tools.command import with_peak_memory
 
 LONG_JOB = "--groups " + ",".join(["1"] * 64)
-
-PRINT_PEAK_MEMORY = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)
-"""
 
 
 class Limits(LayerCase):
@@ -43,8 +37,7 @@ class Limits(LayerCase):
         harness.require_no_sanitizer()
 
         def measure(submits):
-            command = [sys.executable, "-c", PRINT_PEAK_MEMORY,
-                       *compute(f"--submits {submits} {LONG_JOB}")]
+            command = with_peak_memory(compute(f"--submits {submits} {LONG_JOB}"))
             result = self.capture(command, counters="cache", interval=16384, buffer_size="128M",
                                   force=1, trace=False)
             self.assert_says(result, "wrote")

@@ -1,10 +1,8 @@
 # SPDX-License-Identifier: MIT
 """The heap does not follow the length of a capture, and long jobs give the right rows."""
 import csv
-import tempfile
-import unittest
-from pathlib import Path
 
+import harness
 import memory
 import tap
 from measure import GPUPROF, read_output
@@ -12,12 +10,7 @@ from measure import GPUPROF, read_output
 MB = 1_000_000
 
 
-class HeapTest(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
+class HeapTest(harness.TestCase):
     def check_flat(self, kind, size_B, command):
         """The size is one at which the view's largest index has just left the heap."""
         small, large = (memory.use_all(memory.KINDS[kind], self.folder, size, [command])[command]

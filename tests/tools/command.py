@@ -3,6 +3,7 @@
 import csv
 import io
 import subprocess
+import sys
 
 import harness
 
@@ -15,6 +16,17 @@ def parse_csv(text):
 
 def column(rows, name):
     return [row[name] for row in rows]
+
+
+def with_peak_memory(command):
+    """The command with its output replaced by its peak memory, in bytes.
+
+    A new process waits for it, since a peak covers all of a parent's children.
+    """
+    script = ("import resource, subprocess, sys;"
+              "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+              "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)")
+    return [sys.executable, "-c", script, *command]
 
 
 class TestCase(harness.TestCase):
@@ -44,3 +56,11 @@ class TestCase(harness.TestCase):
         self.assertEqual((done.stdout, len(done.stderr.splitlines())), ("", 1), done.stderr)
         for phrase in phrases:
             self.assertIn(phrase, done.stderr)
+
+    def conformance(self, suite):
+        """The failures in that suite of the reference data's conformance.py."""
+        result = harness.run([sys.executable, harness.reference("conformance.py"), GPUPROF, suite],
+                             harness.environment(radv=None))
+        self.assertRegex(result.stdout, r"conformance: [1-9]\d* passed",
+                         result.stdout + result.stderr)
+        return result.stdout.splitlines()[:-1]

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: MIT
 """The reference recordings, against their true totals and IGT's reader, and exported again."""
 import re
-import subprocess
-import sys
 
 import harness
 import oa
@@ -26,10 +24,7 @@ def recordings(suffix=".record"):
 
 class Reading(command.TestCase):
     def test_conformance(self):
-        done = subprocess.run([sys.executable, harness.reference("conformance.py"),
-                               command.GPUPROF, "oa"], capture_output=True, text=True,
-                              env=harness.environment(radv=None))
-        self.assertEqual(done.returncode, 0, done.stdout)
+        self.assertEqual(self.conformance("oa"), [])
 
     def test_contexts_have_their_true_totals(self):
         for path in recordings(".totals"):

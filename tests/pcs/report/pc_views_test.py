@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 
 import harness
 import tap
@@ -284,23 +283,17 @@ class Views(command.TestCase):
         self.gpuprof("export", capture, capture, "-o", "a.csv", status=2)
         self.assertEqual(os.listdir(self.folder), [capture])
 
-    def peak_memory_kib(self, *args):
-        """A new process waits for it, since a peak covers all of a parent's children."""
-        script = ("import resource, subprocess, sys;"
-                  "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-                  "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
-        return int(subprocess.check_output([sys.executable, "-c", script, command.GPUPROF, *args],
-                                           cwd=self.folder, timeout=harness.TIMEOUT_S))
-
     def test_ten_times_the_samples_take_the_same_memory(self):
         harness.require_no_sanitizer()
         peaks = []
         for count in (100, 1000):
             capture = self.capture(f"gpu gfx90a {HOST_TRAP}",
                                    *(samples(count, 4 * i) for i in range(1000)))
-            peaks.append(self.peak_memory_kib("report", capture, "--view", "hotspots"))
+            report = [command.GPUPROF, "report", capture, "--view", "hotspots"]
+            peaks.append(int(subprocess.check_output(command.with_peak_memory(report),
+                                                     cwd=self.folder, timeout=harness.TIMEOUT_S)))
             self.assertEqual(column(self.rows("hotspots", capture), "hits"), [str(count)] * 1000)
-        self.assertLess(peaks[1], peaks[0] + 2048)
+        self.assertLess(peaks[1], peaks[0] + (2 << 20))
 
 
 if __name__ == "__main__":

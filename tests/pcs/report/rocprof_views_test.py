@@ -3,8 +3,6 @@
 import csv
 import json
 import lzma
-import subprocess
-import sys
 from collections import Counter
 
 import harness
@@ -35,10 +33,7 @@ def add_up(rows, key, value):
 
 class Views(command.TestCase):
     def test_conformance(self):
-        done = subprocess.run([sys.executable, harness.reference("conformance.py"),
-                               command.GPUPROF, "pcs"], capture_output=True, text=True,
-                              timeout=harness.TIMEOUT_S)
-        self.assertRegex(done.stdout, r"conformance: [1-9]\d* passed, 0 failed", done.stderr)
+        self.assertEqual(self.conformance("pcs"), [])
 
     def test_expected_totals(self):
         for path in map(recording, CASES):

@@ -4,13 +4,11 @@ import collections
 import csv
 import re
 import subprocess
-import sys
-import unittest
 
 import harness
 import tap
 from cases import cases_with
-from tools.command import GPUPROF
+from tools.command import GPUPROF, TestCase
 
 LIST_INSTRUCTIONS = harness.BUILD / "tests/trace/code/list_instructions"
 WAVE_KEY = ("se", "cu", "simd", "slot", "begin")
@@ -41,7 +39,7 @@ def comparable(case, text):
     return text if case.facts["oracle"] == "amd" else re.sub(r"_e(32|64)$", "", text.split()[0])
 
 
-class RealTraces(unittest.TestCase):
+class RealTraces(TestCase):
     def output(self, *command):
         done = subprocess.run(command, capture_output=True, text=True, timeout=harness.TIMEOUT_S)
         self.assertEqual((done.returncode, done.stderr), (0, ""), done.stderr or done.stdout)
@@ -56,13 +54,6 @@ class RealTraces(unittest.TestCase):
         """AMD's decoder gives these a row, and tinygrad's does not."""
         return {str(vaddr) for vaddr, row in self.hotspots(case).items()
                 if row["text"].startswith("s_barrier_wait")} if "gfx12" in case.chip else set()
-
-    def conformance(self, suite):
-        """The failures."""
-        done = subprocess.run([sys.executable, harness.reference("conformance.py"), GPUPROF, suite],
-                              capture_output=True, text=True, timeout=harness.TIMEOUT_S)
-        self.assertRegex(done.stdout, r"conformance: [1-9]\d* passed", done.stderr)
-        return done.stdout.splitlines()[:-1]
 
     def test_conformance_of_waves(self):
         self.assertIn(self.conformance("waves"), ([], [MISREAD_END]))
