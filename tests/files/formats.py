@@ -154,6 +154,12 @@ def derived_db(timestamps, groups, counters, components):
         *(pack("d", item.values) for item in counters + components)]))
 
 
+def rgp_of_counters(columns, timestamps=(1000, 1200), asic=None):
+    """An .rgp file with only derived counters: a pair of a name and its values for each."""
+    counters = [Record(name, usage=ITEMS, values=values) for name, values in columns]
+    return build_rgp(asic or asic_info(), derived_db(timestamps, [], counters, []))
+
+
 def read_derived_db(data):
     """The timestamps, groups, counters and components."""
     offset, _, samples, *counts = struct.unpack_from("<6I", data, 16)

@@ -160,19 +160,16 @@ class OtherNames(Case):
                            "perfetto": {each.track for each in self.export(*both).slices}}, [file])
 
     def test_counters_of_other_tools(self):
-        counters = [formats.Record(name, usage=formats.ITEMS, values=[1, 2]) for name in NAMES]
-        name = self.write(formats.build_rgp(formats.asic_info(level=99, device=1, name=encode(ODD)),
-                                            formats.derived_db([1000, 1200], [], counters, [])))
+        asic = formats.asic_info(level=99, device=1, name=encode(ODD))
+        name = self.write(formats.rgp_of_counters([(name, [1, 2]) for name in NAMES], asic=asic))
         shown = list(NAMES.values())
         self.check([name], {"summary": [ODD_SHOWN, *shown], "counters": shown, "samples": shown},
                    shown, shown)
         self.gpuprof("report", name, "-c", ODD, status=2)
 
     def test_counters_whose_names_clash(self):
-        counters = [formats.Record(name, usage=formats.ITEMS, values=[value] * 2)
-                    for value, name in enumerate(["a\x01", "a\x02", "flags"], 1)]
-        name = self.write(formats.build_rgp(formats.asic_info(),
-                                            formats.derived_db([1000, 1200], [], counters, [])))
+        name = self.write(formats.rgp_of_counters(
+            [("a\x01", [1, 1]), ("a\x02", [2, 2]), ("flags", [3, 3])]))
         self.assertEqual(outputs.parse_json(self.report("samples", "json", name))[0],
                          {"time_ns": 0, "flags": [], "a?": 1, "a? #2": 2, "flags (counter)": 3})
 

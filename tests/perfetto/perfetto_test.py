@@ -103,10 +103,8 @@ class Timeline(Case):
                          [(piece.dur, int(piece.args["unfinished_waves"])), (piece.dur, None)])
 
     def test_odd_names_and_unknown_values(self):
-        counter = formats.Record("=a\x1b[1m\n\udcff<b>\u00e9", usage=formats.ITEMS,
-                                 values=[1, float("nan"), 3])
-        name = self.write(formats.build_rgp(
-            formats.asic_info(), formats.derived_db([1000, 1200, 1500], [], [counter], [])))
+        name = self.write(formats.rgp_of_counters(
+            [("=a\x1b[1m\n\udcff<b>\u00e9", [1, float("nan"), 3])], [1000, 1200, 1500]))
         trace = self.export(name)
         self.assertEqual(list(trace.held("=a?[1m??<b>\u00e9").values()), [None, 3])
         gap, = trace.on("Gaps in =a?[1m??<b>\u00e9")
@@ -264,9 +262,7 @@ class Inputs(Case):
                 self.assertEqual(together.values[f"{prefix}: {counter}"], values)
 
     def test_counters_that_all_read_zero(self):
-        counters = [formats.Record(name, usage=formats.ITEMS, values=[0, 0]) for name in "ab"]
-        name = self.write(formats.build_rgp(
-            formats.asic_info(), formats.derived_db([1000, 1200], [], counters, [])))
+        name = self.write(formats.rgp_of_counters([("a", [0, 0]), ("b", [0, 0])]))
         done = self.gpuprof("export", name, "-o", "a.pftrace", status=1)
         trace = self.load("a.pftrace")
         failure, = trace.on("Failed measurement")
@@ -274,10 +270,8 @@ class Inputs(Case):
         self.assertEqual(trace.units, {})
 
     def test_names_that_become_the_same(self):
-        counters = [formats.Record(name, usage=formats.ITEMS, values=[value] * 2)
-                    for name, value in (("a\x01", 1), ("a\x02", 2))]
-        trace = self.export(self.write(formats.build_rgp(
-            formats.asic_info(), formats.derived_db([1000, 1200], [], counters, []))))
+        trace = self.export(self.write(
+            formats.rgp_of_counters([("a\x01", [1, 1]), ("a\x02", [2, 2])])))
         self.assertEqual({name: list(trace.held(name).values()) for name in trace.units},
                          {"a?": [1], "a? #2": [2]})
 

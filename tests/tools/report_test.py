@@ -7,7 +7,7 @@ import re
 
 import tap
 from files import formats
-from files.formats import ITEMS, VERSION_1, Record
+from files.formats import VERSION_1
 from tools import command
 from tools.command import column, parse_csv
 
@@ -15,10 +15,8 @@ from tools.command import column, parse_csv
 class Report(command.TestCase):
     def derived(self, columns, name="input"):
         """A file with just these counters and values."""
-        counters = [Record(counter, usage=ITEMS, values=values) for counter, values in columns]
         timestamps = range(100, 100 + len(columns[0][1]))
-        return self.write(formats.build_rgp(formats.asic_info(), formats.derived_db(
-            timestamps, [], counters, [])), name)
+        return self.write(formats.rgp_of_counters(columns, timestamps), name)
 
     def report(self, *args, **options):
         return self.gpuprof("report", *args, **options).stdout
