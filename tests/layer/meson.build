@@ -119,7 +119,9 @@ layer_test_programs += [
   ),
 ]
 
-foreach name : with_amd ? ['limits', 'per', 'record', 'refusal', 'selection', 'syscalls', 'trace'] : []
+layer_tests = ['limits', 'loading', 'per', 'record', 'refusal', 'selection', 'syscalls', 'trace']
+
+foreach name : with_amd ? layer_tests : []
   test(
     name,
     python,

@@ -8,7 +8,7 @@ import subprocess
 
 import harness
 import tap
-from layer_case import LAYER, LayerCase, claims, compute, layer_variables, sampled_jobs, steps
+from layer_case import LAYER, LayerCase, claims, compute, sampled_jobs, steps
 from tools.backend_case import OUTPUT, messages
 
 PROGRAM = compute("--submits 2 --devices 2")
@@ -102,7 +102,7 @@ class RefusalsOnSecondRadv(Refusals):
     radv = harness.SECOND_RADV
 
 
-class Loading(LayerCase):
+class OtherDrivers(LayerCase):
     def test_other_driver(self):
         found = glob.glob(f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json")
         manifest = found[0] if found else harness.skip("lavapipe is not installed")
@@ -118,35 +118,6 @@ class Loading(LayerCase):
         result = self.capture(PROGRAM, env={"LD_PRELOAD": f"{harness.SIM} {renamed}"})
         self.assert_says(result, "not profiling", "cannot be seen")
         self.assertEqual((sampled_jobs(result.trace), self.files()), ([], ["renamed.so"]))
-
-    def test_loaded_only_when_enabled(self):
-        for value in (None, 0, 1):
-            variables = {**layer_variables(), "LD_DEBUG": "files", "GPUPROF": value}
-            if value is None:
-                del variables["GPUPROF"]
-            result = self.run_on("navi21", compute(), env=variables)
-            self.assert_clean(result)
-            self.assertEqual(LAYER.name in result.stderr, value == 1)
-            self.assertEqual((len(messages(result)), len(self.files())), (value or 0, value or 0))
-
-    def test_exports_only_its_entry_points_and_stays_loaded(self):
-        symbols = subprocess.check_output(["nm", "-D", "--defined-only", "-j", LAYER], text=True)
-        self.assertEqual(symbols.split(),
-                         ["gpuprof_control_v1", "vkNegotiateLoaderLayerInterfaceVersion"])
-        self.assertIn("NODELETE", subprocess.check_output(["readelf", "-d", LAYER], text=True))
-
-    def test_own_calls_are_valid(self):
-        result = self.capture(compute("--timeline --submits 8"), submits="3-12",
-                              env=self.validation())
-        self.assert_says(result, "10 jobs")
-        self.assertNotIn("VUID", result.stdout + result.stderr)
-
-    def test_manual_lists_the_options(self):
-        rows = subprocess.check_output([harness.BUILD / "tests/layer/print_options"], text=True)
-        manual = (harness.SOURCE / "docs/capturing.md").read_text()
-        section = manual.split("## Options\n")[1].split("\n## ")[0]
-        self.assertEqual([line for line in section.splitlines() if line.startswith("| `-")],
-                         rows.splitlines())
 
 
 if __name__ == "__main__":

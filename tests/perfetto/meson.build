@@ -12,13 +12,15 @@ perfetto_test_depends = [
   get_variable('vk_script', []),
 ]
 
-test(
-  'perfetto',
-  python,
-  args : files('perfetto_test.py'),
-  depends : perfetto_test_depends,
-  env : test_env,
-  protocol : 'tap',
-  suite : 'perfetto',
-  timeout : 300,
-)
+foreach name, file : {'perfetto' : 'perfetto_test.py', 'perfetto_clocks' : 'clocks_test.py'}
+  test(
+    name,
+    python,
+    args : files(file),
+    depends : perfetto_test_depends,
+    env : test_env,
+    protocol : 'tap',
+    suite : 'perfetto',
+    timeout : 300,
+  )
+endforeach

@@ -2,23 +2,13 @@
 """Exports to Perfetto, as its own trace processor reads them."""
 import os
 import shutil
-import subprocess
-import time
 
 import harness
 import tap
 from files import formats
-from perfetto.processor import Case
-from tools import command
+from perfetto.processor import SYSTEM_TRACE, Case
 
 FILES = harness.SOURCE / "tests/files"
-TIME_MACHINE = harness.BUILD / "tests/programs/libtime_machine.so"
-SCRIPT = harness.BUILD / "tests/control/vk_script"
-
-# One clock snapshot: MONOTONIC is 1 when BOOTTIME, the trace's clock, is 101. Then an empty GPU
-# counter event at that time.
-SYSTEM_TRACE = bytes.fromhex("0a12 320e 0a04 0803 1001 0a04 0806 1065 1006 5001"
-                             "0a0a 4001 d003 03 a203 00 5001")
 
 
 class Kinds(Case):
@@ -137,111 +127,6 @@ class Recordings(Case):
         trace = self.record("--sim gfx90a --pc-sampling host-trap", *harness.hsa_run(
             f"load={harness.compile_kernels('gfx90a')}", "run=hot,4096,64,2"))
         self.assertEqual([each.name for each in trace.on("GPU 0 dispatches")], ["hot", "hot"])
-
-
-class Clocks(Case):
-    """A program reads the CPU's clocks around each of its jobs."""
-
-    def record(self, flags, program, prefix=()):
-        chip = flags.split()[1]
-        env = harness.environment(driver_for=chip)
-        result = harness.run([*prefix, command.GPUPROF, "record", *flags.split(), "-o", "a.gpuprof",
-                              "--force", "--", *program], env, self.folder)
-        self.assert_clean(result)
-        return [[int(word) for word in line.split()[1:]] for line in result.stdout.splitlines()
-                if line.startswith("clocks")]
-
-    def assert_between(self, slices, readings):
-        """The GPU's timestamps are coarse, and reading two clocks takes time."""
-        self.assertEqual(len(slices), len(readings) - 1)
-        for each, (_, before_ns), (_, after_ns) in zip(slices, readings, readings[1:]):
-            self.assertLess(before_ns - 100_000, each.ts)
-            # The program pauses for 30 ms after the job.
-            self.assertLess(each.ts + each.dur, after_ns - 29_000_000)
-
-    def check_vulkan(self, flags, track, prefix=()):
-        steps = ["clocks", *["+x", "400", "-", "submit", "clocks"] * 5]
-        readings = self.record(flags, [SCRIPT, *steps], prefix)
-        trace = self.export("a.gpuprof")
-        self.assert_between(trace.on(track), readings)
-        for each in trace.on(track):
-            self.assertTrue(any(each.ts < end <= each.ts + each.dur and value
-                                for name in trace.units for end, value in trace.held(name).items()))
-        return trace, readings
-
-    def test_vulkan(self):
-        for flags, track in [("navi21 --interval 1024", "Submits"),
-                             ("navi21 --trace --submits 0-", "Dispatches"),
-                             ("navi21 --per label", "Labels"), ("tgl --per submit", "Submits"),
-                             ("skl --per draw", "Dispatches")]:
-            with self.subTest(flags):
-                self.check_vulkan(f"--sim {flags}", track)
-
-    def test_amd_clock_that_drifts_for_an_hour(self):
-        """It ends 1.8 s slow. With TEST_FAULTS there are more correlations than a reader keeps."""
-        count = 4500 if os.environ.get("TEST_FAULTS") else 100
-        # The first correlation is read while the device is destroyed, before time begins to leap.
-        steps = [*"clocks 1 submit clocks destroy create 1".split(),
-                 *[f"sleep={3600_000 // count}", "clocks", "submit", "clocks"] * count]
-        preload = f"LD_PRELOAD={harness.SANITIZER} {TIME_MACHINE}"
-        readings = self.record("--sim navi21 -c Waves --per submit", [SCRIPT, *steps],
-                               ["env", preload, "GPUPROF_SIM_INJECT=drift=-500"])
-        self.assertGreater(readings[-1][0] - readings[0][0], 3600e9)
-        submits = self.export("a.gpuprof").on("Submits")
-        self.assertGreater(len(submits), count * 0.9)
-        for each in submits:
-            index = int(each.args["index"])
-            self.assert_between([each], readings[2 * index:2 * index + 2])
-
-    def test_intel_stream(self):
-        readings = self.record("--sim tgl", [SCRIPT, "clocks", "400", "submit", "clocks"])
-        self.assert_between(self.export("a.gpuprof").on("Submits"), readings)
-
-    def test_pc_samples(self):
-        program = harness.hsa_run(f"load={harness.compile_kernels('gfx90a')}", "clocks",
-                                  *["run=hot,4096,64", "clocks"] * 3)
-        readings = self.record("--sim gfx90a --pc-sampling host-trap", program)
-        self.assert_between(self.export("a.gpuprof").on("GPU 0 dispatches"), readings)
-
-    def test_slow_frames(self):
-        for chip in "navi21", "tgl":
-            before_ns = time.clock_gettime_ns(time.CLOCK_BOOTTIME)
-            self.gpuprof("record", "--sim", chip, "--slow-frame", "0.01", "-o", "a.gpuprof",
-                         "--force", "--", *harness.vkcube(4),
-                         env=harness.environment(window=True, driver_for=chip))
-            after_ns = time.clock_gettime_ns(time.CLOCK_BOOTTIME)
-            self.assertTrue(before_ns < self.export("a.gpuprof").on("Frames")[0].ts < after_ns)
-
-    def test_slow_frames_are_marked(self):
-        for chip, per, track in (("navi21", [], "Frames"), ("tgl", [], "Frames"),
-                                 ("navi21", ["--per", "draw"], "Dispatches")):
-            self.gpuprof("record", "--sim", chip, "--slow-frame", "500", *per, "-o", "a.gpuprof",
-                         "--force", "--", SCRIPT, *"1 frames=2 sleep=510 frames=2".split(),
-                         env=harness.environment(driver_for=chip))
-            trace = self.export("a.gpuprof")
-            [mark] = [each for each in trace.on("Slow frames") if each.name == "slow frame 2"]
-            work = trace.on(track)[2]
-            self.assertEqual((mark.ts, mark.dur), (work.ts, work.dur))
-            self.assertGreater(float(mark.args["cpu_ns"]), float(mark.args["limit_ns"]))
-            self.assertLess(len(trace.on("Slow frames")), len(trace.on(track)))
-
-    def test_machine_that_has_slept(self):
-        prefix = [harness.require_program("unshare"), "-rT", "--boottime", "1000"]
-        if subprocess.run([*prefix, "true"], stderr=subprocess.DEVNULL).returncode:
-            harness.skip("needs time namespaces")
-        alone, readings = self.check_vulkan("--sim navi21 --per submit", "Submits", prefix)
-        self.assertGreater(readings[0][1] - readings[0][0], 999e9)
-        own = (self.folder / "a.pftrace").read_bytes()
-        for both in SYSTEM_TRACE + own, own + SYSTEM_TRACE:
-            self.assertEqual(self.load(self.write(both)).slices, alone.slices)
-
-    def test_samples_of_a_wrapped_job_lie_at_its_end(self):
-        self.record("--sim navi21 --interval 64 --buffer-size 64K", [SCRIPT, "60000", "submit"])
-        trace = self.export("a.gpuprof")
-        (submit,), (flags,) = trace.on("Submits"), trace.on("Counter flags")
-        self.assertIn("wrapped", flags.name)
-        self.assertGreater(flags.ts, submit.ts + submit.dur // 2)
-        self.assertAlmostEqual(flags.ts + flags.dur, submit.ts + submit.dur, delta=submit.dur // 10)
 
 
 class Inputs(Case):

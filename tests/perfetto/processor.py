@@ -23,6 +23,11 @@ SQL = """select json_object(
     select json_group_object(key, string_value) from args where arg_set_id = s.arg_set_id))))
     from slice s join gpu_track t on t.id = track_id))"""
 
+# One clock snapshot: MONOTONIC is 1 when BOOTTIME, the trace's clock, is 101. Then an empty GPU
+# counter event at that time.
+SYSTEM_TRACE = bytes.fromhex("0a12 320e 0a04 0803 1001 0a04 0806 1065 1006 5001"
+                             "0a0a 4001 d003 03 a203 00 5001")
+
 Slice = collections.namedtuple("Slice", "track name ts dur args")
 
 

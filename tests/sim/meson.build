@@ -40,7 +40,7 @@ endforeach
 
 sim_provoke = executable('provoke', 'provoke.c', dependencies : idep_sim_bench)
 
-foreach name : ['rules', 'radv']
+foreach name : ['rules', 'radv', 'preload']
   test(
     name,
     python,
