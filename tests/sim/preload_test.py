@@ -8,9 +8,8 @@ import tap
 
 
 class Guest(harness.TestCase):
-    def python(self, chip, script):
-        return self.run_on(chip, [sys.executable, "-c", f"import os; {script}"], radv=None,
-                           env={"LD_PRELOAD": harness.SIM})
+    def python(self, chip, script, env=None):
+        return self.run_on(chip, [sys.executable, "-c", f"import os; {script}"], radv=None, env=env)
 
     def test_chips_are_found_by_any_name(self):
         find = ctypes.CDLL(str(harness.SIM)).gpuprof_sim_find_chip
@@ -34,7 +33,10 @@ class Guest(harness.TestCase):
 
     def test_a_program_that_opens_no_gpu_gets_no_thread_or_file(self):
         script = "print(len(os.listdir('/proc/self/task')), os.listdir('/proc/self/fd'))"
-        self.assertEqual(self.python("navi21", script), self.python(None, script))
+        plain = self.python(None, script)
+        self.assert_clean(plain)
+        self.assertEqual(self.python("navi21", script), plain)
+        self.assertEqual(self.python(None, script, {"LD_PRELOAD": harness.SIM}), plain)
 
     def test_a_child_cannot_use_its_parents_device(self):
         result = self.python("navi21", "fd = os.open('/dev/dri/card0', os.O_RDWR)\n"

@@ -188,9 +188,11 @@ class Reference(Case):
             chunks = self.export(*source)
             self.assertEqual(streams(chunks), [path.read_bytes() for path in paths])
             self.assert_same_views(["waves"], *source)
-            if self.gpuprof("report", "--view", "hotspots", *source, status=[0, 1]).stdout:
-                self.assertEqual(column(self.rows("hotspots", "out.rgp"), "latency"),
-                                 column(self.rows("hotspots", *source), "latency"))
+            with self.subTest(name):
+                harness.require_program("llvm-objdump-22")
+                latencies = column(self.rows("hotspots", *source), "latency")
+                self.assertTrue(latencies)
+                self.assertEqual(column(self.rows("hotspots", "out.rgp"), "latency"), latencies)
 
     def test_api_info_names_the_engines_that_have_instructions(self):
         def instruction_trace(*source):
