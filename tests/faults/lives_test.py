@@ -73,8 +73,8 @@ class Lives(LayerCase):
                 self.assertLessEqual(set(re.findall(r"offset (\d+)", result.stderr)), {str(end_B)},
                                      result.stderr)
                 if "trace" not in options:
-                    self.assertTrue(all("truncated" in row["flags"]
-                                        for row in self.report("counters")))
+                    self.assertEqual({"truncated" in row["flags"]
+                                      for row in self.report("counters")}, {True})
 
     def test_exec_keeps_the_file(self):
         result = self.capture(steps("create record work wait await-output exec"))

@@ -34,7 +34,9 @@ class Library(gl_case.GlCase):
         self.assertEqual(exports(BACKEND), {"gpuprof_gl_backend", "gpuprof_control_v1"})
 
     def test_it_needs_only_libc(self):
-        for name in re.findall(r"NEEDED.*\[(.*)\]", read_elf("-d", PRELOAD)):
+        needed = re.findall(r"NEEDED.*\[(.*)\]", read_elf("-d", PRELOAD))
+        self.assertTrue(needed)
+        for name in needed:
             self.assertRegex(name, r"^(libc|libdl|libpthread|ld-linux.*)\.so")
         self.assertNotRegex(read_elf("-d", BACKEND), r"NEEDED.*libE?GL")
 

@@ -114,6 +114,7 @@ class Content(Case):
         capture = self.capture(*args)
         self.assertIn("40", capture["filter"])
         self.assertEqual(capture["series"][0]["samples"], len(self.rows("samples", *args)))
+        self.assertTrue(capture["series"][1:])
         for series in capture["series"][1:]:
             for begin, end, waves, _ in buckets(series):
                 self.assertTrue(waves is None or begin < 100_000 and end > 30_000)

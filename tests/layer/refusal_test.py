@@ -38,7 +38,7 @@ class Refusals(LayerCase):
             ({"counter_file": "bad.txt"}, "bad.txt:3"),
             ({"counter_file": "absent.txt"}, "absent.txt"),
             ({"buffer_size": 8}, "8"),
-            ({"buffer_size": "64G"}, ""),
+            ({"buffer_size": "64G"}, "less than 4G"),
             ({"frames": 1, "submits": 1}, "choose one"),
             ({"per": "submit", "interval": 4096}, "--per takes no samples"),
             ({"output": "a.txt"}, "must end in .gpuprof"),

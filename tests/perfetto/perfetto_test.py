@@ -26,6 +26,7 @@ class Kinds(Case):
             trace = self.export(path)
             self.assert_ranges(trace, path)
             self.assert_occupancy(trace, path)
+            self.assertEqual(len(trace.on("Dispatches")), 6)
             for dispatch in trace.on("Dispatches"):
                 self.assertTrue(any(waves and dispatch.ts <= ts < dispatch.ts + dispatch.dur
                                     for ts, waves in trace.values["SE 0 waves"]))

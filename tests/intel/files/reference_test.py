@@ -144,8 +144,9 @@ class Writing(command.TestCase):
     def test_igt_reads_an_export_as_its_source(self):
         for path in recordings(".expected"):
             with self.subTest(path.name):
-                self.assertEqual(oa.igt_samples(oa.run_igt(self.export(path))),
-                                 oa.igt_samples(path.with_suffix(".expected").read_text()))
+                expected = oa.igt_samples(path.with_suffix(".expected").read_text())
+                self.assertTrue(expected)
+                self.assertEqual(oa.igt_samples(oa.run_igt(self.export(path))), expected)
 
     def test_igt_reads_exports_of_what_it_aborts_on(self):
         start = 2**32 - 2500

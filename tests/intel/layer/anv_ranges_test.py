@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: MIT
 """--per label and --per draw, and passes that take turns."""
+import signal
+
 import harness
 import tap
-from anv_case import AnvCase, drivers_with_raw_queries, list_threads
+from anv_case import AnvCase, drivers_with_raw_queries, list_threads, stream_events
 from intel.common import metrics
 from layer_case import complaints, compute, scene
 from tools.backend_case import flags_of, messages
@@ -107,6 +109,8 @@ class Ranges(RangesCase):
     def test_a_killed_program_leaves_no_pass_with_the_kernel(self):
         result = self.capture(compute("--submits 4 --kill"), per="submit", metrics=metrics(),
                               counters="Sampler00Busy,Counter1")
+        self.assertEqual(result.status, -signal.SIGKILL)
+        self.assertIn("opened", stream_events(result.trace))
         self.assert_left_no_config(result)
 
     def test_pass_changes_only_after_pending_work(self):
@@ -117,6 +121,7 @@ class Ranges(RangesCase):
 
         capture("Sampler00Busy")
         alone = self.column("Sampler00Busy", "dispatch")
+        self.assertEqual([value > 0 for value in alone], [True] * 6)
         capture("Sampler00Busy,Counter1")
         self.assertEqual(self.column("Sampler00Busy", "dispatch"), alone)
 

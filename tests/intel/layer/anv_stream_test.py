@@ -45,6 +45,7 @@ class Sampling(AnvCase):
     def test_ranges_have_their_begins(self):
         self.assert_says(self.capture(compute("--submits 3 --pause 20")), "3 jobs")
         rows = list(self.ranges("submit").values())
+        self.assertEqual(len(rows), 3)
         for row, later in zip(rows, rows[1:]):
             end_ns = int(row["begin_ns"]) + int(row["duration_ns"])
             self.assertGreater(int(later["begin_ns"]) - end_ns, 19e6)

@@ -146,6 +146,7 @@ class Vectors(unittest.TestCase):
                     self.assertEqual(mdapi.get_struct(case.chip, case.ours, label), expected)
                 counts.update(expected[name] == stock[name] for name in stock)
         print(f"# {label} against {route}: {counts[True]} fields equal, {counts[False]} corrected")
+        self.assertGreater(counts[True], 0)
 
     def test_struct_with_periodic_reports_against_gl(self):
         self.compare_structs("gl", "stream")
