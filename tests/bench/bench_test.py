@@ -36,6 +36,12 @@ class Benchmarks(harness.TestCase):
     def test_pcs(self):
         self.assert_rows("pcs", 2)
 
+    def test_startup(self):
+        self.assert_rows("startup", 7)
+
+    def test_memory(self):
+        self.assert_rows("memory", 11)
+
 
 if __name__ == "__main__":
     tap.main()

@@ -33,7 +33,7 @@ ODD_SHOWN = '=,"<b>??[1m???é'
 
 DIRECTIONS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 VIEWS = ["summary", "counters", "samples", "ranges", "contexts", "waves", "hotspots", "occupancy",
-         "markers", "trace-counters"]
+         "markers", "trace-counters", "findings"]
 ANY_STATUS = 0, 1, 2, 3
 
 

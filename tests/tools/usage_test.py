@@ -6,7 +6,8 @@ import tap
 from tools import command
 from tools.command import column, parse_csv
 
-COMMANDS = ["record", "report", "export", "diff", "counters", "plan", "devices", "doctor", "sim"]
+COMMANDS = ["record", "report", "export", "diff", "counters", "plan", "devices", "doctor",
+            "selftest", "sim"]
 
 
 class Usage(command.TestCase):
