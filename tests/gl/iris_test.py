@@ -275,7 +275,7 @@ class Windows(IrisCase):
                 self.assertGreater(threads.pop(), 0)
 
     def test_glmark2(self):
-        result = self.record_window("", "glmark2-es2", "-b", "build:duration=1")
+        result = self.record_window("", "glmark2-es2", "-b", "build:nframes=8")
         self.assert_clean(result)
         self.assertEqual(self.total(), threads_in(result.trace, "vs"))
         self.assertGreater(len(self.rows("frame")), 1)
@@ -296,12 +296,12 @@ class Windows(IrisCase):
     def test_glmark2_draws_on_wayland(self):
         """Its horse has 21516 vertices."""
         self.assert_clean(self.record_window("--per draw", "glmark2-es2-wayland", "-b",
-                                             "build:duration=0.2"))
+                                             "build:nframes=3"))
         self.assertEqual(set(self.threads("draw")), {2690})
 
     def test_igt_reads_the_export(self):
         self.assert_clean(self.record_window(f"--metrics {metrics()} -c RenderBasic",
-                                             "glmark2-es2", "-b", "build:duration=0.2"))
+                                             "glmark2-es2", "-b", "build:nframes=3"))
         self.assert_clean(harness.run([GPUPROF, "export", OUTPUT, "-o", "out.record"],
                                       harness.environment(radv=None), self.folder))
         theirs = igt_total(self.folder / "out.record", "VsThreads")

@@ -122,7 +122,7 @@ class Windows(gl_case.GlCase):
         return sum(row["kind"] == "frame" for row in self.report("ranges", name))
 
     def test_glmark2(self):
-        command = [harness.require_program("glmark2-es2"), "-b", "build:duration=1"]
+        command = [harness.require_program("glmark2-es2"), "-b", "build:nframes=8"]
         result = self.record("-c Waves", command, window=True)
         self.assert_clean(result)
         self.assertRegex(result.stdout, "GL_RENDERER:.*navi21")
