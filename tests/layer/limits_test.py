@@ -1,12 +1,10 @@
 # SPDX-License-Identifier: MIT
 """Captures that meet a limit, a failure or an unusual end."""
-import signal
-
 import harness
 import tap
 from layer_case import (LayerCase, WAVES_PER_SUBMIT, claims, compute, sampled_jobs, sampled_waves,
                         steps)
-from tools.backend_case import OUTPUT, messages
+from tools.backend_case import HAS_SUBMIT, KILLED, OUTPUT, killed_when, messages
 from tools.command import with_peak_memory
 
 LONG_JOB = "--groups " + ",".join(["1"] * 64)
@@ -83,15 +81,14 @@ class Limits(LayerCase):
         self.assert_waves(2 * WAVES_PER_SUBMIT, "lost")
 
     def test_sigkill_leaves_a_readable_file(self):
-        result = self.capture(compute("--submits 4 --pause 300 --kill"))
-        self.assertEqual((result.status, result.reports), (-signal.SIGKILL, []))
-        waves, flags = self.read_waves()
-        self.assertEqual(flags, {"truncated"})
-        self.assertTrue(0 < waves <= 4 * WAVES_PER_SUBMIT, waves)
+        result = self.capture(killed_when(HAS_SUBMIT, compute("--pause 1000000")))
+        self.assertEqual((result.status, result.reports), (KILLED, []))
+        self.assert_waves(WAVES_PER_SUBMIT, "truncated")
 
     def test_range_is_complete_before_the_program_ends(self):
-        result = self.capture(compute("--submits 5 --pause 300 --kill"), submits=0, output="a.rgp")
-        self.assertEqual((result.status, self.files()), (-signal.SIGKILL, ["a.rgp"]))
+        program = killed_when('[ "$(ls -A)" = a.rgp ]', compute("--submits 100000 --pause 300"))
+        result = self.capture(program, submits=0, output="a.rgp", trace=False)
+        self.assertEqual((result.status, self.files()), (KILLED, ["a.rgp"]))
         self.assert_waves(WAVES_PER_SUBMIT, name="a.rgp")
 
     def test_range_is_complete_once_the_device_is_destroyed(self):

@@ -1,11 +1,16 @@
 # SPDX-License-Identifier: MIT
 """What the tests of the Vulkan and GL backends share: the messages, and the capture."""
 import os
+import signal
 
 import harness
 from tools.command import GPUPROF, parse_csv
 
 OUTPUT = "out.gpuprof"
+
+# A condition for killed_when(), and the status that it ends with.
+HAS_SUBMIT = f'"{GPUPROF}" report {OUTPUT} --view ranges --format csv 2>&1 | grep -q ^0,submit'
+KILLED = 128 + signal.SIGKILL
 
 
 def messages(result):
@@ -14,6 +19,18 @@ def messages(result):
 
 def flags_of(row):
     return set(row["flags"].split("|")) - {"simulated"}
+
+
+def killed_when(condition, command):
+    """Sends SIGKILL to a command that does not end by itself, once a shell condition holds."""
+    return ["sh", "-c", f"""
+        "$@" &
+        until {condition}; do
+            kill -0 $! || exit
+            sleep 0.05
+        done
+        kill -KILL $!
+        wait $!""", "sh", *command]
 
 
 class BackendCase(harness.TestCase):

@@ -5,7 +5,7 @@ import tap
 from anv_case import AnvCase, NOTICE, count_threads, drivers, stream_events, threads_by_job
 from intel.common import igt_total, metrics
 from layer_case import compute, steps
-from tools.backend_case import OUTPUT, messages
+from tools.backend_case import HAS_SUBMIT, KILLED, OUTPUT, killed_when, messages
 
 
 class Sampling(AnvCase):
@@ -122,7 +122,8 @@ class Sampling(AnvCase):
         self.assertEqual(stream_events(result.trace), ["opened", "closed"] * 3)
 
     def test_killed_program(self):
-        result = self.capture(compute("--submits 20 --pause 10 --kill"))
+        result = self.capture(killed_when(HAS_SUBMIT, compute("--submits 1000000 --pause 10")))
+        self.assertEqual(result.status, KILLED)
         self.assertIn("truncated", self.total()[1])
         self.assert_left_no_config(result)
 
