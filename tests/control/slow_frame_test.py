@@ -19,7 +19,13 @@ def around(*frames):
     return sorted({frame + step for frame in frames for step in range(-3, 4)})
 
 
-class SlowFrame(ScriptCase):
+class SlowFrameCase(ScriptCase):
+    def named(self, name="out.gpuprof"):
+        return [row["name"] for row in self.rows("summary", name)
+                if row["section"] == "Slow frames"]
+
+
+class SlowFrame(SlowFrameCase):
     # So many of the longest dispatches take over half a second of the GPU's time.
     num_heavy = 500
     export = "out.rgp"
@@ -34,10 +40,6 @@ class SlowFrame(ScriptCase):
         for row in rows:
             self.assertNotIn("lost", row["flags"])
         return {int(row["index"]): round(float(row[counter]) / per_group) for row in rows}
-
-    def named(self, name="out.gpuprof"):
-        return [row["name"] for row in self.rows("summary", name)
-                if row["section"] == "Slow frames"]
 
     def test_one_long_gpu_frame_in_a_thousand(self):
         # The short sleep lets a delayed worker free the large rings.
@@ -111,7 +113,7 @@ class SlowFrameOnIntel(SlowFrame):
     export = "out.record"
 
 
-class OnAmdOnly(ScriptCase):
+class OnAmdOnly(SlowFrameCase):
     def test_a_trace_has_code_from_long_before(self):
         self.assert_clean(self.record(f"{LIMIT} --trace --buffer-size 1M",
                                       f"=early 3 frames=40 {PAUSE} frames=40"))
@@ -138,7 +140,7 @@ class OnAmdOnly(ScriptCase):
 
     def test_the_summary_lists_the_slowest_of_many(self):
         self.record("--slow-frame 0.001", "1 frames=60 sleep=200 frames=3")
-        named = SlowFrame.named(self)
+        named = self.named()
         self.assertEqual((len(named), named[-1]), (33, "..."))
         self.assertIn("frame 60", named)
 
