@@ -10,15 +10,19 @@ if 'address' in sanitizers or 'thread' in sanitizers
     runtime = 'clang_rt.@0@-@1@'.format(runtime, host_machine.cpu_family())
   endif
 
-  leak_check = shared_library(
-    'leak_check',
-    'leak_check.c',
+  preload = shared_library(
+    'sanitizer_preload',
+    'preload.c',
     include_directories : inc_gpuprof,
     dependencies : dep_threads,
     override_options : ['b_sanitize=none'],
   )
   found = run_command(cc.cmd_array(), '-print-file-name=lib' + runtime + '.so', check : true)
-  sanitizer_preload = [leak_check.full_path(), found.stdout().strip()]
+  sanitizer_preload = [preload.full_path(), found.stdout().strip()]
+  # clang's runtime would bring the system's libstdc++, which is too old for ROCr.
+  if cc.get_id() == 'clang' and get_option('rocr-dir') != ''
+    sanitizer_preload += get_option('rocr-dir') / 'lib/libstdc++.so.6'
+  endif
   test_wrapper = [find_program('watch'), test_wrapper]
 endif
 

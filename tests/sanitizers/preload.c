@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Preloaded ahead of a sanitizer's runtime, so that its check for leaks tells the truth. */
+/* Preloaded ahead of a sanitizer's runtime, to fit it to programs that were built without it. */
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -16,9 +16,15 @@ note_fork(void)
    is_forked = true;
 }
 
+__attribute__((weak)) void
+__tsan_init(void);
+
 __attribute__((constructor)) static void
-watch_forks(void)
+start(void)
 {
+   /* gcc's runtime waits for instrumented code to call this, and a shell's setjmp() comes first. */
+   if (__tsan_init)
+      __tsan_init();
    pthread_atfork(NULL, NULL, note_fork);
 }
 
