@@ -29,6 +29,8 @@ struct gpuprof_chip_info {
    bool trace_only;
    /** The most that its memory can move, at its highest clock; 0 if unknown. */
    uint64_t memory_B_per_s;
+   /** Its counter reports name the context that ran, and it writes one as that changes. */
+   bool reports_contexts;
 };
 
 /**

@@ -144,6 +144,7 @@ describe(struct intel_chip *chip)
       .timestamp_hz = chip->desc.timestamp_hz,
       .shader_clock_hz = chip->desc.max_clock_hz,
       .simulated = chip->desc.simulated,
+      .reports_contexts = intel_oa_formats[platform->format].context.size_B != 0,
    };
 }
 

@@ -120,8 +120,7 @@ is_known_idle(const struct gpuprof_capture *capture)
 {
    const struct gpuprof_capture_info *info = gpuprof_capture_get_info(capture);
    const struct gpuprof_context *first = gpuprof_capture_get_context(capture, 0);
-   const bool names_contexts =
-      info->chip && strcmp(gpuprof_chip_get_info(info->chip)->name, "hsw") != 0;
+   const bool names_contexts = info->chip && gpuprof_chip_get_info(info->chip)->reports_contexts;
 
    /* A capture that stopped early may have stopped before its program's work. */
    const bool expects_work = info->has_submits && !(info->flags & GPUPROF_FLAG_TRUNCATED);

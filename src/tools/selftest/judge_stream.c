@@ -3,7 +3,6 @@
 /* The values of streamed counters. */
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "tools/selftest/judge.h"
 
@@ -166,7 +165,7 @@ judge_contexts(struct outcome *outcome, struct trial *trial)
    const struct gpuprof_chip_info *chip = gpuprof_chip_get_info(trial->subject->setup.chip);
    double most = 0;
 
-   if (!strcmp(chip->name, "hsw")) {
+   if (!chip->reports_contexts) {
       skip_check(outcome, "this chip's reports name no context");
       return;
    }

@@ -60,7 +60,7 @@ gp_iris_counters_init(struct gp_iris_counters *counters)
    struct gp_intel_gpu *gpu = counters->gpu;
 
    /* Mesa spins until a report follows a query, and Haswell writes none as a job ends. */
-   if (!strcmp(gpuprof_chip_get_info(gpu->chip)->name, "hsw"))
+   if (!gpuprof_chip_get_info(gpu->chip)->reports_contexts)
       return gp_set_error(-ENOTSUP, "crocus cannot give totals for --per; " SAMPLE_INSTEAD);
    if (!gl->has_timers || !gl->has_performance_queries) {
       return gp_set_error(-ENOTSUP, "--per needs %s, which this context lacks; " SAMPLE_INSTEAD,
