@@ -81,7 +81,7 @@ check_driver(const struct gp_intel_gpu *gpu, const struct gp_vk_request *request
    if (debug && gp_mesa_lists_flag(debug, "no-oaconfig"))
       return gp_set_error(
          -ENOTSUP,
-         "the driver would not program the counters; take no-oaconfig out of INTEL_DEBUG");
+         "the driver would not program the counters; take no-oaconfig or all out of INTEL_DEBUG");
    if (gp_vk_request_has_extension(request, EXTENSION))
       return 0;
 
