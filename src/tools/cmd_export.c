@@ -61,7 +61,7 @@ export_capture(char **paths, const struct flag *flags, const struct request *req
                   get_input_name(*paths), extension);
    }
 
-   const bool failed = gpuprof_capture_export(capture, output, force) ||
+   const bool failed = export_uninterrupted(capture, output, force) ||
                        gpuprof_capture_get_info(capture)->num_defects;
    gpuprof_capture_close(capture);
    return failed ? STATUS_FAILED : STATUS_DONE;

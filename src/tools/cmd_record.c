@@ -39,7 +39,7 @@ export_recording(const char *path, const char *output, bool force)
 
    int result = gpuprof_capture_open(path, &stderr_log, &capture);
    if (!result)
-      result = gpuprof_capture_export(capture, output, force);
+      result = export_uninterrupted(capture, output, force);
    gpuprof_capture_close(capture);
 
    if (result)

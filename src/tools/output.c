@@ -8,6 +8,7 @@
 
 #include "tools/message.h"
 
+static const int interruptions[] = {SIGHUP, SIGINT, SIGTERM};
 static const struct gp_new_file *volatile unfinished;
 
 int
@@ -30,12 +31,25 @@ handle_interruption(int number)
 static void
 catch_interruptions(void)
 {
-   static const int numbers[] = {SIGHUP, SIGINT, SIGTERM};
-
-   for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
-      if (signal(numbers[i], SIG_IGN) != SIG_IGN)
-         signal(numbers[i], handle_interruption);
+   for (size_t i = 0; i < ARRAY_SIZE(interruptions); i++) {
+      if (signal(interruptions[i], SIG_IGN) != SIG_IGN)
+         signal(interruptions[i], handle_interruption);
    }
+}
+
+int
+export_uninterrupted(struct gpuprof_capture *capture, const char *path, bool force)
+{
+   sigset_t held, before;
+
+   sigemptyset(&held);
+   for (size_t i = 0; i < ARRAY_SIZE(interruptions); i++)
+      sigaddset(&held, interruptions[i]);
+
+   sigprocmask(SIG_BLOCK, &held, &before);
+   const int result = gpuprof_capture_export(capture, path, force);
+   sigprocmask(SIG_SETMASK, &before, NULL);
+   return result ? STATUS_FAILED : STATUS_DONE;
 }
 
 /* A stream itself remembers only that a write failed, and not why. */

@@ -9,6 +9,8 @@
 
 #include <stdio.h>
 
+#include <gpuprof/capture.h>
+
 #include "util/new_file.h"
 
 struct output {
@@ -29,6 +31,12 @@ output_create(struct output *output, const char *path, bool force);
 /* It is kept only if it is wanted, and had no error. */
 int
 output_close(struct output *output, bool is_wanted);
+
+/* For the formats whose file the library makes, out of a handler's reach: a signal waits until it
+ * is whole. Half of an .mdapi or a .record would read as a shorter capture.
+ */
+int
+export_uninterrupted(struct gpuprof_capture *capture, const char *path, bool force);
 
 /* For an error of new_file.h. */
 int

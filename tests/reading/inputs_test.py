@@ -94,6 +94,18 @@ class StandardInput(command.TestCase):
             self.assertEqual({path.name: path.read_bytes() for path in self.folder.iterdir()},
                              {"b.csv": b"old"})
 
+    def test_an_interruption_waits_for_the_librarys_formats(self):
+        harness.require_no_sanitizer()
+        strace = harness.require_program("strace")
+        for source, name in (TRACED, "a.rgp"), (INTEL, "a.record"), (QUERIES, "a.mdapi"):
+            self.gpuprof("export", source, "-o", f"whole-{name}")
+            done = subprocess.run([strace, "-e", "inject=fcntl,pwrite64:signal=TERM", GPUPROF,
+                                   "export", source, "-o", name], cwd=self.folder,
+                                  capture_output=True, timeout=harness.TIMEOUT_S)
+            self.assertEqual(done.returncode, -signal.SIGTERM)
+            self.assertEqual((self.folder / name).read_bytes(),
+                             (self.folder / f"whole-{name}").read_bytes())
+
     def test_the_source_is_never_replaced(self):
         self.write(PC_CSV, "k.csv")
         with open(self.folder / "k.csv") as file:
