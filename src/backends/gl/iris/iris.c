@@ -262,11 +262,14 @@ is_stretch_idle(const struct iris *iris)
    const struct gp_iris_api *gl = &iris->gl;
    const GLuint now = gp_iris_timer_create(gl),
                 begin = get_last_stretch(&iris->submit)->begin_timer;
-   const uint64_t length_ns =
-      gp_iris_timer_get(gl, now, GL_QUERY_RESULT) - gp_iris_timer_get(gl, begin, GL_QUERY_RESULT);
+   uint64_t begin_ns = 0, now_ns = 0;
+
+   gl->Finish();
+   const bool has_run =
+      gp_iris_timer_read(gl, begin, &begin_ns) && gp_iris_timer_read(gl, now, &now_ns);
 
    gl->DeleteQueries(1, &now);
-   return (length_ns & GP_IRIS_TIME_MASK) < IDLE_NS;
+   return has_run && ((now_ns - begin_ns) & GP_IRIS_TIME_MASK) < IDLE_NS;
 }
 
 /* Between its last flush and its release a context mostly does nothing, which is no frame or

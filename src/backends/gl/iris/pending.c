@@ -54,15 +54,15 @@ read_oldest(struct gp_iris_pending *pending)
    struct gp_iris_moment now;
    bool is_sound = true;
 
-   for (size_t i = 0; i < job->num_readings; i++) {
+   for (size_t i = 0; is_sound && i < job->num_readings; i++) {
       const struct gp_iris_stretch *stretch =
          gp_array_at(&oldest->stretches, struct gp_iris_stretch, i);
 
-      job->readings[i].begin_ticks = gp_iris_timer_get(gl, stretch->begin_timer, GL_QUERY_RESULT);
-      job->readings[i].end_ticks = gp_iris_timer_get(gl, stretch->end_timer, GL_QUERY_RESULT);
-      if (stretch->raw_query)
-         is_sound &= read_raw_query(pending, stretch->raw_query,
-                                    job->mdapi + i * pending->gpu->mdapi_size_B);
+      is_sound = gp_iris_timer_read(gl, stretch->begin_timer, &job->readings[i].begin_ticks) &&
+                 gp_iris_timer_read(gl, stretch->end_timer, &job->readings[i].end_ticks);
+      if (is_sound && stretch->raw_query)
+         is_sound = read_raw_query(pending, stretch->raw_query,
+                                   job->mdapi + i * pending->gpu->mdapi_size_B);
    }
 
    /* So far they are in GL's nanoseconds. */
@@ -87,10 +87,10 @@ has_oldest_run(const struct gp_iris_pending *pending)
    const uint32_t count = oldest->job->num_readings;
 
    return !count ||
-          gp_iris_timer_get(
+          gp_iris_timer_read(
              pending->gl,
              gp_array_at(&oldest->stretches, struct gp_iris_stretch, count - 1)->end_timer,
-             GL_QUERY_RESULT_AVAILABLE);
+             &(uint64_t){0});
 }
 
 void
@@ -98,7 +98,7 @@ gp_iris_pending_add(struct gp_iris_pending *pending, struct gp_intel_job *job,
                     struct gp_array *stretches)
 {
    if (pending->num_jobs == GP_IRIS_MAX_PENDING_JOBS)
-      read_oldest(pending);
+      gp_iris_pending_collect(pending, !has_oldest_run(pending));
 
    struct gp_iris_pending_job *newest =
       &pending->jobs[(pending->first + pending->num_jobs++) % GP_IRIS_MAX_PENDING_JOBS];
@@ -118,6 +118,8 @@ gp_iris_pending_add(struct gp_iris_pending *pending, struct gp_intel_job *job,
 void
 gp_iris_pending_collect(struct gp_iris_pending *pending, bool waits)
 {
+   if (pending->num_jobs && waits)
+      pending->gl->Finish();
    while (pending->num_jobs && (waits || has_oldest_run(pending)))
       read_oldest(pending);
 }

@@ -68,11 +68,11 @@ gp_iris_timer_create(const struct gp_iris_api *gl)
    return timer;
 }
 
-uint64_t
-gp_iris_timer_get(const struct gp_iris_api *gl, GLuint timer, GLenum name)
+bool
+gp_iris_timer_read(const struct gp_iris_api *gl, GLuint timer, uint64_t *gl_ns)
 {
    GLint buffer = 0;
-   GLuint64 value = 0;
+   GLuint64 has_run = 0;
 
    /* The value would go to the program's buffer. */
    if (gl->has_query_buffers)
@@ -80,8 +80,10 @@ gp_iris_timer_get(const struct gp_iris_api *gl, GLuint timer, GLenum name)
    if (buffer)
       gl->BindBuffer(GL_QUERY_BUFFER, 0);
 
-   gl->GetQueryObjectui64v(timer, name, &value);
+   gl->GetQueryObjectui64v(timer, GL_QUERY_RESULT_AVAILABLE, &has_run);
+   if (has_run)
+      gl->GetQueryObjectui64v(timer, GL_QUERY_RESULT, gl_ns);
    if (buffer)
       gl->BindBuffer(GL_QUERY_BUFFER, buffer);
-   return value;
+   return has_run;
 }

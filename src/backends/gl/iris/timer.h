@@ -35,8 +35,11 @@ gp_iris_send_vertices(const struct gp_iris_api *gl);
 GLuint
 gp_iris_timer_create(const struct gp_iris_api *gl);
 
-/* name is GL_QUERY_RESULT, which waits, or GL_QUERY_RESULT_AVAILABLE. */
-uint64_t
-gp_iris_timer_get(const struct gp_iris_api *gl, GLuint timer, GLenum name);
+/* Returns false if it has not run. Wait with glFinish(): asked to wait for the query of a batch
+ * that a reset cancelled, iris spins forever (src/gallium/drivers/iris/iris_query.c,
+ * iris_get_query_result()).
+ */
+bool
+gp_iris_timer_read(const struct gp_iris_api *gl, GLuint timer, uint64_t *gl_ns);
 
 #endif
