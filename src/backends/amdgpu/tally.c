@@ -40,6 +40,8 @@ struct gp_amdgpu_tally {
    uint64_t num_unfit;
    uint64_t needed_size_B;
    bool has_told_of_stray_end;
+   /* A query of the job that is being added gave no result. */
+   bool has_job_failed;
 
    /* Guards the marks, which last until their queue's next job has been added. */
    pthread_mutex_t lock;
@@ -225,6 +227,7 @@ add_stretch(struct gp_amdgpu_tally *tally, const struct gp_amdgpu_script *script
 
       if (result && !(result == -ENODATA && step->is_skippable)) {
          tally->num_unfit += !step->memory;
+         tally->has_job_failed |= step->memory != NULL;
          gp_ledger_skip(tally->ledger, row);
          return 0;
       }
@@ -288,6 +291,7 @@ gp_amdgpu_tally_add_job(struct gp_amdgpu_tally *tally, struct gp_output *output,
    drop_marks_before(tally, script->queue, job->submit);
    stack->last_job = *job;
    stack->has_missed_last_job = !is_measured;
+   tally->has_job_failed = false;
    tally->needed_size_B = MAX2(tally->needed_size_B, script->needed_size_B);
    if (!is_measured)
       gp_ledger_skip(tally->ledger, NULL);
@@ -297,7 +301,9 @@ gp_amdgpu_tally_add_job(struct gp_amdgpu_tally *tally, struct gp_output *output,
          result = take_step(tally, stack, script, step);
    }
    gp_ledger_end_job(tally->ledger);
-   return result;
+
+   /* A reset signals the fences of the jobs that it cancels, so only this shows them. */
+   return result || !tally->has_job_failed ? result : gp_output_add_gap(output, GP_GAP_FAILED, job);
 }
 
 int
