@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 """Programs that are killed, that multiply, or that cannot be captured."""
+import itertools
 import os
 import platform
 import random
@@ -75,6 +76,20 @@ class Lives(LayerCase):
                 if "trace" not in options:
                     self.assertEqual({"truncated" in row["flags"]
                                       for row in self.report("counters")}, {True})
+
+    def test_loss_of_the_last_job_shows_in_every_mode(self):
+        """No later job fails to give it away."""
+        command = steps("create record work wait work wait work")
+        for chip, per in itertools.product(CHIPS, (None, "frame", "submit", "draw")):
+            with self.subTest(chip=chip, per=per):
+                options = {"per": per, "counters": None, "force": 1}
+                trace = self.capture(command, chip, **options).trace
+                last = max(line.job for line in trace if line.kind == "work")
+
+                result = self.capture(command, chip, inject=f"lose_device={last}", **options)
+                self.assertEqual((result.status, result.reports), (0, []), result.stderr)
+                self.assertRegex(result.stderr, "went unmeasured|the GPU failed")
+                self.assertIn("lost", self.report("counters")[0]["flags"])
 
     def test_exec_keeps_the_file(self):
         result = self.capture(steps("create record work wait await-output exec"))

@@ -17,7 +17,7 @@ faults_depends = [gl_test_depends, layer_test_programs, vk_compute, vk_script]
 if with_hsa and get_option('rocr-dir') != ''
   faults_depends += [hsa_backend, hsa_run]
 endif
-faults_tests = ['lives', 'two_gpus']
+faults_tests = ['gl_lives', 'lives', 'two_gpus']
 
 # The saboteur takes the place of malloc(), as a sanitizer does.
 if get_option('b_sanitize') == 'none' and meson.get_compiler('c').has_function('_dl_find_object')

@@ -23,6 +23,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <gpuprof/control.h>
@@ -361,6 +362,18 @@ leave(const char *unused)
    exit(0);
 }
 
+/* In a child, Mesa's exit handler would join threads that only the parent has. */
+static void
+fork_and_wait(const char *unused)
+{
+   int status = 1;
+   const pid_t child = fork();
+
+   if (!child)
+      _exit(0);
+   check(waitpid(child, &status, 0) == child && !status, "the child");
+}
+
 static void
 print_renderer(const char *unused)
 {
@@ -413,6 +426,7 @@ static const struct {
    {"sleep", pause_for},
    {"run", run_library},
    {"exit", leave},
+   {"fork", fork_and_wait},
 };
 
 static void
