@@ -18,10 +18,13 @@ ask_libc(void)
    return getppid();
 }
 
+/* Unlike the PLT, this is relocated before the resolver runs, whatever the compiler. */
+static void (*volatile call_back)(void) = while_relocating;
+
 __attribute__((used)) static __typeof__(ask_libc) *
 resolve(void)
 {
-   while_relocating();
+   call_back();
    return ask_libc;
 }
 

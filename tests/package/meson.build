@@ -27,7 +27,7 @@ test(
   args : files('package_test.py'),
   depends : [libgpuprof, libgpuprof_static, libgpuprof_sim, gpuprof_exe, man_pages, vulkan_layer, gl_test_depends, hsa_test_depends],
   env : test_env + {
-    'TEST_CC' : ' '.join(cc.cmd_array() + get_option('c_args') + sanitize),
+    'TEST_CC' : ' '.join(cc.cmd_array() + get_option('c_args') + get_option('c_link_args') + sanitize),
     'TEST_INTEL' : with_intel.to_string(),
   },
   protocol : 'tap',

@@ -23,7 +23,7 @@ def output(*command, **options):
 
 def defined_symbols(library, *options):
     listing = output("nm", "--defined-only", "--extern-only", *options, library)
-    return set(re.findall(r"^\w+ [B-Z] (\w+)", listing, re.MULTILINE))
+    return set(re.findall(r"^\w+ [B-Z] (?!___asan_)(\w+)", listing, re.MULTILINE))
 
 
 class Installed(harness.TestCase):

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "util/clock.h"
@@ -42,12 +43,8 @@ shift(clockid_t clock, const struct timespec *time, int64_t by_ns)
 PUBLIC int
 clock_gettime(clockid_t clock, struct timespec *time)
 {
-   static __typeof__(clock_gettime) *_Atomic next;
-
-   if (!next)
-      next = NEXT(clock_gettime);
-
-   const int result = next(clock, time);
+   /* A sanitizer's free() asks the time, and dlsym() may free. */
+   const int result = (int)syscall(SYS_clock_gettime, clock, time);
    if (!result)
       *time = shift(clock, time, (int64_t)leapt_ns);
    return result;

@@ -24,7 +24,7 @@ def symbols(name, option):
                               *(["--dynamic"] if name.endswith(".so") else [])],
                              check=True, stdout=subprocess.PIPE, text=True).stdout
     # Type A is a version's name.
-    return set(re.findall(r"^[\w ]+ [B-Za-z] (\w+)", listing, re.MULTILINE))
+    return set(re.findall(r"^[\w ]+ [B-Za-z] (?!___asan_)(\w+)", listing, re.MULTILINE))
 
 
 def read_lists():

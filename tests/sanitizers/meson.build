@@ -15,6 +15,7 @@ if 'address' in sanitizers or 'thread' in sanitizers
     'preload.c',
     include_directories : inc_gpuprof,
     dependencies : dep_threads,
+    link_args : '-Wl,-z,initfirst',
     override_options : ['b_sanitize=none'],
   )
   found = run_command(cc.cmd_array(), '-print-file-name=lib' + runtime + '.so', check : true)

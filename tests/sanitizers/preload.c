@@ -17,12 +17,17 @@ note_fork(void)
 }
 
 __attribute__((weak)) void
+__asan_init(void);
+
+__attribute__((weak)) void
 __tsan_init(void);
 
 __attribute__((constructor)) static void
 start(void)
 {
-   /* gcc's runtime waits for instrumented code to call this, and a shell's setjmp() comes first. */
+   /* Otherwise a shell's setjmp(), or a library's constructor that reaches our open(), is first. */
+   if (__asan_init)
+      __asan_init();
    if (__tsan_init)
       __tsan_init();
    pthread_atfork(NULL, NULL, note_fork);
