@@ -6,6 +6,7 @@
 
 #include <amdgpu.h>
 #include <amdgpu_drm.h>
+#include <stdlib.h>
 
 #include "example.h"
 
@@ -21,7 +22,12 @@ struct driver {
    uint32_t ib_size_dw;
 };
 
-/* Buffers that are always valid need no list. They go away with the process. */
+struct handles {
+   amdgpu_bo_handle bo;
+   amdgpu_va_handle va;
+};
+
+/* Buffers that are always valid need no list. */
 static int
 create_buffer(void *data, uint64_t size_B, struct gpuprof_buffer *out)
 {
@@ -29,21 +35,25 @@ create_buffer(void *data, uint64_t size_B, struct gpuprof_buffer *out)
    struct amdgpu_bo_alloc_request request = {(size_B + 4095) / 4096 * 4096, 4096,
                                              AMDGPU_GEM_DOMAIN_GTT,
                                              AMDGPU_GEM_CREATE_VM_ALWAYS_VALID};
-   amdgpu_bo_handle bo;
-   amdgpu_va_handle va;
+   struct handles *handles = out->handle = malloc(sizeof(*handles));
 
-   CHECK(amdgpu_bo_alloc(driver->device, &request, &bo));
+   CHECK(handles ? 0 : -1);
+   CHECK(amdgpu_bo_alloc(driver->device, &request, &handles->bo));
    CHECK(amdgpu_va_range_alloc(driver->device, amdgpu_gpu_va_range_general, request.alloc_size,
-                               4096, 0, &out->gpu_address, &va, 0));
-   CHECK(amdgpu_bo_va_op(bo, 0, request.alloc_size, out->gpu_address, 0, AMDGPU_VA_OP_MAP));
-   out->handle = bo;
-   return amdgpu_bo_cpu_map(bo, &out->map);
+                               4096, 0, &out->gpu_address, &handles->va, 0));
+   CHECK(
+      amdgpu_bo_va_op(handles->bo, 0, request.alloc_size, out->gpu_address, 0, AMDGPU_VA_OP_MAP));
+   return amdgpu_bo_cpu_map(handles->bo, &out->map);
 }
 
 static void
 destroy_buffer(void *data, const struct gpuprof_buffer *buffer)
 {
-   amdgpu_bo_free(buffer->handle);
+   struct handles *handles = buffer->handle;
+
+   amdgpu_bo_free(handles->bo);
+   amdgpu_va_range_free(handles->va);
+   free(handles);
 }
 
 static uint32_t *
@@ -182,6 +192,9 @@ main(int argc, char **argv)
    amdgpu_cs_ctx_free(driver.context);
    amdgpu_vm_unreserve_vmid(driver.device, 0);
 
+   destroy_buffer(&driver, &driver.shader);
+   destroy_buffer(&driver, &driver.ib);
+   amdgpu_device_deinitialize(driver.device);
    gpuprof_catalog_destroy(catalog);
    gpuprof_chip_destroy(chip);
    return 0;
