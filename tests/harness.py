@@ -9,6 +9,7 @@
 
 A helper that needs something which is absent raises unittest.SkipTest, naming it.
 """
+import ast
 import atexit
 import collections
 import ctypes
@@ -21,6 +22,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 import unittest
@@ -111,14 +113,26 @@ def icd_manifest(radv=DEBIAN_RADV, chip=None):
     return path if os.path.exists(path) else skip(f"{path} is not installed")
 
 
+def call_sim(function, arguments):
+    """The texts that a function of the virtual GPU returns for each of the arguments.
+
+    Another process makes the calls, since this one lacks a sanitizer's runtime.
+    """
+    script = f"""import ctypes
+function = ctypes.CDLL({str(SIM)!r}).{function}
+function.restype = ctypes.c_char_p
+print([*map(function, {list(arguments)})])"""
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True,
+                                      env=environment(radv=None))
+    return ast.literal_eval(printed)
+
+
 @functools.cache
 def kernel_drivers():
     """The kernel driver of each chip of the virtual GPU."""
-    sim = ctypes.CDLL(str(SIM))
-    get_name, get_driver = sim.gpuprof_sim_get_chip_name, sim.gpuprof_sim_get_driver_name
-    get_name.restype = get_driver.restype = ctypes.c_char_p
-    return {name.decode(): get_driver(name).decode()
-            for name in itertools.takewhile(bool, map(get_name, itertools.count()))}
+    names = list(itertools.takewhile(bool, call_sim("gpuprof_sim_get_chip_name", range(256))))
+    drivers = call_sim("gpuprof_sim_get_driver_name", names)
+    return {name.decode(): driver.decode() for name, driver in zip(names, drivers)}
 
 
 def chips(drivers=("amdgpu",)):

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: MIT
 """The virtual GPU's library as a guest in programs that use no driver."""
-import ctypes
 import sys
 
 import harness
@@ -12,10 +11,8 @@ class Guest(harness.TestCase):
         return self.run_on(chip, [sys.executable, "-c", f"import os; {script}"], radv=None, env=env)
 
     def test_chips_are_found_by_any_name(self):
-        find = ctypes.CDLL(str(harness.SIM)).gpuprof_sim_find_chip
-        find.restype = ctypes.c_char_p
-        self.assertEqual([find(name) for name in (b"GFX1030", b"Navi21-Harvested", b"gfx1100",
-                                                  b"strix_halo", b"navi", b"", None)],
+        names = b"GFX1030", b"Navi21-Harvested", b"gfx1100", b"strix_halo", b"navi", b"", None
+        self.assertEqual(harness.call_sim("gpuprof_sim_find_chip", names),
                          [b"navi21", b"navi21-harvested", b"navi31", b"gfx1151", None, None, None])
 
     def test_only_the_virtual_gpu_is_seen(self):
