@@ -88,7 +88,8 @@ libgpuprof_sim = shared_module(
   ),
   # libc declares paths non-null, but programs pass NULL and expect EFAULT.
   c_args : ['-fno-delete-null-pointer-checks'],
-  link_args : ['-Wl,--no-undefined'],
+  # Our __fxstat() must reach our fstat(): gcc's TSan has one that calls __fxstat() in turn.
+  link_args : ['-Wl,--no-undefined', '-Wl,-Bsymbolic-functions'],
   dependencies : [
     idep_sim_model,
     idep_util,
