@@ -2,7 +2,6 @@
 
 /* Dispatches spin.cl through ROCr. The functions are those of its hsa.h: see registers/rocr.h. */
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -42,9 +41,7 @@ load_rocr(void)
    char path[PATH_MAX];
 
    snprintf(path, sizeof(path), "%s/lib/" ROCR_LIBRARY, prefix && *prefix ? prefix : "/opt/rocm");
-   rocr = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-   if (!rocr)
-      rocr = load_library(ROCR_LIBRARY);
+   rocr = load_library(access(path, F_OK) ? ROCR_LIBRARY : path);
 }
 
 static int

@@ -5,6 +5,8 @@ import os
 import pty
 import re
 import subprocess
+import tempfile
+from pathlib import Path
 
 import harness
 import tap
@@ -58,10 +60,9 @@ def named(checks, verdict):
 
 
 class Selftest(command.TestCase):
-    def selftest(self, chip, *args, inject="", status=0):
+    def selftest(self, chip, *args, inject="", status=0, rocm=os.environ.get("TEST_ROCR_DIR", "")):
         env = {**harness.environment(driver_for=chip), "GPUPROF_SIM_INJECT": inject,
-               "ROCM_PATH": os.environ.get("TEST_ROCR_DIR", ""), "TMPDIR": self.folder,
-               "HOME": self.folder, "GPUPROF_FRAMES": "7"}
+               "ROCM_PATH": rocm, "TMPDIR": self.folder, "HOME": self.folder, "GPUPROF_FRAMES": "7"}
         result = harness.run([command.GPUPROF, "selftest", "--sim", chip, "--format", "json",
                               *args], env, self.folder)
         self.assertEqual(result.status, status, result.stdout + result.stderr)
@@ -108,6 +109,15 @@ class Selftest(command.TestCase):
                 row = self.selftest(chip, "--only", check, inject=inject, status=1)[check]
                 self.assertEqual(row["verdict"], "skipped")
                 self.assertIn(words, row["note"])
+
+    def test_a_rocr_that_does_not_load_is_not_called_missing(self):
+        if not (harness.BUILD / "src/selftest/spin-gfx942.hsaco").exists():
+            self.skipTest("needs clang and lld")
+        with tempfile.TemporaryDirectory() as rocm:
+            Path(rocm, "lib").mkdir()
+            Path(rocm, "lib/libhsa-runtime64.so.1").touch()
+            checks = self.selftest("gfx942", "--only", "stochastic.samples", status=1, rocm=rocm)
+        self.assertIn("file too short", checks["stochastic.samples"]["note"])
 
     def test_the_backends_still_say_the_words_for_unsupported(self):
         trials = harness.SOURCE / "src/tools/selftest/trials.c"
