@@ -20,8 +20,8 @@ if 'address' in sanitizers or 'thread' in sanitizers
   )
   found = run_command(cc.cmd_array(), '-print-file-name=lib' + runtime + '.so', check : true)
   sanitizer_preload = [preload.full_path(), found.stdout().strip()]
-  # clang's runtime would bring the system's libstdc++, which is too old for ROCr.
-  if cc.get_id() == 'clang' and get_option('rocr-dir') != ''
+  # A runtime would bring the system's libstdc++, which is too old for ROCr.
+  if get_option('rocr-dir') != ''
     sanitizer_preload += get_option('rocr-dir') / 'lib/libstdc++.so.6'
   endif
   test_wrapper = [find_program('watch'), test_wrapper]

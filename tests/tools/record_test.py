@@ -34,11 +34,11 @@ class Environment(command.TestCase):
 
     def test_search_paths_keep_what_they_had(self):
         for given, kept in [("", "/usr/local/share:/usr/share"), ("/a:/b", "/a:/b")]:
-            env = self.environment("sim", "GFX1030", status=0,
-                                   env={"XDG_DATA_DIRS": given, "LD_PRELOAD": "libz.so.1"})
+            own = harness.with_sanitizer({"XDG_DATA_DIRS": given, "LD_PRELOAD": "libz.so.1"})
+            env = self.environment("sim", "GFX1030", status=0, env=own)
             self.assertEqual(env["XDG_DATA_DIRS"], f"{harness.BUILD.resolve()}/src/backends:{kept}")
             self.assertEqual(env["LD_PRELOAD"].split(":")[-2:],
-                             [str(harness.SIM.resolve()), "libz.so.1"])
+                             [str(harness.SIM.resolve()), own["LD_PRELOAD"]])
             self.assertEqual(env["GPUPROF_SIM"], "navi21")
             self.assertNotIn("GPUPROF", env)
 
