@@ -180,7 +180,9 @@ submit(hsa_queue_t *queue, const hsa_kernel_dispatch_packet_t *packet)
    hsa_kernel_dispatch_packet_t *slot =
       (hsa_kernel_dispatch_packet_t *)queue->base_address + index % queue->size;
 
-   while (index - hsa_queue_load_read_index_scacquire(queue) >= queue->size)
+   /* The slot's type says the same as the index, but where TSan can see it. */
+   while (index - hsa_queue_load_read_index_scacquire(queue) >= queue->size ||
+          (uint8_t)__atomic_load_n(&slot->header, __ATOMIC_ACQUIRE) != HSA_PACKET_TYPE_INVALID)
       usleep(100);
 
    *slot = *packet;
