@@ -231,8 +231,11 @@ def with_sanitizer(env):
     preloads = str(env.get("LD_PRELOAD", ""))
     if not SANITIZER or SANITIZER in preloads:
         return env
+    # clang's TSan overlooks the locks that are taken beneath its read(), so the GPU goes above it.
+    is_above = "tsan" in SANITIZER and preloads == str(SIM)
+    preloads = f"{preloads} {SANITIZER}" if is_above else f"{SANITIZER} {preloads}".strip()
     # ROCr would reserve the addresses of the sanitizer's shadow memory.
-    return {**env, "LD_PRELOAD": f"{SANITIZER} {preloads}".strip(), "HSA_RESERVE_SVM": "0"}
+    return {**env, "LD_PRELOAD": preloads, "HSA_RESERVE_SVM": "0"}
 
 
 def environment(chip=None, radv=DEBIAN_RADV, window=False, driver_for=None):

@@ -174,7 +174,7 @@ allocate_arguments(hsa_region_t region, void *data)
 }
 
 static void
-submit(hsa_queue_t *queue, const hsa_kernel_dispatch_packet_t *packet)
+enqueue_packet(hsa_queue_t *queue, const hsa_kernel_dispatch_packet_t *packet)
 {
    uint64_t index = hsa_queue_add_write_index_relaxed(queue, 1);
    hsa_kernel_dispatch_packet_t *slot =
@@ -229,7 +229,7 @@ run(struct gpu *gpu, char *list)
    uint32_t count = take_number(&list, 1);
    CHECK(hsa_signal_create(count, 0, NULL, &packet.completion_signal));
    for (uint32_t i = 0; i < count; i++)
-      submit(gpu->queue, &packet);
+      enqueue_packet(gpu->queue, &packet);
    wait_for(packet.completion_signal);
 }
 
