@@ -232,8 +232,8 @@ def with_sanitizer(env):
     if not SANITIZER or SANITIZER in preloads:
         return env
     # clang's TSan overlooks the locks that are taken beneath its read(), so the GPU goes above it.
-    is_above = "tsan" in SANITIZER and preloads == str(SIM)
-    preloads = f"{preloads} {SANITIZER}" if is_above else f"{SANITIZER} {preloads}".strip()
+    above = str(SIM) if "tsan" in SANITIZER and preloads.startswith(str(SIM)) else ""
+    preloads = f"{above} {SANITIZER} {preloads.removeprefix(above).strip()}".strip()
     # ROCr would reserve the addresses of the sanitizer's shadow memory.
     return {**env, "LD_PRELOAD": preloads, "HSA_RESERVE_SVM": "0"}
 
