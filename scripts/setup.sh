@@ -40,7 +40,7 @@ install_dependencies() {
 install_test_dependencies() {
    install_dependencies g++ abigail-tools intel-gpu-tools vulkan-validationlayers chromium libegl1 \
       libegl-mesa0 libgl1-mesa-dri glmark2-x11 glmark2-es2-x11 glmark2-es2-wayland mesa-utils \
-      bash-completion groff-base nodejs strace valgrind weston xwayland
+      bash-completion chromium-sandbox groff-base nodejs strace valgrind weston xwayland
 }
 
 install_llvm() {
