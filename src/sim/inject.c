@@ -58,6 +58,7 @@ static const struct {
    {"oa_busy", &sim_injection.oa_busy, 0, 1},
    {"lose_report", &sim_injection.lost_report, 1, INT_MAX},
    {"overflow", &sim_injection.overflow_report, 1, INT_MAX},
+   {"slow_read", &sim_injection.slow_read_ms, 0, MAX_DELAY_MS},
    {"counter_wrap", &sim_injection.counter_wrap, 0, 1},
    {"timestamp_wrap", &sim_injection.timestamp_wrap_ms, 1, MAX_DELAY_MS},
    {"gpus", &sim_injection.gpus, 1, SIM_KFD_MAX_GPUS},

@@ -40,6 +40,7 @@ struct sim_injection {
    long oa_busy;           /* non-zero if another process has a stream */
    long lost_report;       /* this report of each stream is lost; 0 for none */
    long overflow_report;   /* the buffer overflows at this one; 0 for never */
+   long slow_read_ms;      /* how long a reader is held up before each read */
    long counter_wrap;      /* non-zero if the counters start just short of their wraps */
    long timestamp_wrap_ms; /* the timestamp wraps this long after the first open; 0 for not soon */
 

@@ -12,8 +12,10 @@
 #include <unistd.h>
 
 #include "sim/drm/lock.h"
+#include "sim/inject.h"
 #include "sim/log.h"
 #include "sim/machine.h"
+#include "util/clock.h"
 
 /* The program has one end of a socket pair. A byte in it makes it poll readable, and our end hangs
  * up at its last close.
@@ -126,6 +128,8 @@ sim_stream_read(int fd, void *to, size_t size_B)
 {
    if (!to)
       return -EFAULT;
+   if (sim_injection.slow_read_ms)
+      gp_sleep(sim_injection.slow_read_ms * SIM_NS_PER_MS);
 
    for (;;) {
       ssize_t result = read_once(fd, to, size_B);
