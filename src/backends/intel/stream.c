@@ -38,6 +38,7 @@ struct stream {
    uint64_t last_clocks_ns;
    uint64_t last_read_ns;
    uint64_t end_ticks;
+   uint64_t polled_ticks;
    struct gpuprof_job_desc last_job;
 };
 
@@ -106,9 +107,9 @@ write_clocks(struct stream *stream, struct gp_output *output)
    return result;
 }
 
-/* Once jobs have ended, what follows them may be work that was not selected. */
+/* Stops at the first report after until_ticks: what follows may be work that was not selected. */
 static int
-write_reports(struct stream *stream, bool stops_at_end, struct gp_output *output)
+write_reports(struct stream *stream, uint64_t until_ticks, struct gp_output *output)
 {
    int result = gp_output_begin_write(output, stream->gpu.plan);
    if (result)
@@ -121,9 +122,7 @@ write_reports(struct stream *stream, bool stops_at_end, struct gp_output *output
    for (int count = 0; !result && count < MAX_READS_IN_A_ROW; count++) {
       const struct gpuprof_reports *reports;
 
-      result = stops_at_end
-                  ? gpuprof_monitor_read_until(stream->monitor, stream->end_ticks, &reports)
-                  : gpuprof_monitor_read(stream->monitor, &reports);
+      result = gpuprof_monitor_read_until(stream->monitor, until_ticks, &reports);
       if (result || !reports)
          break;
       output->has_lost_reports |= reports->flags & GPUPROF_FLAG_LOST;
@@ -139,12 +138,23 @@ is_read_due(const struct stream *stream)
           gp_get_time_ns(CLOCK_MONOTONIC) - stream->last_read_ns >= READ_PERIOD_NS;
 }
 
+/* The last job may have ended while this thread was held up. So a poll reads only as far as the
+ * time of the one before, since when the worker has seen that the selection goes on.
+ */
 static int
 poll_stream(struct gp_sampler *sampler, struct gp_output *output)
 {
    struct stream *stream = get_stream(sampler);
+   struct gpuprof_clocks now;
 
-   return is_read_due(stream) ? write_reports(stream, false, output) : 0;
+   if (!is_read_due(stream))
+      return 0;
+
+   const uint64_t until_ticks =
+      stream->polled_ticks ? stream->polled_ticks : stream->opening_clocks.gpu_ticks;
+   if (!gpuprof_monitor_get_clocks(stream->monitor, &now))
+      stream->polled_ticks = now.gpu_ticks;
+   return write_reports(stream, until_ticks, output);
 }
 
 /* The job's timestamps may be narrower than the monitor's, and are of the recent past. */
@@ -187,7 +197,7 @@ write_span(struct stream *stream, const struct gp_intel_job *job, struct gp_outp
 
    /* Jobs of different queues may end out of order. */
    if (!stream->end_ticks || now.gpu_ticks - end_ticks < now.gpu_ticks - stream->end_ticks)
-      stream->end_ticks = end_ticks;
+      stream->polled_ticks = stream->end_ticks = end_ticks;
 
    gp_output_count_job(output, &job->base.desc);
    return gpuprof_writer_add_span(output->writer, &job->base.desc, begin_ticks, end_ticks);
@@ -209,7 +219,8 @@ write_job(struct gp_sampler *sampler, struct gp_job *base, struct gp_output *out
    int result = gp_output_begin_write(output, stream->gpu.plan);
    if (!result)
       result = gp_output_end_write(output, write_span(stream, job, output));
-   return !result && is_read_due(stream) ? write_reports(stream, true, output) : result;
+   return !result && is_read_due(stream) ? write_reports(stream, stream->end_ticks, output)
+                                         : result;
 }
 
 /* Write up to the first report that is later than the last job, or than now if its end is unknown.
@@ -227,7 +238,7 @@ write_tail(struct stream *stream, struct gp_output *output)
       stream->end_ticks = now.gpu_ticks;
 
    do {
-      const int result = write_reports(stream, true, output);
+      const int result = write_reports(stream, stream->end_ticks, output);
       if (result || gpuprof_monitor_has_passed(stream->monitor, stream->end_ticks))
          return result;
    } while (wait_for_reports(stream->monitor, deadline_ns));
@@ -253,7 +264,7 @@ close_monitor(struct stream *stream)
 {
    gpuprof_monitor_close(stream->monitor);
    stream->monitor = NULL;
-   stream->last_clocks_ns = stream->last_read_ns = stream->end_ticks = 0;
+   stream->last_clocks_ns = stream->last_read_ns = stream->end_ticks = stream->polled_ticks = 0;
 }
 
 static int

@@ -60,6 +60,12 @@ class Sampling(AnvCase):
         result = self.capture(compute("--submits 8 --pause 3"), submits="2-3")
         self.assertEqual(self.total()[0], 2 * threads_by_job(result.trace)[0])
 
+    def test_a_reader_that_is_held_up_leaves_it_out_too(self):
+        """It begins a read while it waits for a slow job, and the later jobs run meanwhile."""
+        result = self.capture(compute("--submits 8 --pause 3"), submits="2-3", interval="500us",
+                              inject="slow=10,slow_read=200")
+        self.assertEqual(self.total(), (2 * threads_by_job(result.trace)[0], set()))
+
     def test_frame_range(self):
         self.assert_says(self.capture(harness.vkcube(6), frames="3-4"), "2 jobs of frames 3-4")
         rows = self.ranges("frame")
