@@ -178,7 +178,8 @@ answer(void *handle, const char *name)
    return own && !is_in_system ? own : (void *)hook->exported;
 }
 
-PUBLIC void *
+/* A build for coverage or PGO would count something after the call. */
+__attribute__((no_profile_instrument_function)) PUBLIC void *
 dlsym(void *handle, const char *name)
 {
    const int saved_errno = errno;
