@@ -36,6 +36,7 @@ static const struct {
    {"lose_pstate", &sim_injection.pstate_job, 1, INT_MAX},
    {"drift", &sim_injection.drift_ppm, -500000, 500000},
    {"slow", &sim_injection.slow_ms, 0, MAX_DELAY_MS},
+   {"slow_wait", &sim_injection.slow_wait_ms, 0, MAX_DELAY_MS},
    {"timeout", &sim_injection.timeout_ms, 1, MAX_DELAY_MS},
    {"forced_pstate", &sim_injection.forced_pstate, 0, 1},
    {"trace_overflow", &sim_injection.overflow_wave, 1, INT_MAX},

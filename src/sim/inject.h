@@ -13,6 +13,7 @@ struct sim_injection {
    long pstate_job;    /* the profile level is taken away when this job ends; 0 for never */
    long drift_ppm;     /* how much faster than stated the GPU's clocks run */
    long slow_ms;       /* host time that each draw or dispatch takes */
+   long slow_wait_ms;  /* how long a caller of amdgpu's WAIT_CS is held up */
    long timeout_ms;    /* how long a job may wait for memory before it counts as hung */
    long forced_pstate; /* non-zero if someone else has already set a profile level */
    long overflow_wave; /* each trace buffer is full at this wave of its engine; 0 for never */

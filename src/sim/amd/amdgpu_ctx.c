@@ -240,7 +240,11 @@ sim_amdgpu_wait_cs(struct sim_file *file, void *data)
    const struct drm_amdgpu_wait_cs_in *in = &args->in;
    const struct drm_amdgpu_fence name = {in->ctx_id, in->ip_type, in->ip_instance, in->ring,
                                          in->handle};
+   const int64_t start_ns = sim_now_ns() + sim_injection.slow_wait_ms * SIM_NS_PER_MS;
    int result;
+
+   while (sim_scheduler_wait(start_ns))
+      continue;
 
    do
       result = poll_fence(file, &name);
