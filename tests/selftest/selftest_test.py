@@ -60,8 +60,9 @@ def named(checks, verdict):
 
 
 class Selftest(command.TestCase):
-    def selftest(self, chip, *args, inject="", status=0, rocm=os.environ.get("TEST_ROCR_DIR", "")):
-        env = {**harness.environment(driver_for=chip), "GPUPROF_SIM_INJECT": inject,
+    def selftest(self, chip, *args, inject="", status=0, rocm=os.environ.get("TEST_ROCR_DIR", ""),
+                 radv=harness.DEBIAN_RADV):
+        env = {**harness.environment(radv=radv, driver_for=chip), "GPUPROF_SIM_INJECT": inject,
                "ROCM_PATH": rocm, "TMPDIR": self.folder, "HOME": self.folder, "GPUPROF_FRAMES": "7"}
         result = harness.run([command.GPUPROF, "selftest", "--sim", chip, "--format", "json",
                               *args], env, self.folder)
@@ -88,6 +89,13 @@ class Selftest(command.TestCase):
                 checks = self.selftest(chip)
                 self.assertEqual(len(named(checks, "passed")), count)
                 self.assertTrue(all(checks[name]["note"] for name in named(checks, "skipped")))
+
+    def test_a_writer_that_lags_loses_no_job(self):
+        """navi31 has the most engines, and so the most buffers for each job."""
+        checks = {"trace.markers", "trace.counters"}
+        for chip, radv in (("navi21", harness.DEBIAN_RADV), ("navi31", harness.SECOND_RADV)):
+            rows = self.selftest(chip, "--only", ",".join(checks), inject="slow_wait=50", radv=radv)
+            self.assertEqual(named(rows, "passed"), checks)
 
     def test_faults_fail_the_right_checks(self):
         self.assert_caught(FAULTS)

@@ -17,9 +17,10 @@
 #define MAX_TEXT_B 65536
 
 /* On a chip with one WGP, each SIMD runs millions of instructions in a step. By default, a job gets
- * a far smaller buffer while those before it are still being written.
+ * a far smaller buffer while those before it are still being written. Engines share the work, and
+ * so this size: the backend's budget then has room for a whole ladder, however its writer lags.
  */
-#define TRACE_BUFFER_SIZE "64M"
+#define TRACE_BUFFERS_MIB 64
 
 enum counters {
    COUNTERS_NONE,
@@ -164,15 +165,17 @@ add_record_command(struct gp_array *argv, const struct trial *trial, const struc
                    const char *counters)
 {
    char *output = format_string("%s.gpuprof", trial->stem);
-   char submits[32];
+   char submits[32], trace_size[16];
 
    snprintf(submits, sizeof(submits), "%u-%u", LADDER_FIRST_SUBMIT,
             LADDER_FIRST_SUBMIT + recipe->num_submits - 1);
+   snprintf(trace_size, sizeof(trace_size), "%uM",
+            DIV_ROUND_UP(TRACE_BUFFERS_MIB, MAX2(trial->num_traced_engines, 1)));
    add_option(argv, "/proc/self/exe", "record");
    add_option(argv, "--output", output);
    add_option(argv, "--counters", counters);
    add_option(argv, "--submits", recipe->num_submits ? submits : NULL);
-   add_option(argv, "--buffer-size", recipe->traces ? TRACE_BUFFER_SIZE : recipe->buffer_size);
+   add_option(argv, "--buffer-size", recipe->traces ? trace_size : recipe->buffer_size);
    add_option(argv, "--per", recipe->per);
    add_option(argv, "--pc-sampling", recipe->pc_method);
    add_option(argv, "--interval",
