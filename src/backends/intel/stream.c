@@ -78,6 +78,7 @@ open_monitor(struct stream *stream, struct gp_intel_job *job)
 
    if (!wait_for_reports(monitor, gp_get_time_ns(CLOCK_MONOTONIC) + REPORT_PATIENCE_NS))
       gp_intel_job_set_gap(job, GP_GAP_NO_REPORT);
+   stream->polled_ticks = stream->opening_clocks.gpu_ticks;
    stream->monitor = monitor;
    return 0;
 }
@@ -150,8 +151,7 @@ poll_stream(struct gp_sampler *sampler, struct gp_output *output)
    if (!is_read_due(stream))
       return 0;
 
-   const uint64_t until_ticks =
-      stream->polled_ticks ? stream->polled_ticks : stream->opening_clocks.gpu_ticks;
+   const uint64_t until_ticks = stream->polled_ticks;
    if (!gpuprof_monitor_get_clocks(stream->monitor, &now))
       stream->polled_ticks = now.gpu_ticks;
    return write_reports(stream, until_ticks, output);
@@ -264,7 +264,7 @@ close_monitor(struct stream *stream)
 {
    gpuprof_monitor_close(stream->monitor);
    stream->monitor = NULL;
-   stream->last_clocks_ns = stream->last_read_ns = stream->end_ticks = stream->polled_ticks = 0;
+   stream->last_clocks_ns = stream->last_read_ns = stream->end_ticks = 0;
 }
 
 static int
