@@ -60,8 +60,8 @@ struct gp_output;
  * the calls. Those that take the output return non-zero if the capture cannot go on.
  */
 struct gp_sampler {
-   /* Returns 0 once the job has run, -EBUSY while it has not, and any other error if it cannot be
-    * waited for. Flags the job as lost if the GPU failed around it.
+   /* Returns 0 once the job has run, -EBUSY while it has not, and any other error if that cannot be
+    * known. Flags the job as lost if the GPU failed around it.
     */
    int (*wait_job)(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns);
    int (*write_job)(struct gp_sampler *sampler, struct gp_job *job, struct gp_output *output);

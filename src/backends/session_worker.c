@@ -79,7 +79,8 @@ write_job(struct gp_job *job)
       result = gp_session.sampler->write_job(gp_session.sampler, job, output);
    }
 
-   if (job_result != -EBUSY)
+   /* What the GPU may still use is left to the kernel. */
+   if (!job_result)
       gp_session.sampler->recycle_job(gp_session.sampler, job);
    return result;
 }

@@ -63,6 +63,11 @@ def is_announced(result):
     return any(" wrote " in line for line in messages(result))
 
 
+def cannot_wait(outcome):
+    """Whether SYNCOBJ_TIMELINE_WAIT kept failing."""
+    return sum(call.function == "ioctl:ca" for call in outcome.failed) > 1
+
+
 def list_kept(trace):
     """What the virtual GPU has lent and not got back."""
     last = dict(claim.split() for claim in claims(trace))
@@ -102,11 +107,19 @@ class SweepCase(unittest.TestCase):
                                capture_output=True, text=True, check=True).stdout.split("\n")
         return " < ".join([call.function, *names[:-1:2]])
 
+    def find_allocation(self, outcome, function):
+        """The site of the first allocation that is made for a function."""
+        return next(call.site for call in dict.fromkeys(outcome.calls)
+                    if call.kind == "allocation" and function in self.describe(call))
+
     def list_harm(self, outcome, clean):
         result, harm = outcome.result, self.judge(outcome, clean)
         if result.status != clean.result.status:
             harm.append(f"the program ended with {result.status}")
         harm += result.reports
+        # A job that cannot be waited for may still use all that it was given.
+        if cannot_wait(outcome):
+            return harm
         # A sampler that the kernel will not end is left to ROCr's thread, which still uses it.
         if not (is_announced(result)
                 and any(call.function == "ioctl:85" for call in outcome.failed)):
@@ -159,9 +172,8 @@ class Queries(SweepCase):
 
     def judge(self, outcome, clean):
         lines = outcome.result.stdout.splitlines()
-        # As in Mesa, the device counts as lost if SYNCOBJ_TIMELINE_WAIT fails.
-        is_lost = any(call.function == "ioctl:ca" for call in outcome.failed)
-        allowed = {*REFUSALS, DEVICE_LOST} if is_lost else REFUSALS
+        # As in Mesa, the device counts as lost if its jobs cannot be waited for.
+        allowed = {*REFUSALS, DEVICE_LOST} if cannot_wait(outcome) else REFUSALS
         harm = [line for line in lines if line != self.answer
                 and not (line.startswith("refused ") and int(line.split()[2]) in allowed)]
         if "refused passes -13" in lines and "could not be counted" not in outcome.result.stderr:
@@ -176,6 +188,15 @@ class Queries(SweepCase):
             self.answer = f"answer {value}"
             self.sweep(LAYER, [CAREFUL, counter],
                        {**harness.environment(chip), **layer_variables()}, "queries")
+
+    def test_a_lasting_lack_of_memory_does_not_lose_the_device(self):
+        self.library = LAYER
+        command = [CAREFUL, "Threads"]
+        env = {**harness.environment("navi21"), **layer_variables()}
+        site = self.find_allocation(self.attempt(command, env), "submit_to_batch")
+        result = self.attempt(command, env, Fault(site, 1, 1)).result
+        self.assertIn("cannot measure a performance query", result.stderr)
+        self.assertIn(int(result.stdout.split()[2]), REFUSALS)
 
 
 class Captures(SweepCase):
@@ -218,9 +239,7 @@ class Captures(SweepCase):
         self.library = LAYER
         command = scene("multiview-pass")
         env = {**harness.environment("tgl"), **layer_variables(per="draw")}
-        calls = self.attempt(command, env).calls
-        site = next(call.site for call in dict.fromkeys(calls) if call.kind == "allocation" and
-                    "keep_masks" in self.describe(call))
+        site = self.find_allocation(self.attempt(command, env), "keep_masks")
         outcome = self.attempt(command, env, Fault(site, 1, 0))
         self.assertEqual((len(outcome.failed), outcome.result.status), (1, 0))
         self.assertIn("1 job", outcome.result.stderr)

@@ -20,11 +20,6 @@
 #include "backends/session.h"
 #include "util/clock.h"
 
-/* RADV answers ENOMEM by trying again each millisecond, for a second (Mesa
- * src/amd/vulkan/winsys/amdgpu/radv_amdgpu_cs.c). Long before it gives up, we step aside.
- */
-#define MAX_MEMORY_FAILURES 100
-
 struct gp_amdgpu_gpu {
    struct gp_sampler sampler;
    const struct gpuprof_plan *plan;
@@ -42,7 +37,6 @@ struct gp_amdgpu_gpu {
    struct gp_mutex lock;
    /* Connected while there is a reference or a job. */
    struct gp_amdgpu_timeline timeline;
-   unsigned num_memory_failures;
    struct gp_amdgpu_claim claim;
    struct gp_amdgpu_pool pool;
    struct gp_amdgpu_tracer tracer;
@@ -361,7 +355,6 @@ submit_spliced(struct gp_amdgpu_gpu *gpu, struct gp_amdgpu_slot *slot,
    slot->sequence = request->cs->out.handle;
    slot->point = gpu->timeline.last_point;
    slot->num_pstate_lapses = gpu->claim.num_lapses;
-   gpu->num_memory_failures = 0;
    return 0;
 }
 
@@ -376,9 +369,8 @@ handle_refusal(struct gp_amdgpu_gpu *gpu, const struct gp_amdgpu_request *reques
    case -EAGAIN:
       return result;
    case -ENOMEM:
-      if (++gpu->num_memory_failures < MAX_MEMORY_FAILURES)
+      if (gp_amdgpu_timeline_may_retry(&gpu->timeline))
          return result;
-      gpu->num_memory_failures = 0;
       return pass_through(gpu, request, GP_GAP_NO_MEMORY);
    default:
       if (gp_amdgpu_is_refusal(result))

@@ -159,6 +159,16 @@ give_up(struct gp_amdgpu_batch *batch)
    return GP_AMDGPU_PASS_THROUGH;
 }
 
+/* That the driver tries again is better than to fail its queries. */
+static int
+handle_lack_of_memory(struct gp_amdgpu_batch *batch)
+{
+   if (gp_amdgpu_timeline_may_retry(&batch->meter->timeline))
+      return -ENOMEM;
+   gp_set_error(-ENOMEM, "%m");
+   return give_up(batch);
+}
+
 /* Returns the kernel's answer, or GP_AMDGPU_PASS_THROUGH. */
 static int
 measure(struct gp_amdgpu_batch *batch, const struct gp_amdgpu_request *request,
@@ -175,9 +185,8 @@ measure(struct gp_amdgpu_batch *batch, const struct gp_amdgpu_request *request,
    struct gp_amdgpu_splice splice = {.copies = copy->ibs.data};
    const int result = gp_amdgpu_timeline_submit(timeline, request->cs, &request->entity, &splice);
 
-   /* The driver tries again, which is better than to fail its queries. */
-   if (result == GP_AMDGPU_PASS_THROUGH)
-      return -ENOMEM;
+   if (result == GP_AMDGPU_PASS_THROUGH || result == -ENOMEM)
+      return handle_lack_of_memory(batch);
    if (gp_amdgpu_is_refusal(result)) {
       gp_set_error(result, "%s: %m", gp_gap_get_text(GP_GAP_REFUSED));
       return give_up(batch);
@@ -199,7 +208,7 @@ submit_to_batch(struct gp_amdgpu_batch *batch, const struct gp_amdgpu_request *r
 
    struct gp_amdgpu_copy *copy = gp_array_add(&batch->copies, struct gp_amdgpu_copy);
    if (!copy)
-      return -ENOMEM;
+      return handle_lack_of_memory(batch);
 
    const int result = measure(batch, request, copy);
    if (result) {
@@ -283,7 +292,7 @@ gp_amdgpu_batch_put(struct gp_amdgpu_batch *batch)
       return;
 
    if (!batch->last_point ||
-       gp_amdgpu_timeline_wait(&batch->meter->timeline, batch->last_point, PATIENCE_NS) != -EBUSY) {
+       !gp_amdgpu_timeline_wait(&batch->meter->timeline, batch->last_point, PATIENCE_NS)) {
       gp_array_foreach(&batch->copies, struct gp_amdgpu_copy, copy)
          gp_amdgpu_copy_finish(copy);
       gp_amdgpu_buffer_finish(&batch->memory);

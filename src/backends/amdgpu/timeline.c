@@ -9,6 +9,14 @@
 #include "backends/message.h"
 #include "util/clock.h"
 
+/* RADV answers ENOMEM by trying again each millisecond, for a second (Mesa
+ * src/amd/vulkan/winsys/amdgpu/radv_amdgpu_cs.c), and then loses the device.
+ */
+#define MAX_MEMORY_FAILURES 100
+
+/* A job that cannot be waited for keeps its memory for good, so one failure is not believed. */
+#define WAIT_ATTEMPTS 3
+
 int
 gp_amdgpu_timeline_connect(struct gp_amdgpu_timeline *timeline, int drm_fd)
 {
@@ -62,7 +70,14 @@ gp_amdgpu_timeline_submit(struct gp_amdgpu_timeline *timeline, union drm_amdgpu_
    cs->out = spliced.out;
    timeline->last_point++;
    timeline->last_entity = *entity;
+   timeline->num_memory_failures = 0;
    return 0;
+}
+
+bool
+gp_amdgpu_timeline_may_retry(struct gp_amdgpu_timeline *timeline)
+{
+   return ++timeline->num_memory_failures % MAX_MEMORY_FAILURES;
 }
 
 bool
@@ -88,8 +103,13 @@ gp_amdgpu_timeline_wait(const struct gp_amdgpu_timeline *timeline, uint64_t poin
 {
    const int64_t deadline_ns = (int64_t)(gp_get_time_ns(CLOCK_MONOTONIC) + timeout_ns);
    uint32_t syncobj = timeline->syncobj;
-   const int result =
-      amdgpu_cs_syncobj_timeline_wait(timeline->device, &syncobj, &point, 1, deadline_ns, 0, NULL);
+   int result = -EIO;
 
-   return result == -ETIME || result == -ENOMEM ? -EBUSY : result;
+   for (unsigned i = 0; result && i < WAIT_ATTEMPTS; i++) {
+      result = amdgpu_cs_syncobj_timeline_wait(timeline->device, &syncobj, &point, 1, deadline_ns,
+                                               0, NULL);
+      if (result == -ETIME || result == -ENOMEM)
+         return -EBUSY;
+   }
+   return result;
 }

@@ -22,6 +22,7 @@ struct gp_amdgpu_timeline {
    uint64_t last_point;
    struct gp_amdgpu_entity last_entity;
    struct gp_array splice_memory;
+   unsigned num_memory_failures;
 };
 
 /* A failure leaves it as it was, and its cause for gp_get_error(). */
@@ -38,6 +39,12 @@ int
 gp_amdgpu_timeline_submit(struct gp_amdgpu_timeline *timeline, union drm_amdgpu_cs *cs,
                           const struct gp_amdgpu_entity *entity, struct gp_amdgpu_splice *splice);
 
+/* Count a job's lack of memory. Returns whether to pass ENOMEM on, so that the driver tries again.
+ * Long before the driver would give up, the job is to go without our additions instead.
+ */
+bool
+gp_amdgpu_timeline_may_retry(struct gp_amdgpu_timeline *timeline);
+
 /* Whether our additions may be the cause of such an answer. */
 bool
 gp_amdgpu_is_refusal(int result);
@@ -47,7 +54,7 @@ int
 gp_amdgpu_timeline_answer(const struct gp_amdgpu_timeline *timeline, union drm_amdgpu_cs *cs,
                           int result);
 
-/* Returns -EBUSY if the time runs out. */
+/* Returns -EBUSY if the time runs out. After any other error, too, the job may still be running. */
 int
 gp_amdgpu_timeline_wait(const struct gp_amdgpu_timeline *timeline, uint64_t point,
                         uint64_t timeout_ns);
