@@ -55,9 +55,10 @@ struct kfd_ioctl_get_process_apertures_new_args {
    uint32_t num_of_nodes, pad;
 };
 
-#define KFD_IOC_EVENT_SIGNAL      0
-#define KFD_IOC_EVENT_DEBUG_EVENT 5
-#define KFD_SIGNAL_EVENT_LIMIT    4096
+#define KFD_IOC_EVENT_SIGNAL       0
+#define KFD_IOC_EVENT_HW_EXCEPTION 3
+#define KFD_IOC_EVENT_DEBUG_EVENT  5
+#define KFD_SIGNAL_EVENT_LIMIT     4096
 
 struct kfd_ioctl_create_event_args {
    uint64_t event_page_offset;
@@ -69,9 +70,19 @@ struct kfd_ioctl_event_args {
    uint32_t event_id, pad;
 };
 
+#define KFD_HW_EXCEPTION_WHOLE_GPU_RESET 0
+#define KFD_HW_EXCEPTION_GPU_HANG        0
+
+struct kfd_hsa_hw_exception_data {
+   uint32_t reset_type, reset_cause, memory_lost, gpu_id;
+};
+
 struct kfd_event_data {
-   uint64_t last_event_age; /* signal events; the others put 32 bytes of exception data here */
-   uint64_t exception_data[3];
+   union {
+      uint64_t last_event_age; /* signal events */
+      struct kfd_hsa_hw_exception_data hw_exception_data;
+      uint64_t memory_exception_data[4];
+   };
    uint64_t kfd_event_data_ext;
    uint32_t event_id, pad;
 };

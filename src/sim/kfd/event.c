@@ -9,6 +9,7 @@
 
 #include "registers/kfd_ioctl.h"
 #include "sim/drm/lock.h"
+#include "sim/kfd/chip.h"
 #include "sim/kfd/memory.h"
 #include "util/macros.h"
 
@@ -16,7 +17,8 @@ struct event {
    uint64_t serial; /* 0 if the slot is free */
    uint64_t age;    /* 1 more than the times it was set */
    unsigned waiters;
-   bool is_signal, is_set, resets_itself;
+   bool is_signal, is_hw_exception, is_set, resets_itself;
+   struct kfd_hsa_hw_exception_data exception;
 };
 
 /* One event of one wait. */
@@ -51,6 +53,7 @@ sim_kfd_create_event(struct sim_file *file, void *data)
       .age = 1,
       .is_signal =
          args->event_type == KFD_IOC_EVENT_SIGNAL || args->event_type == KFD_IOC_EVENT_DEBUG_EVENT,
+      .is_hw_exception = args->event_type == KFD_IOC_EVENT_HW_EXCEPTION,
       .resets_itself = args->auto_reset,
    };
    args->event_id = args->event_trigger_data = args->event_slot_index = id;
@@ -70,6 +73,14 @@ sim_kfd_destroy_event(struct sim_file *file, void *data)
    return 0;
 }
 
+static void
+fire(struct event *event)
+{
+   event->is_set = !event->resets_itself || !event->waiters;
+   event->age++;
+   sim_wake(SIM_EVENT_FENCE);
+}
+
 static int
 set_event(uint32_t id)
 {
@@ -77,9 +88,7 @@ set_event(uint32_t id)
 
    if (!event || !event->is_signal)
       return -EINVAL;
-   event->is_set = !event->resets_itself || !event->waiters;
-   event->age++;
-   sim_wake(SIM_EVENT_FENCE);
+   fire(event);
    return 0;
 }
 
@@ -126,7 +135,12 @@ end_watch(const struct watch *watch, struct kfd_event_data *wanted, bool is_comp
       return;
 
    watch->event->waiters--;
-   if (is_complete && has_fired(watch) && watch->event->is_signal && wanted->last_event_age)
+   if (!is_complete || !has_fired(watch))
+      return;
+
+   if (watch->event->is_hw_exception)
+      wanted->hw_exception_data = watch->event->exception;
+   else if (watch->event->is_signal && wanted->last_event_age)
       wanted->last_event_age = watch->event->age;
 }
 
@@ -194,4 +208,21 @@ sim_kfd_interrupt(const struct sim_kfd_signal *signal)
 {
    if (signal->mailbox)
       set_event(signal->event_id);
+}
+
+void
+sim_kfd_announce_hang(unsigned gpu)
+{
+   for (struct event *event = events; event < events + ARRAY_SIZE(events); event++) {
+      if (!event->serial || !event->is_hw_exception)
+         continue;
+
+      event->exception = (struct kfd_hsa_hw_exception_data){
+         .reset_type = KFD_HW_EXCEPTION_WHOLE_GPU_RESET,
+         .reset_cause = KFD_HW_EXCEPTION_GPU_HANG,
+         .memory_lost = 1,
+         .gpu_id = sim_kfd_get_gpu_id(gpu),
+      };
+      fire(event);
+   }
 }

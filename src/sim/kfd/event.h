@@ -26,4 +26,8 @@ sim_kfd_get_signal(uint64_t handle);
 void
 sim_kfd_interrupt(const struct sim_kfd_signal *signal);
 
+/* Tells the runtime of a reset, as kfd_signal_reset_event() does. */
+void
+sim_kfd_announce_hang(unsigned gpu);
+
 #endif

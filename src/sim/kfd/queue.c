@@ -11,6 +11,7 @@
 
 #include "registers/kfd_ioctl.h"
 #include "sim/drm/lock.h"
+#include "sim/inject.h"
 #include "sim/kfd/dispatch.h"
 #include "sim/kfd/event.h"
 #include "sim/kfd/memory.h"
@@ -81,6 +82,7 @@ struct queue {
 
 static struct queue *queues;
 static bool has_thread;
+static int64_t num_dispatches;
 
 static bool
 run_nothing(struct queue *queue)
@@ -141,6 +143,15 @@ run_value_barrier(struct queue *queue)
           holds[packet->value_barrier.condition % ARRAY_SIZE(holds)];
 }
 
+static void
+lose_gpu(unsigned gpu)
+{
+   for (struct queue *queue = queues; queue; queue = queue->next)
+      queue->is_active &= queue->gpu != gpu;
+   sim_trace_flush();
+   sim_kfd_announce_hang(gpu);
+}
+
 /* A packet that faults is completed all the same, so that the program does not hang. */
 static void
 begin_packet(struct queue *queue)
@@ -157,8 +168,11 @@ begin_packet(struct queue *queue)
          .ring_index = queue->read_index % queue->num_slots,
          .packet = packet->dispatch,
       };
-      if (sim_kfd_begin_dispatch(&queue->dispatch))
+      if (sim_kfd_begin_dispatch(&queue->dispatch)) {
          queue->run = run_dispatch;
+         if (++num_dispatches == sim_injection.lost_job)
+            lose_gpu(queue->gpu);
+      }
    } else if (packet->type == TYPE_BARRIER_AND || packet->type == TYPE_BARRIER_OR) {
       queue->run = run_barrier;
    } else if (packet->type == TYPE_VENDOR && packet->format == FORMAT_BARRIER_VALUE) {

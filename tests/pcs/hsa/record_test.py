@@ -5,6 +5,7 @@ import csv
 import os
 import re
 import shutil
+import signal
 
 import harness
 import tap
@@ -155,6 +156,19 @@ class Lives(Case):
         result = self.record([load(), run("hot", 300), "restart", "kill"])
         self.assertEqual(result.status, 128 + 9)
         self.assertEqual(self.hits_by("symbol"), {"hot": 300})
+
+    def test_a_lost_device_leaves_a_capture(self):
+        """ROCr aborts the program, as it does without gpuprof."""
+        steps = [load(), run("hot", 300), "restart", load(), run("hot", 100, 2)]
+        plain = self.run_on("gfx90a", harness.hsa_run(*steps), radv=None,
+                            env={"GPUPROF_SIM_INJECT": "lose_device=3"})
+        self.assertEqual(plain.status, -signal.SIGABRT)
+
+        result = self.record(steps, GPUPROF_SIM_INJECT="lose_device=3")
+        self.assertEqual((result.status, result.reports), (128 + signal.SIGABRT, []))
+        self.assertIn("GPU Hang", result.stderr)
+        self.assertIn(self.hits_by("symbol")["hot"], range(300, 401))
+        self.assertTrue(all("truncated" in row["flags"] for row in self.report("hotspots")))
 
     def test_a_kernel_that_fails_at_the_end_costs_nothing(self):
         """But for the sampler's memory, which ROCr's thread goes on using."""
