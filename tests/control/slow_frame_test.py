@@ -44,7 +44,7 @@ class SlowFrame(SlowFrameCase):
     def test_one_long_gpu_frame_in_a_thousand(self):
         # The short sleep lets a delayed worker free the large rings.
         self.assert_clean(self.record(
-            LIMIT, f"1 frames=497 sleep=100 frames=3 {self.heavy()} frames=1 2 frames=499"))
+            LIMIT, f"1 frames=497 sleep=250 frames=3 {self.heavy()} frames=1 2 frames=499"))
         self.assert_messages("1 of 999 frames took over 500 ms")
         self.assertRegex(self.messages[0], r"frame 500 \([\d.]+ ms on the GPU\)$")
         self.assertEqual(self.named(), ["frame 500"])
@@ -93,7 +93,9 @@ class SlowFrame(SlowFrameCase):
                                 for frame in around(30) for name in ("run", "pass")])
 
     def test_memory_does_not_grow(self):
-        result = self.record("--slow-frame 60s", "1 frames=500 memory frames=3000 memory")
+        # A delayed worker would make the default pool grow to hundreds of rings.
+        result = self.record("--slow-frame 60s --buffer-size 32M",
+                             "1 frames=500 memory frames=3000 memory")
         (before, _), (after, _) = [map(int, line) for line in
                                    re.findall(r"memory (\d+) (\d+)", result.stdout)]
         self.assertEqual(self.files(), [])

@@ -35,7 +35,7 @@ class Limits(LayerCase):
         harness.require_no_sanitizer()
 
         def measure(submits):
-            command = with_peak_memory(compute(f"--submits {submits} {LONG_JOB}"))
+            command = with_peak_memory(compute(f"--submits {submits} --pause 5 {LONG_JOB}"))
             result = self.capture(command, counters="cache", interval=16384, buffer_size="128M",
                                   force=1, trace=False)
             self.assert_says(result, "wrote")

@@ -8,6 +8,7 @@ import subprocess
 
 import harness
 import tap
+from files import formats
 from tools import command
 from tools.command import GPUPROF, column, parse_csv
 
@@ -103,8 +104,10 @@ class StandardInput(command.TestCase):
                                    "export", source, "-o", name], cwd=self.folder,
                                   capture_output=True, timeout=harness.TIMEOUT_S)
             self.assertEqual(done.returncode, -signal.SIGTERM)
-            self.assertEqual((self.folder / name).read_bytes(),
-                             (self.folder / f"whole-{name}").read_bytes())
+            # This header has the time of writing.
+            start_B = len(formats.build_rgp()) if name == "a.rgp" else 0
+            self.assertEqual((self.folder / name).read_bytes()[start_B:],
+                             (self.folder / f"whole-{name}").read_bytes()[start_B:])
 
     def test_the_source_is_never_replaced(self):
         self.write(PC_CSV, "k.csv")

@@ -101,7 +101,9 @@ class Sampling(AnvCase):
         for trouble in ("lose_report=3", "overflow=3"):
             result = self.capture(compute("--submits 4 --pause 10"), inject=trouble)
             self.assert_says(result, "lost samples")
-            self.assertIn("lost", self.total()[1])
+            # An overflow lasts until the next read. If that comes late, no value is left.
+            flags = {row["counter"]: row["flags"] for row in self.report("counters")}
+            self.assertIn("lost", flags["CsThreads"])
 
     def test_wraps(self):
         result = self.capture(compute("--submits 30 --pause 10"),
