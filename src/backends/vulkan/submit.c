@@ -170,3 +170,9 @@ gp_vk_submit_enclose(const struct gp_vk_submit *submit, VkCommandBuffer before,
       submit->is_version2 ? enclose2(out, first, last, ends) : enclose1(out, first, last, ends);
    return *memory ? 0 : -ENOMEM;
 }
+
+bool
+gp_vk_wait_for_job(const struct gp_vk_device *device, VkFence fence, uint64_t timeout_ns)
+{
+   return gp_vk_job_is_over(device->WaitForFences(device->handle, 1, &fence, true, timeout_ns));
+}

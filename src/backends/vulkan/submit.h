@@ -63,4 +63,15 @@ VkResult
 gp_vk_submit_own_commands(const struct gp_vk_queue *queue, const VkCommandBuffer *buffers,
                           uint32_t count, VkFence fence);
 
+/* Whether such an answer about a fence means that its job is over. Other errors say nothing. */
+static inline bool
+gp_vk_job_is_over(VkResult status)
+{
+   return status == VK_SUCCESS || status == VK_ERROR_DEVICE_LOST;
+}
+
+/* Returns whether the fence's job is known to be over. */
+bool
+gp_vk_wait_for_job(const struct gp_vk_device *device, VkFence fence, uint64_t timeout_ns);
+
 #endif

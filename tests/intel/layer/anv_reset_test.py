@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: MIT
-"""A reset signals the fences of jobs that never ran, whose queries keep their last results."""
+"""Fences that do not tell how a job has ended."""
 import harness
 import tap
 from anv_case import AnvCase, count_threads
-from layer_case import steps
+from layer_case import compute, steps
 
 
 class Reset(AnvCase):
     def test_job_that_the_program_never_waits_for(self):
+        """A reset signals the fences of jobs that never ran, whose queries keep their results."""
         program = steps("create record work wait work")
         for per in [None, "submit"]:
             with self.subTest(per):
@@ -23,6 +24,15 @@ class Reset(AnvCase):
 
 class ResetOnSecondMesa(Reset):
     radv = harness.SECOND_MESA
+
+
+class FailedQuery(AnvCase):
+    def test_the_fence_is_not_used_again(self):
+        """The driver's own first wait is to see what the kernel offers."""
+        result = self.capture(compute("--submits 4 --no-wait --pause 30"), env=self.validation(),
+                              inject="slow=100,syncobj_wait=EIO@2")
+        self.assert_valid(result)
+        self.assert_says(result, "3 jobs", "1 more went unmeasured")
 
 
 if __name__ == "__main__":

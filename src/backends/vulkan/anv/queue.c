@@ -99,9 +99,10 @@ pass_down_with_fence(struct gp_anv_ticket *ticket, const struct gp_vk_submit *su
       first.fence = ticket->fence;
 
    const VkResult result = gp_vk_submit_pass_down(queue, &first);
-   if (result != VK_SUCCESS ||
-       (submit->fence && gp_vk_submit_pass_down(queue, &second) != VK_SUCCESS))
+   if (result != VK_SUCCESS)
       gp_anv_ticket_cancel(ticket, GP_GAP_FAILED);
+   else if (submit->fence && gp_vk_submit_pass_down(queue, &second) != VK_SUCCESS)
+      gp_anv_ticket_abandon(ticket);
    return result;
 }
 

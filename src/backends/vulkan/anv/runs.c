@@ -162,8 +162,7 @@ retire_batch(struct gp_anv_khr_device *khr, struct gp_anv_batch *batch, uint64_t
 {
    const struct gp_vk_device *device = khr->anv.base;
 
-   if (batch->is_fence_submitted && device->WaitForFences(device->handle, 1, &batch->reset_fence,
-                                                          true, timeout_ns) == VK_TIMEOUT) {
+   if (batch->is_fence_submitted && !gp_vk_wait_for_job(device, batch->reset_fence, timeout_ns)) {
       batch->next = khr->retired_batches;
       khr->retired_batches = batch;
    } else {

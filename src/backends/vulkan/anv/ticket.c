@@ -33,8 +33,10 @@ release(struct gp_anv_ticket *ticket)
    drop_slots(ticket);
    ticket->job->collector_data = NULL;
    ticket->job = NULL;
-   ticket->next_free = ticket->queue->free_tickets;
-   ticket->queue->free_tickets = ticket;
+   if (!ticket->is_abandoned) {
+      ticket->next_free = ticket->queue->free_tickets;
+      ticket->queue->free_tickets = ticket;
+   }
 }
 
 static bool
@@ -44,6 +46,7 @@ try_to_read(struct gp_anv_ticket *ticket)
    VkResult status = anv->base->GetFenceStatus(anv->base->handle, ticket->fence);
    if (status == VK_NOT_READY)
       return false;
+   ticket->is_abandoned = !gp_vk_job_is_over(status);
 
    /* A reset signals the fence of a job that never ran, and its probes keep their last results.
     * Only a wait makes the driver ask the kernel whether there was one.
@@ -196,6 +199,13 @@ gp_anv_ticket_cancel(struct gp_anv_ticket *ticket, enum gp_gap_reason reason)
    pthread_mutex_unlock(&gp_anv_lock);
 }
 
+void
+gp_anv_ticket_abandon(struct gp_anv_ticket *ticket)
+{
+   ticket->is_abandoned = true;
+   gp_anv_ticket_cancel(ticket, GP_GAP_FAILED);
+}
+
 bool
 gp_anv_ticket_settle(struct gp_anv_ticket *ticket, uint64_t timeout_ns, enum gp_gap_reason reason)
 {
@@ -219,6 +229,17 @@ gp_anv_ticket_settle(struct gp_anv_ticket *ticket, uint64_t timeout_ns, enum gp_
    return has_ended;
 }
 
+/* For a ticket without a job. Returns whether the GPU is done with it. */
+static bool
+try_to_reclaim(struct gp_anv_ticket *ticket, uint64_t timeout_ns)
+{
+   const struct gp_vk_device *device = ticket->queue->base->device;
+
+   if (ticket->is_abandoned)
+      ticket->is_abandoned = !gp_vk_wait_for_job(device, ticket->fence, timeout_ns);
+   return !ticket->is_abandoned;
+}
+
 /* The program has waited for its own work, but knows nothing of the fence behind it. */
 void
 gp_anv_tickets_finish(struct gp_anv_queue *queue)
@@ -226,8 +247,12 @@ gp_anv_tickets_finish(struct gp_anv_queue *queue)
    const struct gp_vk_device *device = queue->base->device;
    bool is_idle = true;
 
-   for (struct gp_anv_ticket *ticket = queue->tickets; ticket; ticket = ticket->next)
-      is_idle &= gp_anv_ticket_settle(ticket, is_idle ? FINISH_TIMEOUT_NS : 0, GP_GAP_UNFINISHED);
+   for (struct gp_anv_ticket *ticket = queue->tickets; ticket; ticket = ticket->next) {
+      const uint64_t timeout_ns = is_idle ? FINISH_TIMEOUT_NS : 0;
+
+      is_idle &= gp_anv_ticket_settle(ticket, timeout_ns, GP_GAP_UNFINISHED) &&
+                 try_to_reclaim(ticket, timeout_ns);
+   }
 
    pthread_mutex_lock(&gp_anv_lock);
    while (queue->tickets) {
@@ -236,7 +261,7 @@ gp_anv_tickets_finish(struct gp_anv_queue *queue)
 
       if (ticket->job) {
          ticket->job->collector_data = NULL;
-      } else {
+      } else if (!ticket->is_abandoned) {
          device->DestroyFence(device->handle, ticket->fence, NULL);
          gp_anv_probes_put(gp_anv_device(device), ticket->own_probe);
       }

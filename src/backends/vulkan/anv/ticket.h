@@ -22,6 +22,8 @@ struct gp_anv_ticket {
 
    /* NULL while the ticket is free. */
    struct gp_intel_job *job;
+   /* Its job may never be known to have ended, so it gets no other. */
+   bool is_abandoned;
    /* A struct gp_anv_slot for each of the job's readings, and the recordings that they are of. */
    struct gp_array slots;
    struct gp_array recordings;
@@ -42,9 +44,13 @@ gp_anv_ticket_hold(struct gp_anv_ticket *ticket, struct gp_anv_recording *record
 bool
 gp_anv_ticket_is_reading(const struct gp_anv_ticket *ticket);
 
-/* Part from a job whose fence will never be signalled. */
+/* Part from a job that runs nothing of the ticket's. */
 void
 gp_anv_ticket_cancel(struct gp_anv_ticket *ticket, enum gp_gap_reason reason);
+
+/* Part from a job that may be running, but whose fence could not be submitted. */
+void
+gp_anv_ticket_abandon(struct gp_anv_ticket *ticket);
 
 /* Wait for the ticket's job, if it has one, and read its probes. If the time runs out, the job
  * becomes a gap for that reason, and this returns false.

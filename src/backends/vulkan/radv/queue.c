@@ -215,8 +215,7 @@ gp_radv_queue_finish(struct gp_radv_queue *queue)
 
       /* The program has waited for its own work, but knows nothing of the marker behind it. */
       const bool is_pending =
-         marker->is_submitted &&
-         device->WaitForFences(device->handle, 1, &marker->fence, true, timeout_ns) == VK_TIMEOUT;
+         marker->is_submitted && !gp_vk_wait_for_job(device, marker->fence, timeout_ns);
       if (is_pending)
          timeout_ns = 0;
       else
