@@ -86,10 +86,11 @@ class Limits(LayerCase):
         self.assert_waves(2 * WAVES_PER_SUBMIT)
 
     def test_job_that_cannot_be_waited_for_keeps_what_it_uses(self):
-        result = self.capture(compute("--submits 2"), inject="slow=50,syncobj_timeline_wait=EIO",
-                              submits=0)
-        self.assert_says(result, "nothing was captured", "the job failed")
-        self.assertEqual(harness.count_waves(result.trace), 2 * WAVES_PER_SUBMIT)
+        for error in ("EIO", "ENOMEM"):
+            result = self.capture(compute("--submits 2"), submits=0,
+                                  inject=f"slow=50,syncobj_timeline_wait={error}")
+            self.assert_says(result, "nothing was captured", "the job failed")
+            self.assertEqual(harness.count_waves(result.trace), 2 * WAVES_PER_SUBMIT)
 
     def test_sigkill_leaves_a_readable_file(self):
         result = self.capture(killed_when(HAS_SUBMIT, compute("--pause 1000000")))

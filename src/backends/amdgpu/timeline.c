@@ -14,8 +14,9 @@
  */
 #define MAX_MEMORY_FAILURES 100
 
-/* A job that cannot be waited for keeps its memory for good, so one failure is not believed. */
-#define WAIT_ATTEMPTS 3
+/* A job that cannot be waited for keeps its memory for good, so a few failures are borne. */
+#define WAIT_ATTEMPTS 10
+#define WAIT_RETRY_NS NS_PER_MS
 
 int
 gp_amdgpu_timeline_connect(struct gp_amdgpu_timeline *timeline, int drm_fd)
@@ -103,13 +104,14 @@ gp_amdgpu_timeline_wait(const struct gp_amdgpu_timeline *timeline, uint64_t poin
 {
    const int64_t deadline_ns = (int64_t)(gp_get_time_ns(CLOCK_MONOTONIC) + timeout_ns);
    uint32_t syncobj = timeline->syncobj;
-   int result = -EIO;
 
-   for (unsigned i = 0; result && i < WAIT_ATTEMPTS; i++) {
-      result = amdgpu_cs_syncobj_timeline_wait(timeline->device, &syncobj, &point, 1, deadline_ns,
-                                               0, NULL);
-      if (result == -ETIME || result == -ENOMEM)
+   for (unsigned attempt = 1;; attempt++) {
+      const int result = amdgpu_cs_syncobj_timeline_wait(timeline->device, &syncobj, &point, 1,
+                                                         deadline_ns, 0, NULL);
+      if (result == -ETIME)
          return -EBUSY;
+      if (!result || attempt == WAIT_ATTEMPTS)
+         return result;
+      gp_sleep(WAIT_RETRY_NS);
    }
-   return result;
 }
