@@ -19,8 +19,8 @@
 
 #define DEVICE_FOLDER "/sys/class/drm/%s/device"
 
-/* A capture ends on a thread of its own. */
-#define PATIENCE_MS 2000
+/* A capture ends on a thread of its own, which first writes all its jobs. */
+#define PATIENCE_MS 10000
 #define POLL_MS     10
 
 /* Linux, drivers/gpu/drm/amd/pm/amdgpu_pm.c, and i915_perf.c or xe_oa.c for the configurations. */

@@ -97,6 +97,10 @@ class Selftest(command.TestCase):
             rows = self.selftest(chip, "--only", ",".join(checks), inject="slow_wait=50", radv=radv)
             self.assertEqual(named(rows, "passed"), checks)
 
+    def test_a_writer_that_lags_still_gives_all_back(self):
+        rows = self.selftest("navi21", "--only", "release", inject="slow_wait=300")
+        self.assertEqual(named(rows, "passed"), {"release.power", "release.vmid"})
+
     def test_faults_fail_the_right_checks(self):
         self.assert_caught(FAULTS)
 
