@@ -18,10 +18,10 @@ class ScriptCase(BackendCase):
         variables = {**harness.environment(radv=self.mesa, driver_for=self.chip), **(env or {})}
         return harness.run(command, variables, self.folder)
 
-    def record(self, options, script, output=OUTPUT, program=SCRIPT, env=None):
+    def record(self, options, script, output=OUTPUT, program=SCRIPT, env=None, launcher=()):
         """Keeps our lines on stderr in self.messages."""
         result = self.run_program([GPUPROF, "record", "--sim", self.chip, "-c", WORK[self.chip][0],
-                                   "-o", output, *options.split(), "--", program,
+                                   "-o", output, *options.split(), "--", *launcher, program,
                                    *script.split()], env)
         self.assertEqual(result.reports, [])
         self.messages = [line.removeprefix("gpuprof: ") for line in messages(result)

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: MIT
 """--slow-frame. The limit is far above any usual frame, so that a busy machine adds no slow one."""
 import re
-import signal
 
 import harness
 import tap
 from script_case import WORK, ScriptCase
+from tools.backend_case import KILLED, OUTPUT, killed_when
 from tools.command import GPUPROF
 
 LIMIT = "--slow-frame 500ms"
@@ -77,9 +77,11 @@ class SlowFrame(SlowFrameCase):
         self.assertEqual(self.groups(self.export), 4)
 
     def test_a_killed_program(self):
+        has_frame = f'"{GPUPROF}" report {OUTPUT} --view ranges --format csv 2>&1 | grep -q ^9,'
         result = self.record(f"{LIMIT} --per frame",
-                             f"1 frames=9 {PAUSE} 5 frames=1 sleep=600 sigkill")
-        self.assertIn(result.status, (-signal.SIGKILL, 128 + signal.SIGKILL))
+                             f"1 frames=9 {PAUSE} 5 frames=1 sleep=100000",
+                             launcher=killed_when(has_frame, []))
+        self.assertEqual(result.status, KILLED)
         self.assertEqual(self.named(), ["frame 9"])
         self.assertEqual(self.frames(), {6: 1, 7: 1, 8: 1, 9: 5})
 

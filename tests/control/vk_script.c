@@ -17,13 +17,11 @@
  *    frames=N           N times, submit as above and insert AmdFrameEnd on the queue
  *    sleep=MS           do nothing for that long
  *    memory             print the bytes in use on the heap, and the most that were resident
- *    sigkill            die at once
  *    kill               leave without running what is registered for the exit
  */
 
 #include <malloc.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -306,12 +304,6 @@ print_memory(void)
 }
 
 static void
-die_at_once(void)
-{
-   raise(SIGKILL);
-}
-
-static void
 take_step(const char *step)
 {
    static const struct {
@@ -332,7 +324,6 @@ take_step(const char *step)
       {"post", post},
       {"clocks", print_clocks},
       {"memory", print_memory},
-      {"sigkill", die_at_once},
    };
 
    for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
