@@ -38,8 +38,9 @@ struct stream {
    uint64_t last_clocks_ns;
    uint64_t last_read_ns;
    uint64_t end_ticks;
-   uint64_t polled_ticks;
    struct gpuprof_job_desc last_job;
+   /* How far the next poll may read. The worker's too, once the monitor is open. */
+   uint64_t polled_ticks;
 };
 
 static struct stream *
