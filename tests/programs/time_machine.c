@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 
 /* A preloaded library with which a program's sleeps take no time: the clocks leap ahead instead,
- * for the whole process and so for the virtual GPU too.
+ * for the whole process and so for the virtual GPU too. They also do so now and then as gpuprof's
+ * worker reads them, as if it had been stalled.
  */
 
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -18,6 +21,10 @@
 
 /* Other threads get so long to catch up before each leap. */
 #define PAUSE_US 100
+
+/* Of the readings for one correlation, this spoils at most one. */
+#define CALLS_PER_STALL 13
+#define STALL_NS        (400 * NS_PER_MS)
 
 static _Atomic uint64_t leapt_ns;
 static _Thread_local bool is_main;
@@ -38,11 +45,23 @@ shift(clockid_t clock, const struct timespec *time, int64_t by_ns)
    return gp_to_timespec(MAX2(time_ns + by_ns, 0));
 }
 
+static void
+stall_worker(void)
+{
+   static _Thread_local unsigned num_calls;
+   char name[16];
+
+   if (++num_calls % CALLS_PER_STALL == 0 && !prctl(PR_GET_NAME, name) && !strcmp(name, "gpuprof"))
+      leapt_ns += STALL_NS;
+}
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
 PUBLIC int
 clock_gettime(clockid_t clock, struct timespec *time)
 {
+   stall_worker();
+
    /* A sanitizer's free() asks the time, and dlsym() may free. */
    const int result = (int)syscall(SYS_clock_gettime, clock, time);
    if (!result)

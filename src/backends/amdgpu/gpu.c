@@ -89,6 +89,7 @@ wait_job(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns)
 static void
 read_clocks(const struct gp_amdgpu_gpu *gpu, struct gp_output *output)
 {
+   struct gpuprof_clocks best = {0};
    uint64_t best_ns = UINT64_MAX, ticks;
 
    for (unsigned i = 0; i < GP_CLOCK_READINGS; i++) {
@@ -98,9 +99,10 @@ read_clocks(const struct gp_amdgpu_gpu *gpu, struct gp_output *output)
 
       const uint64_t taken_ns = gp_get_time_ns(CLOCK_MONOTONIC) - before_ns;
       if (taken_ns <= best_ns)
-         gp_output_set_clocks(output, &(struct gpuprof_clocks){before_ns + taken_ns / 2, ticks});
+         best = (struct gpuprof_clocks){before_ns + taken_ns / 2, ticks};
       best_ns = MIN2(best_ns, taken_ns);
    }
+   gp_output_set_clocks(output, &best);
 }
 
 static int
