@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: MIT
 """The times in a Perfetto export are those of the CPU's clocks."""
-import os
 import subprocess
 import time
 
@@ -52,17 +51,18 @@ class Clocks(Case):
                 self.check_vulkan(f"--sim {flags}", track)
 
     def test_amd_clock_that_drifts_for_an_hour(self):
-        """It ends 1.8 s slow. With TEST_FAULTS there are more correlations than a reader keeps."""
-        count = 4500 if os.environ.get("TEST_FAULTS") else 100
-        # The first correlation is read while the device is destroyed, before time begins to leap.
-        steps = [*"clocks 1 submit clocks destroy create 1".split(),
-                 *[f"sleep={3600_000 // count}", "clocks", "submit", "clocks"] * count]
+        """It ends 1.8 s slow."""
+        count = 30
+        # Destroying the device waits for the worker. The program's leaps then spoil no correlation,
+        # and the worker's fall into no job, during which the virtual GPU's clock would miss them.
+        job = "clocks 1 submit destroy clocks create".split()
+        steps = [*job, *[f"sleep={3600_000 // count}", *job] * count]
         preload = f"LD_PRELOAD={harness.SANITIZER} {TIME_MACHINE}"
         readings = self.record("--sim navi21 -c Waves --per submit", [SCRIPT, *steps],
                                ["env", preload, "GPUPROF_SIM_INJECT=drift=-500"])
         self.assertGreater(readings[-1][0] - readings[0][0], 3600e9)
         submits = self.export("a.gpuprof").on("Submits")
-        self.assertGreater(len(submits), count * 0.9)
+        self.assertEqual(len(submits), count + 1)
         for each in submits:
             index = int(each.args["index"])
             self.assert_between([each], readings[2 * index:2 * index + 2])
