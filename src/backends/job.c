@@ -26,6 +26,7 @@ gp_gap_get_text(enum gp_gap_reason reason)
       [GP_GAP_NO_REPORT] = "no sample came in time to enclose the job; choose a shorter --interval",
       [GP_GAP_OTHER_CONTEXT] = "work in a second GL context, while the first holds the counters",
       [GP_GAP_NO_TIMER] = "the GL context has no timer queries",
+      [GP_GAP_NO_TIME] = "GL's timestamps could not be put on the GPU's clock",
       [GP_GAP_GL_DISPATCH] = "iris's queries cannot see dispatches; leave --per out to sample them",
       [GP_GAP_NEXT_PASS] = "the job had not ended when the next pass was due",
       [GP_GAP_NO_ROOM] = "in part: it has more ranges than --buffer-size has room for",

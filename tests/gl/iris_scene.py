@@ -8,7 +8,8 @@ The steps are the methods of Scene. The virtual GPU runs a vertex thread for eac
 import ctypes
 import sys
 import threading
-from ctypes import byref, c_char_p, c_float, c_int, c_uint, c_void_p
+import time
+from ctypes import byref, c_char_p, c_float, c_int, c_uint, c_uint64, c_void_p
 
 EGL_NONE, EGL_MAJOR_VERSION, EGL_MINOR_VERSION = 0x3038, 0x3098, 0x30fb
 EGL_OPENGL_ES_API, EGL_OPENGL_API, EGL_PLATFORM_SURFACELESS = 0x30a0, 0x30a2, 0x31dd
@@ -17,6 +18,7 @@ GL_TRIANGLES, GL_INVALID_ENUM, GL_DEBUG_SOURCE_APPLICATION = 4, 0x500, 0x824a
 GL_VERTEX_SHADER, GL_FRAGMENT_SHADER, GL_COMPUTE_SHADER = 0x8b31, 0x8b30, 0x91b9
 GL_QUERY_BUFFER, GL_QUERY_BUFFER_BINDING, GL_STATIC_DRAW = 0x9192, 0x9193, 0x88e4
 GL_TIME_ELAPSED, GL_QUERY_RESULT, GL_PERFQUERY_WAIT = 0x88bf, 0x8866, 0x83fb
+GL_TIMESTAMP = 0x8e28
 
 # The API, the context's attributes and the shaders' version.
 KINDS = {
@@ -114,6 +116,17 @@ class Scene:
 
     def flush(self):
         gl("Flush")
+
+    def await_wrap(self):
+        """Makes the driver run what it holds, and waits for Tiger Lake's timestamp to wrap."""
+        query, now_ns = c_uint(), c_uint64()
+        gl("GenQueries", 1, byref(query))
+        gl("QueryCounter", query, GL_TIMESTAMP)
+        gl("GetQueryObjectui64v", query, GL_QUERY_RESULT, byref(now_ns))
+        # GL's time is 4.65 s by then, and begins again at 0.
+        while 2e9 < now_ns.value < 4.7e9:
+            time.sleep(0.01)
+            gl("GetInteger64v", GL_TIMESTAMP, byref(now_ns))
 
     def swap(self):
         expect(egl.eglSwapBuffers(self.display, self.surface), 1, "eglSwapBuffers")

@@ -19,6 +19,9 @@ FRAMES = ("push:a draw:3 push:b draw:6 pop flush draw:9 pop swap draw:12 swap "
 
 # A hundred draws then last from before the wrap until after it.
 WRAPPING = {"GPUPROF_SIM_INJECT": "timestamp_wrap=400,slow=5"}
+# The first draw runs before the wrap, and its frame ends after it.
+PAUSED = "draw:3 await_wrap swap draw:6 swap"
+LATE_WRAP = {"GPUPROF_SIM_INJECT": "timestamp_wrap=1500"}
 
 
 def messages(result):
@@ -149,6 +152,11 @@ class Totals(IrisCase):
         self.assertEqual(len(times_ns), 100)
         self.assertLess(max(times_ns) - min(times_ns), 110)
 
+    def test_wrap_between_a_draw_and_its_flush(self):
+        self.capture("--per frame", PAUSED, env=LATE_WRAP)
+        self.assertEqual(self.threads("frame"), [3, 6])
+        self.assertLess(float(self.rows("frame")[0]["GpuTime"]), 60e9)
+
     def test_more_draws_than_room(self):
         result = self.scene("--per draw --buffer-size 4K", "draw:3 " * 6 + "flush draw:9")
         self.assertIn("--buffer-size 6K", result.stderr)
@@ -185,6 +193,10 @@ class Streams(IrisCase):
     def test_across_the_timestamps_wrap(self):
         self.capture("", "draw:3 swap " * 100, env=WRAPPING)
         self.assertEqual(self.threads("frame"), [3] * 100)
+
+    def test_wrap_between_a_draw_and_its_flush(self):
+        self.capture("", PAUSED, env=LATE_WRAP)
+        self.assertEqual(self.threads("frame"), [3, 6])
 
     def test_one_frame(self):
         self.capture("--frames 1", FRAMES)

@@ -45,6 +45,21 @@ if with_vulkan_layer
   ]
 endif
 
+if with_intel
+  test(
+    'iris_moment',
+    executable(
+      'iris_moment_test',
+      ['iris_moment_test.c', '../../src/backends/gl/iris/moment.c'],
+      include_directories : inc_tests,
+      dependencies : [idep_util, dep_cmocka],
+    ),
+    env : test_env,
+    protocol : 'tap',
+    suite : 'gl',
+  )
+endif
+
 foreach name : (with_amd ? ['preload', 'radeonsi'] : []) + (with_intel ? ['iris'] : [])
   test(
     'gl_' + name,

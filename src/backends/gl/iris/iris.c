@@ -31,6 +31,8 @@ struct submit {
    /* Of struct gp_iris_stretch; the last one may be open. */
    struct gp_array stretches;
    bool is_in_stretch;
+   /* From before the first of them. */
+   struct gp_iris_moment begun;
    /* What there was no room for counts too. */
    uint64_t num_wanted_stretches;
    /* Of struct gp_intel_step, which own their texts. */
@@ -150,6 +152,8 @@ begin_stretch(struct iris *iris)
    if (!stretch)
       return GP_INTEL_NO_READING;
 
+   if (!index)
+      submit->begun = gp_iris_get_moment(&iris->gl);
    if (iris->per) {
       gp_iris_send_vertices(&iris->gl);
       iris->gl.CreatePerfQueryINTEL(iris->counters.kind, &stretch->raw_query);
@@ -350,7 +354,7 @@ hand_over(struct iris *iris, struct gp_gl_context *context)
    context->labels.num_old = context->labels.count;
 
    if (job && iris->gl.has_timers) {
-      gp_iris_pending_add(&iris->pending, job, &iris->submit.stretches);
+      gp_iris_pending_add(&iris->pending, job, &iris->submit.stretches, iris->submit.begun);
    } else if (job) {
       iris->gl.Finish();
       job->readings[0].end_ticks = read_ticks(iris, job);

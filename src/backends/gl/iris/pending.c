@@ -44,14 +44,28 @@ read_raw_query(const struct gp_iris_pending *pending, GLuint query, uint8_t *mda
    return written_B == size_B;
 }
 
+/* So far they are in GL's nanoseconds. */
+static bool
+convert_times(const struct gp_iris_pending *pending, const struct gp_iris_pending_job *read)
+{
+   const uint64_t hz = gpuprof_chip_get_info(pending->gpu->chip)->timestamp_hz;
+
+   for (size_t i = 0; i < read->job->num_readings; i++) {
+      struct gp_intel_reading *reading = &read->job->readings[i];
+
+      if (!gp_iris_to_ticks(reading->begin_ticks, &read->moments, hz, &reading->begin_ticks) ||
+          !gp_iris_to_ticks(reading->end_ticks, &read->moments, hz, &reading->end_ticks))
+         return false;
+   }
+   return true;
+}
+
 static void
 read_oldest(struct gp_iris_pending *pending)
 {
    const struct gp_iris_api *gl = pending->gl;
-   const uint64_t hz = gpuprof_chip_get_info(pending->gpu->chip)->timestamp_hz;
    struct gp_iris_pending_job *oldest = &pending->jobs[pending->first];
    struct gp_intel_job *job = oldest->job;
-   struct gp_iris_moment now;
    bool is_sound = true;
 
    for (size_t i = 0; is_sound && i < job->num_readings; i++) {
@@ -65,17 +79,11 @@ read_oldest(struct gp_iris_pending *pending)
                                    job->mdapi + i * pending->gpu->mdapi_size_B);
    }
 
-   /* So far they are in GL's nanoseconds. */
-   is_sound &= gp_iris_get_moment(gl, &now);
-   for (size_t i = 0; i < job->num_readings; i++) {
-      struct gp_intel_reading *reading = &job->readings[i];
-
-      reading->begin_ticks = gp_iris_to_ticks(reading->begin_ticks, &oldest->flushed, &now, hz);
-      reading->end_ticks = gp_iris_to_ticks(reading->end_ticks, &oldest->flushed, &now, hz);
-   }
-
+   oldest->moments.at[GP_IRIS_AFTER_RESULTS] = gp_iris_get_moment(gl);
    if (!is_sound)
       gp_intel_job_set_gap(job, GP_GAP_FAILED);
+   else if (!convert_times(pending, oldest))
+      gp_intel_job_set_gap(job, GP_GAP_NO_TIME);
    gp_iris_stretches_delete(gl, &oldest->stretches);
    pop(pending);
 }
@@ -95,7 +103,7 @@ has_oldest_run(const struct gp_iris_pending *pending)
 
 void
 gp_iris_pending_add(struct gp_iris_pending *pending, struct gp_intel_job *job,
-                    struct gp_array *stretches)
+                    struct gp_array *stretches, struct gp_iris_moment begun)
 {
    if (pending->num_jobs == GP_IRIS_MAX_PENDING_JOBS)
       gp_iris_pending_collect(pending, !has_oldest_run(pending));
@@ -106,8 +114,8 @@ gp_iris_pending_add(struct gp_iris_pending *pending, struct gp_intel_job *job,
    *newest = (struct gp_iris_pending_job){.job = job, .stretches = *stretches};
    *stretches = (struct gp_array){0};
    pending->num_stretches += job->num_readings;
-   if (!gp_iris_get_moment(pending->gl, &newest->flushed))
-      gp_intel_job_set_gap(job, GP_GAP_FAILED);
+   newest->moments.at[GP_IRIS_BEFORE_QUERIES] = begun;
+   newest->moments.at[GP_IRIS_AFTER_QUERIES] = gp_iris_get_moment(pending->gl);
 
    job->collect = has_been_read;
    job->collector_data = pending;

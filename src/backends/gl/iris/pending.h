@@ -22,7 +22,7 @@ struct gp_iris_pending_job {
    struct gp_intel_job *job;
    /* Of struct gp_iris_stretch. */
    struct gp_array stretches;
-   struct gp_iris_moment flushed;
+   struct gp_iris_moments moments;
 };
 
 #define GP_IRIS_MAX_PENDING_JOBS 64
@@ -39,10 +39,12 @@ struct gp_iris_pending {
    size_t num_stretches;
 };
 
-/* Take over a begun job, and a stretch for each of its readings, leaving the array empty. */
+/* Take over a begun job, and a stretch for each of its readings, leaving the array empty. `begun`
+ * is from before the first of them.
+ */
 void
 gp_iris_pending_add(struct gp_iris_pending *pending, struct gp_intel_job *job,
-                    struct gp_array *stretches);
+                    struct gp_array *stretches, struct gp_iris_moment begun);
 
 /* Read the jobs that have run or, waiting for them, all. */
 void
