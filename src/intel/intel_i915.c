@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "intel/intel_kernel.h"
-#include "util/clock.h"
 
 /* Debian 12's header predates these. */
 #define PARAM_OA_TIMESTAMP_HZ     57
@@ -201,16 +200,12 @@ read_reports(struct intel_stream *stream)
 }
 
 static int
-read_clocks(const struct intel_stream *stream, struct gpuprof_clocks *out, uint64_t *uncertainty_ns)
+read_timestamp(const struct intel_stream *stream, struct gp_clock_pair *pair)
 {
    struct drm_i915_reg_read request = {.offset = RENDER_RING_TIMESTAMP | I915_REG_READ_8B_WA};
 
-   const uint64_t before_ns = gp_get_time_ns(CLOCK_MONOTONIC);
    const int result = intel_ioctl(stream->drm_fd, DRM_IOCTL_I915_REG_READ, &request);
-
-   *uncertainty_ns = gp_get_time_ns(CLOCK_MONOTONIC) - before_ns;
-   *out =
-      (struct gpuprof_clocks){.cpu_ns = before_ns + *uncertainty_ns / 2, .gpu_ticks = request.val};
+   pair->ticks = request.val;
    return result;
 }
 
@@ -223,5 +218,5 @@ const struct intel_kernel intel_i915 = {
    .remove_config = remove_config,
    .open_stream = open_stream,
    .read_reports = read_reports,
-   .read_clocks = read_clocks,
+   .read_timestamp = read_timestamp,
 };

@@ -5,6 +5,7 @@
 
 #include "intel/intel_plan.h"
 #include "registers/xe_drm.h"
+#include "util/clock.h"
 
 /* An open OA stream. */
 struct intel_stream {
@@ -42,9 +43,8 @@ struct intel_kernel {
    int (*open_stream)(struct intel_stream *stream, uint64_t config_id);
    /* Put consecutive reports at the start of the buffer, and return how many; 0 if none wait. */
    int (*read_reports)(struct intel_stream *stream);
-   /* uncertainty_ns is how long the two readings may be apart. */
-   int (*read_clocks)(const struct intel_stream *stream, struct gpuprof_clocks *out,
-                      uint64_t *uncertainty_ns);
+   /* For gp_pair_clocks(). */
+   int (*read_timestamp)(const struct intel_stream *stream, struct gp_clock_pair *pair);
 };
 
 extern const struct intel_kernel intel_i915, intel_xe;

@@ -136,23 +136,23 @@ monitor_read(struct gpuprof_monitor *base, struct gpuprof_reports *out)
 }
 
 static int
+read_timestamp(const void *data, struct gp_clock_pair *pair)
+{
+   const struct intel_stream *stream = data;
+
+   return intel_get_kernel(stream->plan->chip)->read_timestamp(stream, pair);
+}
+
+static int
 read_clocks(const struct intel_stream *stream, struct gpuprof_clocks *out)
 {
-   const struct intel_chip *chip = stream->plan->chip;
-   uint64_t best_ns = UINT64_MAX;
+   struct gp_clock_pair pair;
 
-   for (unsigned i = 0; i < GP_CLOCK_READINGS; i++) {
-      struct gpuprof_clocks clocks;
-      uint64_t uncertainty_ns;
+   const int result = gp_pair_clocks(read_timestamp, stream, &pair);
+   if (result)
+      return intel_fail_refused(stream->plan->chip, result, "read the GPU's clock");
 
-      const int result = intel_get_kernel(chip)->read_clocks(stream, &clocks, &uncertainty_ns);
-      if (result)
-         return intel_fail_refused(chip, result, "read the GPU's clock");
-      if (uncertainty_ns <= best_ns) {
-         best_ns = uncertainty_ns;
-         *out = clocks;
-      }
-   }
+   *out = (struct gpuprof_clocks){pair.cpu_ns, pair.ticks};
    return 0;
 }
 

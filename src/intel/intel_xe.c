@@ -250,7 +250,7 @@ read_reports(struct intel_stream *stream)
 }
 
 static int
-read_clocks(const struct intel_stream *stream, struct gpuprof_clocks *out, uint64_t *uncertainty_ns)
+read_timestamp(const struct intel_stream *stream, struct gp_clock_pair *pair)
 {
    struct xe_engine_cycles cycles = {.engine = stream->engine, .clock_id = CLOCK_MONOTONIC};
    struct xe_query request = {
@@ -260,9 +260,7 @@ read_clocks(const struct intel_stream *stream, struct gpuprof_clocks *out, uint6
    };
 
    const int result = intel_ioctl(stream->drm_fd, DRM_IOCTL_XE_DEVICE_QUERY, &request);
-   *uncertainty_ns = cycles.cpu_delta_ns;
-   *out = (struct gpuprof_clocks){.cpu_ns = cycles.cpu_ns + cycles.cpu_delta_ns / 2,
-                                  .gpu_ticks = cycles.cycles};
+   *pair = (struct gp_clock_pair){cycles.cpu_ns + cycles.cpu_delta_ns / 2, cycles.cycles};
    return result;
 }
 
@@ -274,5 +272,5 @@ const struct intel_kernel intel_xe = {
    .remove_config = remove_config,
    .open_stream = open_stream,
    .read_reports = read_reports,
-   .read_clocks = read_clocks,
+   .read_timestamp = read_timestamp,
 };

@@ -23,6 +23,17 @@ gp_get_time_ns(clockid_t clock)
    return time.tv_sec * NS_PER_S + time.tv_nsec;
 }
 
+/* One moment in CLOCK_MONOTONIC and in another clock. */
+struct gp_clock_pair {
+   uint64_t cpu_ns;
+   uint64_t ticks;
+};
+
+/* `read` sets the ticks, and cpu_ns if it knows when it got them. Returns its first error. */
+int
+gp_pair_clocks(int (*read)(const void *data, struct gp_clock_pair *pair), const void *data,
+               struct gp_clock_pair *out);
+
 /* 0 if the rate is unknown, and UINT64_MAX if the time does not fit. */
 static inline uint64_t
 gp_ticks_to_ns(uint64_t ticks, uint64_t hz)

@@ -13,7 +13,7 @@ endif
 
 libgp_util = static_library(
   'gp_util',
-  files('array.c', 'elf_file.c', 'map.c', 'near_names.c', 'new_file.c', 'parallel.c', 'path.c', 'safe_path.c', 'typed_text.c'),
+  files('array.c', 'clock.c', 'elf_file.c', 'map.c', 'near_names.c', 'new_file.c', 'parallel.c', 'path.c', 'safe_path.c', 'typed_text.c'),
   objects : avx2_objects,
   include_directories : inc_gpuprof,
   dependencies : [dep_elf, dep_threads, dep_xxhash],

@@ -85,24 +85,23 @@ wait_job(struct gp_sampler *sampler, struct gp_job *job, uint64_t timeout_ns)
    return 0;
 }
 
+static int
+read_timestamp(const void *data, struct gp_clock_pair *pair)
+{
+   const struct gp_amdgpu_gpu *gpu = data;
+
+   return amdgpu_query_info(gpu->timeline.device, AMDGPU_INFO_TIMESTAMP, sizeof(pair->ticks),
+                            &pair->ticks);
+}
+
 /* Exports put the GPU's times on the CPU's clock with these. */
 static void
 read_clocks(const struct gp_amdgpu_gpu *gpu, struct gp_output *output)
 {
-   struct gpuprof_clocks best = {0};
-   uint64_t best_ns = UINT64_MAX, ticks;
+   struct gp_clock_pair pair;
 
-   for (unsigned i = 0; i < GP_CLOCK_READINGS; i++) {
-      const uint64_t before_ns = gp_get_time_ns(CLOCK_MONOTONIC);
-      if (amdgpu_query_info(gpu->timeline.device, AMDGPU_INFO_TIMESTAMP, sizeof(ticks), &ticks))
-         return;
-
-      const uint64_t taken_ns = gp_get_time_ns(CLOCK_MONOTONIC) - before_ns;
-      if (taken_ns <= best_ns)
-         best = (struct gpuprof_clocks){before_ns + taken_ns / 2, ticks};
-      best_ns = MIN2(best_ns, taken_ns);
-   }
-   gp_output_set_clocks(output, &best);
+   if (!gp_pair_clocks(read_timestamp, gpu, &pair))
+      gp_output_set_clocks(output, &(struct gpuprof_clocks){pair.cpu_ns, pair.ticks});
 }
 
 static int

@@ -59,21 +59,21 @@ gp_hsa_find_gpu(uint64_t agent)
    return NULL;
 }
 
+static int
+read_timestamp(const void *data, struct gp_clock_pair *pair)
+{
+   pair->ticks = gp_hsa_get_ticks();
+   return 0;
+}
+
 /* ROCr has put the samples' times on its own clock, which is not CLOCK_MONOTONIC. */
 static void
 read_clocks(struct gpuprof_clocks *out)
 {
-   uint64_t best_ns = UINT64_MAX;
+   struct gp_clock_pair pair;
 
-   for (unsigned i = 0; i < GP_CLOCK_READINGS; i++) {
-      const uint64_t before_ns = gp_get_time_ns(CLOCK_MONOTONIC);
-      const uint64_t ticks = gp_hsa_get_ticks();
-      const uint64_t taken_ns = gp_get_time_ns(CLOCK_MONOTONIC) - before_ns;
-
-      if (taken_ns <= best_ns)
-         *out = (struct gpuprof_clocks){before_ns + taken_ns / 2, ticks};
-      best_ns = MIN2(best_ns, taken_ns);
-   }
+   gp_pair_clocks(read_timestamp, NULL, &pair);
+   *out = (struct gpuprof_clocks){pair.cpu_ns, pair.ticks};
 }
 
 static void
