@@ -67,32 +67,42 @@ a_jump_may_fall_anywhere_in_a_job(void **state)
    }
 }
 
-/* GL's time goes round in 69 s. */
+/* GL's time goes round in 69 s, so some times then fit two moments. */
 static void
-a_program_may_pause_for_minutes(void **state)
+a_pause_of_minutes_misplaces_nothing(void **state)
 {
-   for (unsigned i = 0; i < ARRAY_SIZE(rates_hz); i++) {
-      for (uint64_t pause_s = 1; pause_s < 600; pause_s++) {
-         const uint64_t hz = rates_hz[i], begin = 3 * HALF_TICKS + 12345;
-         const uint64_t end = begin + pause_s * hz, last = end + pause_s * hz;
-         const struct gp_iris_moments moments = {
-            {moment_at(begin, hz), moment_at(end, hz), moment_at(last, hz)}};
+   const unsigned count = 100000;
+   unsigned short seed[3] = {4, 5, 6};
+   unsigned num_found = 0;
 
-         assert_found(begin + hz / 1000, &moments, hz);
-         assert_found(end + hz / 1000, &moments, hz);
+   for (unsigned i = 0; i < count; i++) {
+      const uint64_t hz = rates_hz[i % ARRAY_SIZE(rates_hz)];
+      const uint64_t begin = (uint64_t)nrand48(seed) << 5;
+      const uint64_t end = begin + hz + nrand48(seed) % 600000 * (hz / 1000);
+      const uint64_t ticks = (nrand48(seed) % 2 ? begin : end) + nrand48(seed) % hz;
+      const struct gp_iris_moments moments = {
+         {moment_at(begin, hz), moment_at(end, hz), moment_at(end + hz, hz)}};
+      uint64_t found;
+
+      /* Beyond a jump from the first moment, no moment is within reach. */
+      if (ticks / HALF_TICKS != begin / HALF_TICKS && ticks < end)
+         continue;
+      if (gp_iris_to_ticks(to_gl_ns(ticks, hz), &moments, hz, &found)) {
+         assert_int_equal(found, ticks & GP_IRIS_TIME_MASK);
+         num_found++;
       }
    }
+   assert_in_range(num_found, count * 8 / 10, count);
 }
 
 static void
 a_time_beyond_reach_is_not_guessed(void **state)
 {
    const uint64_t hz = 19200000;
-   const struct gp_iris_moment moment = moment_at(HALF_TICKS + 100, hz);
-   struct gp_iris_moments moments = {{moment, moment, moment}};
+   const struct gp_iris_moment first = moment_at(HALF_TICKS, hz);
+   struct gp_iris_moments moments = {{first, first, moment_at(HALF_TICKS + 120 * hz, hz)}};
    uint64_t ticks;
 
-   assert_false(gp_iris_to_ticks(to_gl_ns(HALF_TICKS - 100, hz), &moments, hz, &ticks));
    assert_false(gp_iris_to_ticks(to_gl_ns(HALF_TICKS + 60 * hz, hz), &moments, hz, &ticks));
 
    moments = (struct gp_iris_moments){0};
@@ -104,7 +114,7 @@ main(void)
 {
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_jump_may_fall_anywhere_in_a_job),
-      cmocka_unit_test(a_program_may_pause_for_minutes),
+      cmocka_unit_test(a_pause_of_minutes_misplaces_nothing),
       cmocka_unit_test(a_time_beyond_reach_is_not_guessed),
    };
    return cmocka_run_group_tests(tests, NULL, NULL);

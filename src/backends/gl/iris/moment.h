@@ -8,8 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* iris keeps this many bits of the register, and again of the nanoseconds that it makes of them
- * (Mesa src/gallium/drivers/iris/iris_query.c, calculate_result_on_cpu()).
+/* The register has at least this many bits, and iris keeps as many of the nanoseconds that it makes
+ * of them (Mesa src/gallium/drivers/iris/iris_query.c, calculate_result_on_cpu()).
  */
 #define GP_IRIS_TIME_MASK ((UINT64_C(1) << 36) - 1)
 
@@ -34,7 +34,9 @@ struct gp_iris_moments {
    struct gp_iris_moment at[GP_IRIS_NUM_OCCASIONS];
 };
 
-/* Returns false if none of them is within half a minute, with no jump of GL's time between. */
+/* The time must be within half a minute of a moment, with no jump between. Returns false if it
+ * fits none of them, or fits two that disagree.
+ */
 bool
 gp_iris_to_ticks(uint64_t gl_ns, const struct gp_iris_moments *moments, uint64_t timestamp_hz,
                  uint64_t *ticks);
