@@ -121,7 +121,11 @@ gpuprof_writer_add_reports(struct gpuprof_writer *writer, const struct gpuprof_r
 GPUPROF_API int
 gpuprof_writer_add_clocks(struct gpuprof_writer *writer, const struct gpuprof_clocks *clocks);
 
-/** Say when, in the GPU's timestamps, a job ran among a monitor's reports. */
+/**
+ * Say when, in the GPU's timestamps, a job ran among a monitor's reports. The job must have ended
+ * within a minute of the last clocks that were added, or within a quarter of an hour if end_ticks
+ * is above 32 bits and agrees with those clocks in 36.
+ */
 GPUPROF_API int
 gpuprof_writer_add_span(struct gpuprof_writer *writer, const struct gpuprof_job_desc *job,
                         uint64_t begin_ticks, uint64_t end_ticks);

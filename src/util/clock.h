@@ -34,6 +34,15 @@ int
 gp_pair_clocks(int (*read)(const void *data, struct gp_clock_pair *pair), const void *data,
                struct gp_clock_pair *out);
 
+/* The value nearest to another that has these low bits, and is not negative. */
+static inline uint64_t
+gp_unwrap_ticks(uint64_t near, uint64_t wrapped, uint64_t mask)
+{
+   const uint64_t ahead = (wrapped - near) & mask, behind = (near - wrapped) & mask;
+
+   return ahead < behind || behind > near ? near + ahead : near - behind;
+}
+
 /* 0 if the rate is unknown, and UINT64_MAX if the time does not fit. */
 static inline uint64_t
 gp_ticks_to_ns(uint64_t ticks, uint64_t hz)

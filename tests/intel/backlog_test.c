@@ -196,6 +196,26 @@ code_that_is_loaded_again_and_again_does_not_pile_up(void **state)
    gpuprof_capture_close(capture);
 }
 
+/* An idle GL program's results are read only at its next flush. */
+static void
+a_span_may_come_minutes_after_its_job(void **state)
+{
+   const struct gpuprof_job_desc job = {sizeof(job), 1};
+   const uint64_t begin_ticks = UINT64_C(5) << 32;
+
+   start(64 << 20, 0, begin_ticks);
+   while (num_steps++ < 130000)
+      add_report();
+   assert_int_equal(gpuprof_writer_add_span(writer, &job, begin_ticks + STEP_TICKS,
+                                            begin_ticks + 11 * STEP_TICKS),
+                    0);
+   assert_int_equal(keep(1), 0);
+
+   struct gpuprof_capture *capture = finish();
+   assert_int_equal(gpuprof_capture_get_info(capture)->num_samples, 10);
+   gpuprof_capture_close(capture);
+}
+
 int
 main(void)
 {
@@ -203,6 +223,7 @@ main(void)
       cmocka_unit_test(no_pair_spans_what_is_left_out),
       cmocka_unit_test(an_endless_frame_keeps_its_newest_jobs),
       cmocka_unit_test(the_slow_frame_comes_first_in_a_small_file),
+      cmocka_unit_test(a_span_may_come_minutes_after_its_job),
       cmocka_unit_test(code_that_is_loaded_again_and_again_does_not_pile_up),
    };
    return cmocka_run_group_tests(tests, set_up, tear_down);

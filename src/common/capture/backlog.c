@@ -155,7 +155,7 @@ static struct gp_stretch
 get_span_ticks(const struct gp_held_chunk *chunk)
 {
    const struct gp_span *span = (const void *)chunk->payload;
-   const uint64_t end_ticks = gp_held_chunk_unwrap(chunk, span->end_ticks, UINT32_MAX);
+   const uint64_t end_ticks = chunk->anchor_ticks;
 
    return (struct gp_stretch){end_ticks - ((span->end_ticks - span->begin_ticks) & UINT32_MAX),
                               end_ticks};
@@ -294,6 +294,10 @@ gp_backlog_add(struct gpuprof_writer *writer, enum gp_chunk_type type, const voi
       .type = type,
       .size_B = head_B + tail_B,
    };
+   if (type == GP_CHUNK_SPAN) {
+      chunk->anchor_ticks =
+         gp_anchor_place_span(&backlog->anchor, ((const struct gp_span *)head)->end_ticks);
+   }
    memcpy(chunk->payload, head, head_B);
    if (tail_B)
       memcpy(chunk->payload + head_B, tail, tail_B);

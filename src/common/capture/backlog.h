@@ -18,7 +18,7 @@ struct gp_held_chunk {
    struct gp_held_chunk *next;
    /* Counts the chunks of both queues. */
    uint64_t serial;
-   /* What places its timestamps on the timeline. */
+   /* What places its timestamps on the timeline: for a span, where it ends. */
    uint64_t anchor_ticks;
    uint32_t type;
    uint32_t size_B;

@@ -38,7 +38,7 @@ find_next(struct gp_spans *spans)
 
       /* Without clocks, each span is placed by the one before it. */
       const struct gp_span *span = &entry.span;
-      const uint64_t end_ticks = gp_anchor_unwrap(&spans->anchor, span->end_ticks, UINT32_MAX);
+      const uint64_t end_ticks = gp_anchor_place_span(&spans->anchor, span->end_ticks);
       if (!capture->has_clocks)
          spans->anchor.ticks = end_ticks;
 

@@ -12,15 +12,6 @@
 /* So is a step that is short of a whole wrap by less than one in so many parts of it. */
 #define BACKWARD_SHARE 16
 
-/* The value nearest to another that has these low bits. */
-static uint64_t
-unwrap(uint64_t near, uint64_t wrapped, uint64_t mask)
-{
-   const uint64_t ahead = (wrapped - near) & mask;
-
-   return ahead <= mask / 2 ? near + ahead : near + ahead - mask - 1;
-}
-
 bool
 gp_anchor_advance(struct gp_anchor *anchor, const struct gpuprof_clocks *clocks, uint64_t hz)
 {
@@ -38,7 +29,7 @@ gp_anchor_advance(struct gp_anchor *anchor, const struct gpuprof_clocks *clocks,
          step_ticks = (uint64_t)MIN2(guess, (double)MAX_STEP_TICKS);
       }
 
-      ticks = unwrap(anchor->ticks + step_ticks, clocks->gpu_ticks, UINT32_MAX);
+      ticks = gp_unwrap_ticks(anchor->ticks + step_ticks, clocks->gpu_ticks, UINT32_MAX);
       if (ticks <= anchor->ticks)
          return false;
    }
@@ -50,8 +41,18 @@ gp_anchor_advance(struct gp_anchor *anchor, const struct gpuprof_clocks *clocks,
 uint64_t
 gp_anchor_unwrap(const struct gp_anchor *anchor, uint64_t wrapped_ticks, uint64_t mask)
 {
-   return anchor->ticks ? unwrap(anchor->ticks, wrapped_ticks, mask)
+   return anchor->ticks ? gp_unwrap_ticks(anchor->ticks, wrapped_ticks, mask)
                         : ORIGIN_TICKS + (wrapped_ticks & mask);
+}
+
+uint64_t
+gp_anchor_place_span(const struct gp_anchor *anchor, uint64_t end_ticks)
+{
+   const uint64_t ahead_ticks = (end_ticks - anchor->clocks.gpu_ticks) & GP_CLOCKS_MASK;
+
+   return end_ticks > UINT32_MAX && anchor->clocks.cpu_ns
+             ? gp_unwrap_ticks(anchor->ticks, anchor->ticks + ahead_ticks, GP_CLOCKS_MASK)
+             : gp_anchor_unwrap(anchor, end_ticks, UINT32_MAX);
 }
 
 uint64_t

@@ -10,6 +10,9 @@
 #include "common/capture/capture.h"
 #include "common/deltas.h"
 
+/* A monitor's clocks have at least these bits, where its reports may have 31. */
+#define GP_CLOCKS_MASK ((UINT64_C(1) << 36) - 1)
+
 /* The latest moment that is known in both clocks. All zeroes is none. */
 struct gp_anchor {
    struct gpuprof_clocks clocks;
@@ -23,6 +26,11 @@ gp_anchor_advance(struct gp_anchor *anchor, const struct gpuprof_clocks *clocks,
 /* The moment nearest to the anchor whose low bits are these. */
 uint64_t
 gp_anchor_unwrap(const struct gp_anchor *anchor, uint64_t wrapped_ticks, uint64_t mask);
+
+/* The same for the end of a span, which may be minutes old. Only its bits above 32 tell how many.
+ */
+uint64_t
+gp_anchor_place_span(const struct gp_anchor *anchor, uint64_t end_ticks);
 
 /* The CPU's time at any tick: on the line between two anchors, or from the first at the nominal
  * rate if they are the same.

@@ -15,9 +15,6 @@
 #include "intel/files/intel_record.h"
 #include "util/clock.h"
 
-/* The command streamer's timestamps wrap after 36 bits, which is about once an hour. */
-#define TIMESTAMP_MASK ((UINT64_C(1) << 36) - 1)
-
 struct loader {
    struct gpuprof_capture *capture;
    struct intel_recording *recording;
@@ -270,7 +267,7 @@ get_timestamp_hz(const struct loader *loader, const struct gpuprof_clocks *first
                  const struct gpuprof_clocks *last)
 {
    const uint64_t stated_hz = loader->device.timestamp_hz;
-   const double ticks = (double)((last->gpu_ticks - first->gpu_ticks) & TIMESTAMP_MASK);
+   const double ticks = (double)((last->gpu_ticks - first->gpu_ticks) & GP_CLOCKS_MASK);
    const double seconds = (double)(last->cpu_ns - first->cpu_ns) / NS_PER_S;
 
    if (loader->has_notes || fabs(ticks - (double)stated_hz * seconds) < 0.1 * ticks)

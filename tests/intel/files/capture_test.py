@@ -107,6 +107,16 @@ class Spans(command.TestCase):
         self.assertEqual([int(row[2]) for row in self.ranges(data)],
                          [sum(threads[n:n + 1500]) for n in range(0, 4500, 1500)] + threads)
 
+    def test_span_that_is_written_minutes_late(self):
+        for start, pause_s in (2**33, 120), (2**33, 800), (2**36 - 1000, 300):
+            late = start + pause_s * oa.HZ
+            data = capture(clocks_chunk(start), run_chunk([start + 100, start + 200]),
+                           clocks_chunk(late), run_chunk([late, late + 50]),
+                           span_chunk(0, 0, start + 100, start + 200))
+            self.assertEqual(self.ranges(data, "--per", "frame"), [("frame", 0, "300", "")])
+            self.gpuprof("export", "input", "-o", "out.record", "--force")
+            self.assertEqual(self.rows("ranges", "out.record"), self.rows("ranges", "input"))
+
     def test_runs_far_apart(self):
         late = 1000 * oa.HZ
         data = capture(clocks_chunk(0), run_chunk([100, 200]), span_chunk(0, 0, 100, 200),
