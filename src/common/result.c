@@ -57,8 +57,10 @@ gp_result_add(struct gpuprof_result *result, const struct gp_totals *query)
       ops->add_vendor_data(totals, query);
    for (uint32_t i = 0; query->values && i < result->plan->layout.num_signals; i++)
       totals->values[i] += query->values[i];
-   if (!totals->num_queries++)
+   if (!totals->num_queries++) {
       totals->begin_ticks = query->begin_ticks;
+      totals->tick_mask = query->tick_mask;
+   }
    totals->duration_ticks += query->duration_ticks;
    totals->flags |= query->flags;
 }

@@ -16,6 +16,8 @@ struct gp_totals {
    /* When it first began, and how long it ran, in the chip's timestamps. */
    uint64_t begin_ticks;
    uint64_t duration_ticks;
+   /* The bits of begin_ticks, if it wraps; otherwise 0. */
+   uint64_t tick_mask;
    /* enum gpuprof_flag bits. */
    uint32_t flags;
    uint32_t num_queries;

@@ -46,6 +46,7 @@ gpuprof_sources += files(
   'reader_series.c',
   'reader_signals.c',
   'result_columns.c',
+  'result_line.c',
   'result_order.c',
   'sample_sums.c',
   'samples.c',

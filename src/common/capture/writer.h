@@ -6,6 +6,7 @@
 #include <gpuprof/writer.h>
 
 #include "common/capture/file.h"
+#include "common/capture/result_line.h"
 #include "util/new_file.h"
 
 /* What damage to one byte can cost, and what a reader has to hold at a time. */
@@ -25,6 +26,7 @@ struct gpuprof_writer {
    uint64_t num_samples;
    uint32_t num_traced_jobs;
    uint32_t num_codes;
+   struct gp_result_line result_line;
 
    /* Once the file is full or a write has failed, every later call gives the same error. */
    int error;

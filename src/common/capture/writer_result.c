@@ -20,7 +20,6 @@ encode_range(const struct gpuprof_range_desc *range, const struct gp_totals *tot
 
    struct gp_file_range head = {
       .result.index = range->index,
-      .result.begin_ticks = totals->begin_ticks,
       .result.duration_ticks = totals->duration_ticks,
       .result.kind = range->kind,
       .result.flags = range->flags | job.flags | totals->flags,
@@ -91,6 +90,8 @@ gpuprof_writer_add_result(struct gpuprof_writer *writer, const struct gpuprof_re
       return gp_fail(writer->log, -EINVAL, "%d is not a kind of range", range.kind);
    if (writer->error)
       return writer->error;
+
+   head.result.begin_ticks = gp_result_line_place_result(&writer->result_line, &result->totals);
 
    struct gp_array tail = {0};
    const int error = write_range(writer, &head, result, &range, &tail);

@@ -294,6 +294,7 @@ intel_query_read(struct gpuprof_result *result, const void *query_memory,
       .totals.values = (uint64_t[GP_MAX_TOTALS]){0},
       .totals.begin_ticks =
          gp_signal_read(&plan->signals[INTEL_SIGNAL_GPU_TIME], memory.begin.report),
+      .totals.tick_mask = gp_signal_get_max(&plan->signals[INTEL_SIGNAL_GPU_TIME]),
       .info.user_marker = memory.marker,
       .info.context = gp_field_read(plan->format->context, memory.begin.report),
    };

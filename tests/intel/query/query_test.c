@@ -3,8 +3,12 @@
 /* Queries on made-up timelines, for every kind of chip. */
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#include <gpuprof/capture.h>
 
 #include "fixture.h"
 #include "unit.h"
@@ -340,6 +344,80 @@ plan_for_sampling(struct fixture *fixture)
    gpuprof_plan_destroy(plan);
 }
 
+#define NUM_STORED    200
+#define STORED_STEP_S 40
+
+/* A query every so often, and the kernel's clocks of 36 bits with each from the one named on. */
+static void
+store_queries(struct fixture *fixture, const char *path, uint64_t first_with_clocks)
+{
+   const struct gpuprof_writer_desc desc = {sizeof(desc), path, .force = true};
+   const uint64_t hz = gpuprof_chip_get_info(fixture->chip)->timestamp_hz;
+   const uint64_t clock_mask = fixture->verx10 >= 200 ? UINT64_MAX : (UINT64_C(1) << 36) - 1;
+   struct gpuprof_writer *writer;
+
+   assert_int_equal(gpuprof_writer_create(fixture->plan, &desc, &writer), 0);
+   for (uint64_t i = 0; i < NUM_STORED; i++) {
+      const uint64_t ticks = UINT64_C(0x3f0000000) + i * STORED_STEP_S * hz;
+      const struct gpuprof_clocks clocks = {1 + i * STORED_STEP_S * 1000000000, ticks & clock_mask};
+      const struct gpuprof_range_desc range = {sizeof(range), GPUPROF_RANGE_FRAME, i};
+
+      start(fixture);
+      timeline.global[INTEL_SIGNAL_GPU_TIME] = timeline.own[INTEL_SIGNAL_GPU_TIME] = ticks;
+      run(GPUPROF_QUERY_BEGIN);
+      pass(10000);
+      run(GPUPROF_QUERY_END);
+      assert_int_equal(add(), 0);
+      if (i >= first_with_clocks)
+         assert_int_equal(gpuprof_writer_add_clocks(writer, &clocks), 0);
+      assert_int_equal(gpuprof_writer_add_result(writer, fixture->result, &range), 0);
+   }
+   assert_int_equal(gpuprof_writer_close(writer), 0);
+}
+
+static void
+check_stored_times(const struct gpuprof_capture *capture, uint64_t hz, uint32_t first_with_clocks)
+{
+   const struct gpuprof_reader_desc desc = {sizeof(desc), .rows = GPUPROF_ROWS_FRAMES};
+   const uint64_t start_ticks = gpuprof_capture_get_info(capture)->start_ticks;
+   const struct gpuprof_batch *batch;
+   struct gpuprof_reader *reader;
+   uint64_t num_rows = 0;
+
+   assert_int_equal(gpuprof_reader_create(capture, &desc, &reader), 0);
+   while (!gpuprof_reader_next(reader, &batch) && batch) {
+      for (uint32_t row = 0; row < batch->num_rows; row++)
+         assert_int_equal(llround(batch->ranges[row]->begin_ns / 1e9), num_rows++ * STORED_STEP_S);
+   }
+   assert_int_equal(num_rows, NUM_STORED);
+   gpuprof_reader_destroy(reader);
+
+   for (uint32_t i = first_with_clocks; i < NUM_STORED; i++) {
+      assert_int_equal(gpuprof_capture_get_clocks(capture, i - first_with_clocks)->gpu_ticks,
+                       start_ticks + hz * i * STORED_STEP_S);
+   }
+}
+
+/* The reports' time wraps every few minutes, and the clocks' every hour or so. */
+static void
+hours_in_a_capture(struct fixture *fixture)
+{
+   static const uint32_t firsts_with_clocks[] = {0, 7, NUM_STORED};
+   char path[] = "/tmp/query_test.XXXXXX";
+
+   close(mkstemp(path));
+   for (size_t i = 0; i < ARRAY_SIZE(firsts_with_clocks); i++) {
+      struct gpuprof_capture *capture;
+
+      store_queries(fixture, path, firsts_with_clocks[i]);
+      assert_int_equal(gpuprof_capture_open(path, NULL, &capture), 0);
+      check_stored_times(capture, gpuprof_chip_get_info(fixture->chip)->timestamp_hz,
+                         firsts_with_clocks[i]);
+      gpuprof_capture_close(capture);
+   }
+   unlink(path);
+}
+
 int
 main(void)
 {
@@ -354,6 +432,7 @@ main(void)
       CHIP_TEST(reports_from_long_before),
       CHIP_TEST(missing_return),
       CHIP_TEST(frequencies),
+      CHIP_TEST(hours_in_a_capture),
       CHIP_TEST(plan_for_sampling),
    };
 
