@@ -35,13 +35,28 @@ get_time_signal(const struct gpuprof_monitor *monitor)
    return &layout->signals[layout->set.time_signal];
 }
 
-/* The two clocks share only their low bits, so the nearer way round counts. */
+/* The two clocks share only their low bits, so the nearer way round counts. But if the caller was
+ * stopped for minutes, an old report seems far ahead, even of the present. That is read into `now`
+ * when first needed.
+ */
+static bool
+has_passed(const struct gpuprof_monitor *monitor, uint64_t gpu_ticks, struct gpuprof_clocks *now)
+{
+   const uint64_t mask = gp_signal_get_max(get_time_signal(monitor)) & UINT32_MAX;
+   const uint64_t lead_ticks = (monitor->last_ticks - gpu_ticks) & mask;
+
+   if (!monitor->given.num_reports || !lead_ticks || lead_ticks > mask / 2)
+      return false;
+   if (lead_ticks <= monitor->plan->chip->info.timestamp_hz ||
+       (!now->cpu_ns && gpuprof_monitor_get_clocks(monitor, now)))
+      return true;
+   return lead_ticks <= ((now->gpu_ticks - gpu_ticks) & mask);
+}
+
 bool
 gpuprof_monitor_has_passed(const struct gpuprof_monitor *monitor, uint64_t gpu_ticks)
 {
-   const uint64_t mask = gp_signal_get_max(get_time_signal(monitor)) & UINT32_MAX;
-
-   return monitor->given.num_reports && ((gpu_ticks - monitor->last_ticks) & mask) > mask / 2;
+   return has_passed(monitor, gpu_ticks, &(struct gpuprof_clocks){0});
 }
 
 static int
@@ -49,6 +64,7 @@ read_reports(struct gpuprof_monitor *monitor, const uint64_t *until_ticks,
              const struct gpuprof_reports **out)
 {
    struct gpuprof_reports *given = &monitor->given, *kept = &monitor->kept;
+   struct gpuprof_clocks now = {0};
 
    *out = NULL;
    if (until_ticks && gpuprof_monitor_has_passed(monitor, *until_ticks))
@@ -68,8 +84,7 @@ read_reports(struct gpuprof_monitor *monitor, const uint64_t *until_ticks,
       kept->data = (const uint8_t *)kept->data + monitor->plan->layout.sample_size_B;
       kept->num_reports--;
       given->num_reports++;
-   } while (kept->num_reports &&
-            !(until_ticks && gpuprof_monitor_has_passed(monitor, *until_ticks)));
+   } while (kept->num_reports && !(until_ticks && has_passed(monitor, *until_ticks, &now)));
 
    *out = given;
    return 0;
