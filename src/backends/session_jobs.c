@@ -90,6 +90,9 @@ gp_session_begin_job(struct gp_sampler *sampler, const struct gpuprof_job_desc *
    const bool accepted = is_wanted(desc) && sampler == gp_session.sampler;
    if (accepted) {
       gp_session.num_open_jobs++;
+      /* The worker must poll from now on, however long the job takes to be queued. */
+      if (!gp_session.sampler_is_awake && sampler->poll)
+         pthread_cond_signal(&gp_session.has_news);
       gp_session.sampler_is_awake = true;
       if (gp_session.pace)
          gp_pace_note_job(gp_session.pace, desc->frame);
