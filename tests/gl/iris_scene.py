@@ -6,6 +6,7 @@ usage: iris_scene.py es1|es3|core|compat STEP[:ARGUMENT]...
 The steps are the methods of Scene. The virtual GPU runs a vertex thread for each 8 vertices.
 """
 import ctypes
+import os
 import sys
 import threading
 import time
@@ -127,6 +128,10 @@ class Scene:
         while 2e9 < now_ns.value < 4.7e9:
             time.sleep(0.01)
             gl("GetInteger64v", GL_TIMESTAMP, byref(now_ns))
+
+    def await_file(self, path):
+        while not os.path.exists(path):
+            time.sleep(0.01)
 
     def swap(self):
         expect(egl.eglSwapBuffers(self.display, self.surface), 1, "eglSwapBuffers")

@@ -155,7 +155,8 @@ class Totals(IrisCase):
     def test_wrap_between_a_draw_and_its_flush(self):
         self.capture("--per frame", PAUSED, env=LATE_WRAP)
         self.assertEqual(self.threads("frame"), [3, 6])
-        self.assertLess(float(self.rows("frame")[0]["GpuTime"]), 60e9)
+        first, second = self.rows("frame")
+        self.assertTrue(float(first["GpuTime"]) <= float(second["begin_ns"]) < 60e9, second)
 
     def test_more_draws_than_room(self):
         result = self.scene("--per draw --buffer-size 4K", "draw:3 " * 6 + "flush draw:9")
@@ -197,6 +198,10 @@ class Streams(IrisCase):
     def test_wrap_between_a_draw_and_its_flush(self):
         self.capture("", PAUSED, env=LATE_WRAP)
         self.assertEqual(self.threads("frame"), [3, 6])
+
+    def test_reports_are_written_before_the_first_flush(self):
+        self.capture("", f"draw:3 await_file:{OUTPUT} swap")
+        self.assertEqual(self.threads("frame"), [3])
 
     def test_one_frame(self):
         self.capture("--frames 1", FRAMES)

@@ -50,22 +50,40 @@ class Clocks(Case):
             with self.subTest(flags):
                 self.check_vulkan(f"--sim {flags}", track)
 
-    def test_amd_clock_that_drifts_for_an_hour(self):
-        """It ends 1.8 s slow."""
-        count = 30
+    def check_pauses(self, flags, count, pause_s, inject):
         # Destroying the device waits for the worker. The program's leaps then spoil no correlation,
         # and the worker's fall into no job, during which the virtual GPU's clock would miss them.
         job = "clocks 1 submit destroy clocks create".split()
-        steps = [*job, *[f"sleep={3600_000 // count}", *job] * count]
+        steps = [*job, *[f"sleep={pause_s * 1000}", *job] * count]
         preload = f"LD_PRELOAD={harness.SANITIZER} {TIME_MACHINE}"
-        readings = self.record("--sim navi21 -c Waves --per submit", [SCRIPT, *steps],
-                               ["env", preload, "GPUPROF_SIM_INJECT=drift=-500"])
-        self.assertGreater(readings[-1][0] - readings[0][0], 3600e9)
+        readings = self.record(flags, [SCRIPT, *steps],
+                               ["env", preload, f"GPUPROF_SIM_INJECT={inject}"])
+        self.assertGreater(readings[-1][0] - readings[0][0], count * pause_s * 1e9)
         submits = self.export("a.gpuprof").on("Submits")
         self.assertEqual(len(submits), count + 1)
         for each in submits:
             index = int(each.args["index"])
             self.assert_between([each], readings[2 * index:2 * index + 2])
+
+    def test_amd_clock_that_drifts_for_an_hour(self):
+        """It ends 1.8 s slow."""
+        self.check_pauses("--sim navi21 -c Waves --per submit", 30, 120, "drift=-500")
+
+    def test_intel_totals_go_on_through_wraps(self):
+        """The timestamp wraps every hour."""
+        self.check_pauses("--sim tgl --per submit", 4, 2500, "timestamp_wrap=60000")
+
+    def test_intel_runs_that_are_minutes_apart(self):
+        self.check_pauses("--sim tgl --interval 10ms", 4, 150, "timestamp_wrap=200000")
+
+    def test_intel_program_that_was_stopped(self):
+        """Its reports are still with the kernel, and the oldest seem to be of the future."""
+        steps = "400 submit sleep=150000 400 submit 400 submit".split()
+        self.record("--sim tgl --interval 10ms", [SCRIPT, *steps],
+                    ["env", f"LD_PRELOAD={harness.SANITIZER} {TIME_MACHINE}"])
+        rows = self.rows("ranges", "a.gpuprof", "--per", "submit")
+        self.assertEqual([row["index"] for row in rows if "lost" not in row["flags"]],
+                         ["0", "1", "2"])
 
     def test_intel_stream(self):
         readings = self.record("--sim tgl", [SCRIPT, "clocks", "400", "submit", "clocks"])

@@ -138,6 +138,7 @@ gp_intel_job_begin(struct gp_intel_gpu *gpu, const struct gpuprof_job_desc *desc
                                  : NULL;
    if (job) {
       job->base.desc = *desc;
+      job->begin_ns = gp_get_time_ns(CLOCK_MONOTONIC);
       job->num_readings = num_readings;
       job->mdapi = (uint8_t *)&job->readings[num_readings];
       if (!gpu->wake || !gpu->wake(gpu, job))

@@ -79,8 +79,9 @@ struct gp_intel_job {
    /* So many of the innermost that the last job left open end first, and are incomplete. */
    uint32_t num_cut_labels;
 
-   /* The bits of a timestamp that count. */
+   /* The bits of a timestamp that count, and the CPU's time, which tells how often they wrapped. */
    uint64_t tick_mask;
+   uint64_t begin_ns;
    /* With --per, an MDAPI struct for each reading. */
    uint8_t *mdapi;
    uint32_t num_readings;

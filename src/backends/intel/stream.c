@@ -22,6 +22,9 @@
 /* A quarter of the range of the narrowest time in a report. */
 #define RECENT_TICKS (UINT64_C(1) << 29)
 
+/* The monitor's clocks and a job's timestamps have at least these bits. */
+#define TICK_MASK ((UINT64_C(1) << 36) - 1)
+
 /* Reports may arrive faster than they are written, and the worker has other duties. */
 #define MAX_READS_IN_A_ROW 256
 
@@ -109,6 +112,14 @@ write_clocks(struct stream *stream, struct gp_output *output)
    return result;
 }
 
+static int
+write_due_clocks(struct stream *stream, struct gp_output *output)
+{
+   const uint64_t age_ns = gp_get_time_ns(CLOCK_MONOTONIC) - stream->last_clocks_ns;
+
+   return !stream->last_clocks_ns || age_ns > CLOCKS_PERIOD_NS ? write_clocks(stream, output) : 0;
+}
+
 /* Stops at the first report after until_ticks: what follows may be work that was not selected. */
 static int
 write_reports(struct stream *stream, uint64_t until_ticks, struct gp_output *output)
@@ -118,8 +129,7 @@ write_reports(struct stream *stream, uint64_t until_ticks, struct gp_output *out
       return result;
 
    stream->last_read_ns = gp_get_time_ns(CLOCK_MONOTONIC);
-   if (!stream->last_clocks_ns || stream->last_read_ns - stream->last_clocks_ns > CLOCKS_PERIOD_NS)
-      result = write_clocks(stream, output);
+   result = write_due_clocks(stream, output);
 
    for (int count = 0; !result && count < MAX_READS_IN_A_ROW; count++) {
       const struct gpuprof_reports *reports;
@@ -127,8 +137,14 @@ write_reports(struct stream *stream, uint64_t until_ticks, struct gp_output *out
       result = gpuprof_monitor_read_until(stream->monitor, until_ticks, &reports);
       if (result || !reports)
          break;
-      output->has_lost_reports |= reports->flags & GPUPROF_FLAG_LOST;
-      result = gpuprof_writer_add_reports(output->writer, reports);
+
+      /* What follows a loss is placed by the clocks, and the process may have been stopped. */
+      if (reports->flags & GPUPROF_FLAG_LOST) {
+         output->has_lost_reports = true;
+         result = write_due_clocks(stream, output);
+      }
+      if (!result)
+         result = gpuprof_writer_add_reports(output->writer, reports);
    }
    return gp_output_end_write(output, result);
 }
@@ -158,14 +174,19 @@ poll_stream(struct gp_sampler *sampler, struct gp_output *output)
    return write_reports(stream, until_ticks, output);
 }
 
-/* The job's timestamps may be narrower than the monitor's, and are of the recent past. */
+static uint64_t
+get_age_ticks(uint64_t ticks, uint64_t now_ticks)
+{
+   return (now_ticks - ticks) & TICK_MASK;
+}
+
+/* The job's timestamps may be narrower than the monitor's, and are of the past. One wrap is added,
+ * so that they neither go below 0 nor pass for timestamps of 32 bits.
+ */
 static uint64_t
 widen_ticks(uint64_t ticks, uint64_t mask, uint64_t now_ticks)
 {
-   const uint64_t age_ticks = (now_ticks - ticks) & mask;
-
-   /* The monitor's may have wrapped since, too. */
-   return age_ticks <= now_ticks ? now_ticks - age_ticks : ticks & mask;
+   return now_ticks + TICK_MASK + 1 - (get_age_ticks(ticks, now_ticks) & mask);
 }
 
 /* Time in which jobs of several queues ran counts once, for the first to be written. */
@@ -173,10 +194,10 @@ static uint64_t
 get_own_time_ns(const struct stream *stream, uint64_t begin_ticks, uint64_t end_ticks)
 {
    const uint64_t length_ticks = end_ticks - begin_ticks;
-   const uint64_t shared_ticks =
-      stream->end_ticks - begin_ticks < RECENT_TICKS ? stream->end_ticks - begin_ticks : 0;
+   const uint64_t lead_ticks = get_age_ticks(begin_ticks, stream->end_ticks);
+   const uint64_t shared_ticks = stream->end_ticks && lead_ticks < RECENT_TICKS ? lead_ticks : 0;
 
-   return gp_ticks_to_ns(length_ticks - MIN2(stream->end_ticks ? shared_ticks : 0, length_ticks),
+   return gp_ticks_to_ns(length_ticks - MIN2(shared_ticks, length_ticks),
                          gpuprof_chip_get_info(stream->gpu.chip)->timestamp_hz);
 }
 
@@ -186,7 +207,10 @@ write_span(struct stream *stream, const struct gp_intel_job *job, struct gp_outp
    const struct gp_intel_reading *reading = &job->readings[0];
    struct gpuprof_clocks now;
 
-   const int result = gpuprof_monitor_get_clocks(stream->monitor, &now);
+   /* A span is placed by the clocks before it. */
+   int result = write_due_clocks(stream, output);
+   if (!result)
+      result = gpuprof_monitor_get_clocks(stream->monitor, &now);
    if (result)
       return result;
 
@@ -197,7 +221,8 @@ write_span(struct stream *stream, const struct gp_intel_job *job, struct gp_outp
    gp_output_add_gpu_time(output, &job->base.desc, get_own_time_ns(stream, begin_ticks, end_ticks));
 
    /* Jobs of different queues may end out of order. */
-   if (!stream->end_ticks || now.gpu_ticks - end_ticks < now.gpu_ticks - stream->end_ticks)
+   if (!stream->end_ticks ||
+       get_age_ticks(end_ticks, now.gpu_ticks) < get_age_ticks(stream->end_ticks, now.gpu_ticks))
       stream->polled_ticks = stream->end_ticks = end_ticks;
 
    gp_output_count_job(output, &job->base.desc);
@@ -217,7 +242,9 @@ write_job(struct gp_sampler *sampler, struct gp_job *base, struct gp_output *out
       return result ? result : gp_output_add_gap(output, job->gap_reason, &base->desc);
    }
 
-   int result = gp_output_begin_write(output, stream->gpu.plan);
+   /* A run's first report is placed by the opening clocks, so it follows them directly. */
+   int result = stream->last_clocks_ns ? gp_output_begin_write(output, stream->gpu.plan)
+                                       : write_reports(stream, stream->polled_ticks, output);
    if (!result)
       result = gp_output_end_write(output, write_span(stream, job, output));
    return !result && is_read_due(stream) ? write_reports(stream, stream->end_ticks, output)
@@ -235,7 +262,7 @@ write_tail(struct stream *stream, struct gp_output *output)
    /* After a long idle time the job's end no longer compares with the reports. */
    if (!gpuprof_monitor_get_clocks(stream->monitor, &now) &&
        (!stream->end_ticks || stream->gpu.num_jobs ||
-        now.gpu_ticks - stream->end_ticks > RECENT_TICKS))
+        get_age_ticks(stream->end_ticks, now.gpu_ticks) > RECENT_TICKS))
       stream->end_ticks = now.gpu_ticks;
 
    do {

@@ -11,7 +11,7 @@
 
 #include "backends/intel/gpu.h"
 #include "backends/message.h"
-#include "util/macros.h"
+#include "util/clock.h"
 
 /* From Gen8 on, the GPU's clock follows the time (Mesa src/intel/perf/intel_perf_mdapi.h). */
 #define MDAPI_CLOCKS_OFFSET_B 8
@@ -23,6 +23,8 @@ struct totals {
    /* Made for the first job. */
    struct gp_ledger *ledger;
    uint64_t needed_size_B;
+   /* When the first job that has timestamps began, roughly. */
+   struct gpuprof_clocks origin;
 };
 
 static struct totals *
@@ -47,7 +49,7 @@ int
 gp_intel_add_reading(struct gpuprof_result *result, const struct gp_intel_reading *reading,
                      uint64_t tick_mask, const uint8_t *mdapi, size_t size_B)
 {
-   const uint64_t begin_ticks = reading->begin_ticks & tick_mask;
+   const uint64_t begin_ticks = reading->begin_ticks;
    const uint64_t length_ticks = (reading->end_ticks - begin_ticks) & tick_mask;
 
    return gpuprof_result_add_mdapi(result, mdapi, size_B, begin_ticks, begin_ticks + length_ticks);
@@ -152,16 +154,39 @@ enter_job(struct totals *totals, struct gp_intel_job *job, struct gp_output *out
    return result;
 }
 
-/* Results have the driver's timestamps, which may be narrower than the kernel's. */
-static void
-read_clocks(const struct gp_intel_gpu *gpu, const struct gp_intel_job *job,
-            struct gp_output *output)
+/* Counts the wraps since the origin, for a timestamp from within half a wrap of a CPU's time. */
+static uint64_t
+extend_ticks(const struct totals *totals, uint64_t ticks, uint64_t mask, uint64_t cpu_ns)
 {
-   const uint64_t begin_ticks = job->readings[0].begin_ticks & job->tick_mask;
+   const uint64_t elapsed_s = (cpu_ns - MIN2(totals->origin.cpu_ns, cpu_ns)) / NS_PER_S;
+   const uint64_t hz = gpuprof_chip_get_info(totals->gpu.chip)->timestamp_hz;
+
+   return gp_unwrap_ticks(totals->origin.gpu_ticks + elapsed_s * hz, ticks, mask);
+}
+
+/* A file's timestamps do not wrap. They go on from the driver's, which may be narrower than the
+ * kernel's.
+ */
+static void
+place_job(struct totals *totals, struct gp_intel_job *job, struct gp_output *output)
+{
+   const uint64_t mask = job->tick_mask;
    struct gpuprof_clocks clocks;
 
-   if (begin_ticks && !gpuprof_intel_get_clocks(gpu->plan, gpu->fd, &clocks)) {
-      clocks.gpu_ticks = begin_ticks + ((clocks.gpu_ticks - begin_ticks) & job->tick_mask);
+   if (!totals->origin.cpu_ns)
+      totals->origin = (struct gpuprof_clocks){job->begin_ns, job->readings[0].begin_ticks & mask};
+
+   for (uint32_t i = 0; i < job->num_readings; i++) {
+      struct gp_intel_reading *reading = &job->readings[i];
+      const uint64_t length_ticks = (reading->end_ticks - reading->begin_ticks) & mask;
+
+      reading->begin_ticks = extend_ticks(totals, reading->begin_ticks, mask, job->begin_ns);
+      reading->end_ticks = reading->begin_ticks + length_ticks;
+   }
+
+   if (gp_output_needs_clocks(output) &&
+       !gpuprof_intel_get_clocks(totals->gpu.plan, totals->gpu.fd, &clocks)) {
+      clocks.gpu_ticks = extend_ticks(totals, clocks.gpu_ticks, mask, clocks.cpu_ns);
       gp_output_set_clocks(output, &clocks);
    }
 }
@@ -177,8 +202,8 @@ write_job(struct gp_sampler *sampler, struct gp_job *base, struct gp_output *out
          gp_intel_job_set_gap(job, GP_GAP_NOT_COUNTING);
    }
 
-   if (job->num_readings && !job->is_gap && gp_output_needs_clocks(output))
-      read_clocks(&totals->gpu, job, output);
+   if (job->num_readings && !job->is_gap)
+      place_job(totals, job, output);
 
    const int result = enter_job(totals, job, output);
    return !result && (job->is_gap || job->has_hole)
@@ -224,6 +249,7 @@ stop(struct gp_sampler *sampler, struct gp_output *output)
    gp_ledger_destroy(totals->ledger);
    totals->ledger = NULL;
    totals->needed_size_B = 0;
+   totals->origin = (struct gpuprof_clocks){0};
 }
 
 struct gp_intel_gpu *
