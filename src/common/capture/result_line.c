@@ -3,6 +3,8 @@
 #include "common/capture/result_line.h"
 
 #include "common/capture/timeline.h"
+#include "common/chip.h"
+#include "common/plan.h"
 #include "util/clock.h"
 
 uint64_t
@@ -22,19 +24,24 @@ gp_result_line_place_result(struct gp_result_line *line, const struct gp_totals 
 }
 
 uint64_t
-gp_result_line_place_clocks(struct gp_result_line *line, uint64_t gpu_ticks)
+gp_result_line_place_clocks(struct gp_result_line *line, const struct gpuprof_clocks *clocks,
+                            const struct gpuprof_plan *plan)
 {
-   if (!line->mask)
-      line->clock_ticks = gpu_ticks;
-   else if (line->has_clocks)
-      line->clock_ticks =
-         gp_unwrap_ticks(line->clock_ticks, line->clock_ticks + gpu_ticks - line->given_clock_ticks,
-                         line->mask | GP_CLOCKS_MASK);
-   else
-      line->clock_ticks = gp_unwrap_ticks(line->latest_ticks, gpu_ticks, line->mask);
+   if (!line->mask) {
+      line->clock_ticks = clocks->gpu_ticks;
+   } else if (line->clocks.cpu_ns) {
+      const uint64_t elapsed_s =
+         (clocks->cpu_ns - MIN2(line->clocks.cpu_ns, clocks->cpu_ns)) / NS_PER_S;
 
-   line->has_clocks = true;
-   line->given_clock_ticks = gpu_ticks;
+      line->clock_ticks =
+         gp_unwrap_ticks(line->clock_ticks + elapsed_s * plan->chip->info.timestamp_hz,
+                         line->clock_ticks + clocks->gpu_ticks - line->clocks.gpu_ticks,
+                         line->mask | GP_CLOCKS_MASK);
+   } else {
+      line->clock_ticks = gp_unwrap_ticks(line->latest_ticks, clocks->gpu_ticks, line->mask);
+   }
+
+   line->clocks = *clocks;
    line->latest_ticks = line->clock_ticks;
    return line->clock_ticks;
 }

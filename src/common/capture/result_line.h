@@ -7,6 +7,8 @@
 #ifndef GP_RESULT_LINE_H
 #define GP_RESULT_LINE_H
 
+#include <gpuprof/monitor.h>
+
 #include "common/result.h"
 
 /* It starts as all zeroes. */
@@ -15,9 +17,8 @@ struct gp_result_line {
    uint64_t mask;
    /* Of the last result or clocks. */
    uint64_t latest_ticks;
-   /* The last clocks, as given and on the line. */
-   bool has_clocks;
-   uint64_t given_clock_ticks;
+   /* The last clocks as given, if cpu_ns is set, and on the line. */
+   struct gpuprof_clocks clocks;
    uint64_t clock_ticks;
 };
 
@@ -26,6 +27,7 @@ uint64_t
 gp_result_line_place_result(struct gp_result_line *line, const struct gp_totals *totals);
 
 uint64_t
-gp_result_line_place_clocks(struct gp_result_line *line, uint64_t gpu_ticks);
+gp_result_line_place_clocks(struct gp_result_line *line, const struct gpuprof_clocks *clocks,
+                            const struct gpuprof_plan *plan);
 
 #endif

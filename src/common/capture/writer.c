@@ -344,7 +344,7 @@ int
 gpuprof_writer_add_clocks(struct gpuprof_writer *writer, const struct gpuprof_clocks *clocks)
 {
    const struct gp_file_clocks stored = {
-      {clocks->cpu_ns, gp_result_line_place_clocks(&writer->result_line, clocks->gpu_ticks)},
+      {clocks->cpu_ns, gp_result_line_place_clocks(&writer->result_line, clocks, writer->plan)},
       measure_suspended_ns()};
 
    return writer->error

@@ -344,12 +344,16 @@ plan_for_sampling(struct fixture *fixture)
    gpuprof_plan_destroy(plan);
 }
 
-#define NUM_STORED    200
-#define STORED_STEP_S 40
+#define NUM_STORED 200
 
-/* A query every so often, and the kernel's clocks of 36 bits with each from the one named on. */
+/* A query every so often, and the kernel's clocks with each from one of them on. */
+struct schedule {
+   uint64_t step_s;
+   uint32_t first_with_clocks;
+};
+
 static void
-store_queries(struct fixture *fixture, const char *path, uint64_t first_with_clocks)
+store_queries(struct fixture *fixture, const char *path, const struct schedule *schedule)
 {
    const struct gpuprof_writer_desc desc = {sizeof(desc), path, .force = true};
    const uint64_t hz = gpuprof_chip_get_info(fixture->chip)->timestamp_hz;
@@ -358,8 +362,9 @@ store_queries(struct fixture *fixture, const char *path, uint64_t first_with_clo
 
    assert_int_equal(gpuprof_writer_create(fixture->plan, &desc, &writer), 0);
    for (uint64_t i = 0; i < NUM_STORED; i++) {
-      const uint64_t ticks = UINT64_C(0x3f0000000) + i * STORED_STEP_S * hz;
-      const struct gpuprof_clocks clocks = {1 + i * STORED_STEP_S * 1000000000, ticks & clock_mask};
+      const uint64_t ticks = UINT64_C(0x3f0000000) + i * schedule->step_s * hz;
+      const struct gpuprof_clocks clocks = {1 + i * schedule->step_s * 1000000000,
+                                            ticks & clock_mask};
       const struct gpuprof_range_desc range = {sizeof(range), GPUPROF_RANGE_FRAME, i};
 
       start(fixture);
@@ -368,7 +373,7 @@ store_queries(struct fixture *fixture, const char *path, uint64_t first_with_clo
       pass(10000);
       run(GPUPROF_QUERY_END);
       assert_int_equal(add(), 0);
-      if (i >= first_with_clocks)
+      if (i >= schedule->first_with_clocks)
          assert_int_equal(gpuprof_writer_add_clocks(writer, &clocks), 0);
       assert_int_equal(gpuprof_writer_add_result(writer, fixture->result, &range), 0);
    }
@@ -376,7 +381,8 @@ store_queries(struct fixture *fixture, const char *path, uint64_t first_with_clo
 }
 
 static void
-check_stored_times(const struct gpuprof_capture *capture, uint64_t hz, uint32_t first_with_clocks)
+check_stored_times(const struct gpuprof_capture *capture, uint64_t hz,
+                   const struct schedule *schedule)
 {
    const struct gpuprof_reader_desc desc = {sizeof(desc), .rows = GPUPROF_ROWS_FRAMES};
    const uint64_t start_ticks = gpuprof_capture_get_info(capture)->start_ticks;
@@ -387,14 +393,16 @@ check_stored_times(const struct gpuprof_capture *capture, uint64_t hz, uint32_t 
    assert_int_equal(gpuprof_reader_create(capture, &desc, &reader), 0);
    while (!gpuprof_reader_next(reader, &batch) && batch) {
       for (uint32_t row = 0; row < batch->num_rows; row++)
-         assert_int_equal(llround(batch->ranges[row]->begin_ns / 1e9), num_rows++ * STORED_STEP_S);
+         assert_int_equal(llround(batch->ranges[row]->begin_ns / 1e9),
+                          num_rows++ * schedule->step_s);
    }
    assert_int_equal(num_rows, NUM_STORED);
    gpuprof_reader_destroy(reader);
 
-   for (uint32_t i = first_with_clocks; i < NUM_STORED; i++) {
-      assert_int_equal(gpuprof_capture_get_clocks(capture, i - first_with_clocks)->gpu_ticks,
-                       start_ticks + hz * i * STORED_STEP_S);
+   for (uint32_t i = schedule->first_with_clocks; i < NUM_STORED; i++) {
+      assert_int_equal(
+         gpuprof_capture_get_clocks(capture, i - schedule->first_with_clocks)->gpu_ticks,
+         start_ticks + hz * i * schedule->step_s);
    }
 }
 
@@ -402,17 +410,18 @@ check_stored_times(const struct gpuprof_capture *capture, uint64_t hz, uint32_t 
 static void
 hours_in_a_capture(struct fixture *fixture)
 {
-   static const uint32_t firsts_with_clocks[] = {0, 7, NUM_STORED};
+   static const struct schedule schedules[] = {
+      {40, 0}, {40, 7}, {40, NUM_STORED}, {2400, 0}, {9000, 0}};
    char path[] = "/tmp/query_test.XXXXXX";
 
    close(mkstemp(path));
-   for (size_t i = 0; i < ARRAY_SIZE(firsts_with_clocks); i++) {
+   for (size_t i = 0; i < ARRAY_SIZE(schedules); i++) {
       struct gpuprof_capture *capture;
 
-      store_queries(fixture, path, firsts_with_clocks[i]);
+      store_queries(fixture, path, &schedules[i]);
       assert_int_equal(gpuprof_capture_open(path, NULL, &capture), 0);
       check_stored_times(capture, gpuprof_chip_get_info(fixture->chip)->timestamp_hz,
-                         firsts_with_clocks[i]);
+                         &schedules[i]);
       gpuprof_capture_close(capture);
    }
    unlink(path);
