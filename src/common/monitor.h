@@ -15,6 +15,8 @@ struct gpuprof_monitor {
    struct gpuprof_reports kept;
    /* The time in the last report that was handed on, if any was. */
    uint64_t last_ticks;
+   /* Roughly, the CPU's time up to which all reports have been handed on. */
+   uint64_t last_ns;
 };
 
 struct gp_monitor_ops {
