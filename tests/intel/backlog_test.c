@@ -213,6 +213,16 @@ a_span_may_come_minutes_after_its_job(void **state)
 
    struct gpuprof_capture *capture = finish();
    assert_int_equal(gpuprof_capture_get_info(capture)->num_samples, 10);
+
+   const struct gpuprof_reader_desc desc = {sizeof(desc), .rows = GPUPROF_ROWS_FRAMES};
+   const struct gpuprof_batch *batch;
+   struct gpuprof_reader *reader;
+
+   assert_int_equal(gpuprof_reader_create(capture, &desc, &reader), 0);
+   assert_int_equal(gpuprof_reader_next(reader, &batch), 0);
+   assert_int_equal(batch->ranges[0]->flags, 0);
+   assert_int_equal(batch->ranges[0]->duration_ns, 10 * STEP_NS);
+   gpuprof_reader_destroy(reader);
    gpuprof_capture_close(capture);
 }
 

@@ -9,6 +9,10 @@
 #include "common/desc.h"
 #include "common/log.h"
 #include "common/plan.h"
+#include "util/clock.h"
+
+/* Well within half a wrap of any report's time. */
+#define MAX_CLOCKS_LEAD_S 10
 
 struct gp_backlog *
 gp_backlog_create(const struct gpuprof_writer_desc *desc)
@@ -161,6 +165,28 @@ get_span_ticks(const struct gp_held_chunk *chunk)
                               end_ticks};
 }
 
+/* Readers place a run of reports by the clocks before it. Those of a span that came late are too
+ * far from its reports, so they are carried back to it, and stay for what follows.
+ */
+static int
+write_clocks_for_run(struct gpuprof_writer *writer, uint64_t begin_ticks)
+{
+   const struct gp_held_chunk *held = writer->backlog->clocks;
+   const uint64_t hz = writer->plan->chip->info.timestamp_hz;
+   struct gp_file_clocks stored;
+
+   if (!held || held->anchor_ticks < begin_ticks + MAX_CLOCKS_LEAD_S * hz)
+      return write_clocks(writer);
+
+   const uint64_t lead_ticks = held->anchor_ticks - begin_ticks;
+   memcpy(&stored, held->payload, sizeof(stored));
+   stored.clocks.cpu_ns -= gp_ticks_to_ns(lead_ticks, hz);
+   stored.clocks.gpu_ticks -= lead_ticks;
+   if (stored.clocks.gpu_ticks > INT64_MAX)
+      stored.clocks.gpu_ticks &= GP_CLOCKS_MASK;
+   return gp_backlog_write(writer, GP_CHUNK_CLOCKS, &stored, sizeof(stored));
+}
+
 static int
 write_job_chunk(struct gpuprof_writer *writer, struct gp_held_chunk *chunk, size_t stretch)
 {
@@ -173,7 +199,10 @@ write_job_chunk(struct gpuprof_writer *writer, struct gp_held_chunk *chunk, size
          ((struct gp_file_range *)chunk->payload)->result.flags |= GPUPROF_FLAG_WRAPPED;
    }
 
-   int result = write_clocks(writer);
+   const bool continues = stretch == backlog->span_stretch;
+   int result = chunk->type == GP_CHUNK_SPAN && !continues
+                   ? write_clocks_for_run(writer, get_span_ticks(chunk).first)
+                   : write_clocks(writer);
    if (!result)
       result = gp_held_code_write(writer);
    if (!result)
@@ -181,7 +210,6 @@ write_job_chunk(struct gpuprof_writer *writer, struct gp_held_chunk *chunk, size
    if (result || chunk->type != GP_CHUNK_SPAN)
       return result;
 
-   const bool continues = stretch == backlog->span_stretch;
    backlog->span_stretch = stretch;
    return gp_held_reports_keep(writer, get_span_ticks(chunk), continues);
 }

@@ -95,12 +95,6 @@ gp_held_chunk_get_size_B(const struct gp_held_chunk *chunk)
    return sizeof(*chunk) + chunk->size_B;
 }
 
-static inline uint64_t
-gp_held_chunk_unwrap(const struct gp_held_chunk *chunk, uint64_t ticks, uint64_t mask)
-{
-   return gp_anchor_unwrap(&(struct gp_anchor){.ticks = chunk->anchor_ticks}, ticks, mask);
-}
-
 /* The caller frees it. */
 struct gp_held_chunk *
 gp_chunk_queue_pop(struct gp_chunk_queue *queue);

@@ -91,8 +91,14 @@ sift_first_chunk(struct gpuprof_writer *writer, bool evicts, bool *is_done)
    for (; reports->num_done < head->num_reports; reports->num_done++) {
       const uint8_t *report =
          (const uint8_t *)(head + 1) + (size_t)reports->num_done * layout->sample_size_B;
-      const uint64_t ticks = gp_held_chunk_unwrap(chunk, gp_signal_read(time, report),
-                                                  gp_signal_get_max(time) & UINT32_MAX);
+      const struct gp_break gap = reports->num_done ? (struct gp_break){0} : head->gap;
+
+      /* Reports that waited for a stopped process are far older than the clocks before them. */
+      const bool follows_on = reports->previous.size_B && !gap.flags && !gap.starts_run;
+      const struct gp_anchor near = {.ticks =
+                                        follows_on ? reports->previous_ticks : chunk->anchor_ticks};
+      const uint64_t ticks = gp_anchor_unwrap(&near, gp_signal_read(time, report),
+                                              gp_signal_get_max(time) & UINT32_MAX);
       const enum fate fate = find_fate(reports, ticks);
 
       if (fate == FATE_UNKNOWN && !evicts)
@@ -100,7 +106,6 @@ sift_first_chunk(struct gpuprof_writer *writer, bool evicts, bool *is_done)
       if (fate == FATE_UNKNOWN)
          reports->evicted_ticks = ticks;
 
-      const struct gp_break gap = reports->num_done ? (struct gp_break){0} : head->gap;
       const int result = fate == FATE_KEPT ? keep_pair(writer, report, gap) : 0;
       if (result)
          return result;
