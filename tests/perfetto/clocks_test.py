@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 """The times in a Perfetto export are those of the CPU's clocks."""
+import signal
 import subprocess
 import time
 
@@ -77,13 +78,33 @@ class Clocks(Case):
         self.check_pauses("--sim tgl --interval 10ms", 4, 150, "timestamp_wrap=200000")
 
     def test_intel_program_that_was_stopped(self):
-        """Its reports are still with the kernel, and the oldest seem to be of the future."""
-        steps = "400 submit sleep=150000 400 submit 400 submit".split()
-        self.record("--sim tgl --interval 10ms", [SCRIPT, *steps],
-                    ["env", f"LD_PRELOAD={harness.SANITIZER} {TIME_MACHINE}"])
-        rows = self.rows("ranges", "a.gpuprof", "--per", "submit")
-        self.assertEqual([row["index"] for row in rows if "lost" not in row["flags"]],
-                         ["0", "1", "2"])
+        """Its reports are still with the kernel, and their time has wrapped or seems to have."""
+        for flags, pause_s in (("tgl", 150), ("tgl", 300), ("dg2", 130),
+                               ("tgl --slow-frame 100000", 150)):
+            with self.subTest(flags=flags, pause_s=pause_s):
+                steps = f"400 frames=2 submit sleep={pause_s * 1000} frames=2".split()
+                self.record(f"--sim {flags} --interval 10ms", [SCRIPT, *steps],
+                            ["env", f"LD_PRELOAD={harness.SANITIZER} {TIME_MACHINE}"])
+                rows = self.rows("ranges", "a.gpuprof", "--per", "submit")
+                self.assertEqual([row["index"] for row in rows if "lost" not in row["flags"]],
+                                 ["0", "1", "2", "3", "4"])
+
+    def test_intel_system_recording_that_was_stopped(self):
+        """The kernel's buffer overflows, and DG2's reports' time wraps in 112 s."""
+        path = self.folder / "a.gpuprof"
+        env = {**harness.environment(radv=None),
+               "LD_PRELOAD": f"{harness.SANITIZER} {TIME_MACHINE}"}
+        with subprocess.Popen([command.GPUPROF, "record", "--sim", "dg2", "--interval", "1ms", "-o",
+                               path], env=env, stderr=subprocess.PIPE, text=True) as process:
+            # The second wait is for more than one read can give.
+            for number, growth_B in (signal.SIGUSR1, 10_000), (signal.SIGINT, 300_000):
+                size_B = path.stat().st_size if path.exists() else 0
+                while not path.exists() or path.stat().st_size < size_B + growth_B:
+                    self.assertIsNone(process.poll())
+                    time.sleep(0.02)
+                process.send_signal(number)
+            self.assertIn("lost", process.stderr.read())
+        self.assertGreater(int(self.rows("samples", "a.gpuprof")[-1]["time_ns"]), 150e9)
 
     def test_intel_stream(self):
         readings = self.record("--sim tgl", [SCRIPT, "clocks", "400", "submit", "clocks"])

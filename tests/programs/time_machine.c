@@ -2,11 +2,12 @@
 
 /* A preloaded library with which a program's sleeps take no time: the clocks leap ahead instead,
  * for the whole process and so for the virtual GPU too. They also do so now and then as gpuprof's
- * worker reads them, as if it had been stalled.
+ * worker reads them, as if it had been stalled, and on SIGUSR1, as if the process had been stopped.
  */
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <string.h>
@@ -25,14 +26,22 @@
 /* Of the readings for one correlation, this spoils at most one. */
 #define CALLS_PER_STALL 13
 #define STALL_NS        (400 * NS_PER_MS)
+#define STOP_NS         (150 * NS_PER_S)
 
 static _Atomic uint64_t leapt_ns;
 static _Thread_local bool is_main;
+
+static void
+leap(int number)
+{
+   leapt_ns += STOP_NS;
+}
 
 static __attribute__((constructor)) void
 start(void)
 {
    is_main = true;
+   signal(SIGUSR1, leap);
 }
 
 static struct timespec

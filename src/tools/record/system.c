@@ -28,6 +28,7 @@ struct recording {
    char *node;
    struct gpuprof_monitor *monitor;
    struct gpuprof_writer *writer;
+   uint64_t clocks_ns;
    uint64_t num_reports;
    bool has_lost_reports;
    bool has_unusable_gpu;
@@ -86,7 +87,16 @@ add_clocks(struct recording *recording)
    struct gpuprof_clocks clocks;
    const int result = gpuprof_monitor_get_clocks(recording->monitor, &clocks);
 
+   recording->clocks_ns = gp_get_time_ns(CLOCK_MONOTONIC);
    return result ? result : gpuprof_writer_add_clocks(recording->writer, &clocks);
+}
+
+static int
+add_due_clocks(struct recording *recording)
+{
+   const uint64_t age_ns = gp_get_time_ns(CLOCK_MONOTONIC) - recording->clocks_ns;
+
+   return age_ns >= CLOCKS_INTERVAL_MS * NS_PER_MS ? add_clocks(recording) : 0;
 }
 
 static int
@@ -102,8 +112,14 @@ add_reports(struct recording *recording)
          break;
 
       recording->num_reports += reports->num_reports;
-      recording->has_lost_reports |= !!(reports->flags & GPUPROF_FLAG_LOST);
-      result = gpuprof_writer_add_reports(recording->writer, reports);
+
+      /* What follows a loss is placed by the clocks, and the process may have been stopped. */
+      if (reports->flags & GPUPROF_FLAG_LOST) {
+         recording->has_lost_reports = true;
+         result = add_due_clocks(recording);
+      }
+      if (!result)
+         result = gpuprof_writer_add_reports(recording->writer, reports);
    } while (!result && gp_get_time_ns(CLOCK_MONOTONIC) < end_ns);
    return result;
 }
@@ -116,17 +132,12 @@ sample_until_signal(struct recording *recording, int signal_fd)
       {.fd = gpuprof_monitor_get_fd(recording->monitor), .events = POLLIN},
    };
 
-   uint64_t clocks_ns = gp_get_time_ns(CLOCK_MONOTONIC);
    int result = add_clocks(recording);
    while (!result && !fds[0].revents) {
       poll(fds, ARRAY_SIZE(fds), CLOCKS_INTERVAL_MS);
       result = add_reports(recording);
-
-      const uint64_t now_ns = gp_get_time_ns(CLOCK_MONOTONIC);
-      if (!result && (fds[0].revents || now_ns - clocks_ns >= CLOCKS_INTERVAL_MS * NS_PER_MS)) {
-         clocks_ns = now_ns;
-         result = add_clocks(recording);
-      }
+      if (!result)
+         result = fds[0].revents ? add_clocks(recording) : add_due_clocks(recording);
    }
    if (result == -EFBIG) {
       say("the capture stopped at its --max-size");
