@@ -9,7 +9,9 @@ from tools.command import GPUPROF, parse_csv
 OUTPUT = "out.gpuprof"
 
 # A condition for killed_when(), and the status that it ends with.
-HAS_SUBMIT = f'"{GPUPROF}" report {OUTPUT} --view ranges --format csv 2>&1 | grep -q ^0,submit'
+# In a stream a submit shows before its reports are written, and is `lost` until then.
+HAS_SUBMIT = (f'"{GPUPROF}" report {OUTPUT} --view ranges --format csv 2>&1'
+              ' | grep ^0,submit | grep -qv lost')
 KILLED = 128 + signal.SIGKILL
 
 
